@@ -1,0 +1,1 @@
+"""Fast, exact k-means for Python, the command line and the browser."""

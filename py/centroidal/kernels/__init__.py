@@ -1,0 +1,1 @@
+"""Hot loops: typed Python that Numba compiles for this machine and for WebAssembly."""

@@ -1,0 +1,1 @@
+"""Starts: rules that pick the rows from which clusters grow."""

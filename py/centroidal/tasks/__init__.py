@@ -1,0 +1,1 @@
+"""The jobs that the page and the command both call."""

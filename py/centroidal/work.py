@@ -1,0 +1,39 @@
+"""Long computations are generators, so that any caller can show progress and cancel them."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+# Yields `Progress` or a method's own step records, about every 50 ms, and returns the result.
+Work: TypeAlias = Generator[Any, None, Result]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What is being done, in words for users, and the share of it done if that is known."""
+
+    message: str
+    fraction: float | None = None
+
+
+def finish(work: Work[Result]) -> Result:
+    """Run `work` to its end, unobserved."""
+    try:
+        while True:
+            next(work)
+    except StopIteration as end:
+        return end.value
+
+
+def reporting(work: Work[Result], progress: Progress) -> Work[Result]:
+    """Run `work` as one part of a larger job: whatever it yields is replaced by `progress`."""
+    try:
+        while True:
+            next(work)
+            yield progress
+    except StopIteration as end:
+        return end.value
+    finally:
+        work.close()
