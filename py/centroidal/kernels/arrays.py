@@ -1,0 +1,33 @@
+"""Array annotations for kernels. Every array is C-contiguous; the suffix gives its rank."""
+
+from typing import Annotated
+
+import numpy as np
+
+# All `Real` arrays of one call share a type. Each type is compiled when it is first used.
+REAL = "real"
+Real = Annotated[np.ndarray, REAL, 1]
+Realx2 = Annotated[np.ndarray, REAL, 2]
+Realx3 = Annotated[np.ndarray, REAL, 3]
+
+F32 = Annotated[np.ndarray, "float32", 1]
+F32x2 = Annotated[np.ndarray, "float32", 2]
+F32x3 = Annotated[np.ndarray, "float32", 3]
+F64 = Annotated[np.ndarray, "float64", 1]
+F64x2 = Annotated[np.ndarray, "float64", 2]
+F64x3 = Annotated[np.ndarray, "float64", 3]
+I16 = Annotated[np.ndarray, "int16", 1]
+I16x2 = Annotated[np.ndarray, "int16", 2]
+I32 = Annotated[np.ndarray, "int32", 1]
+I32x2 = Annotated[np.ndarray, "int32", 2]
+I32x3 = Annotated[np.ndarray, "int32", 3]
+I64 = Annotated[np.ndarray, "int64", 1]
+I64x2 = Annotated[np.ndarray, "int64", 2]
+I64x3 = Annotated[np.ndarray, "int64", 3]
+U8 = Annotated[np.ndarray, "uint8", 1]
+U8x2 = Annotated[np.ndarray, "uint8", 2]
+U8x3 = Annotated[np.ndarray, "uint8", 3]
+U16 = Annotated[np.ndarray, "uint16", 1]
+U32 = Annotated[np.ndarray, "uint32", 1]
+U64 = Annotated[np.ndarray, "uint64", 1]
+Flags = Annotated[np.ndarray, "bool", 1]
