@@ -1,0 +1,5 @@
+"""`python -m centroidal`."""
+
+from centroidal.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,61 @@
+"""What a command shows: progress and warnings on standard error, its outcome on standard output."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from centroidal.work import Progress, Result, Work
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`summary` is printed under `--json`; otherwise `text` is, with `warnings` beside it."""
+
+    summary: Mapping[str, Any]
+    text: str
+    warnings: Sequence[str] = ()
+
+
+def watch(work: Work[Result]) -> Result:
+    """Run `work`, keeping one line of progress up to date if a terminal is watching."""
+    line = _ProgressLine()
+    with closing(work), closing(line):
+        try:
+            while True:
+                report = next(work)
+                if isinstance(report, Progress):
+                    share = "" if report.fraction is None else f" ({report.fraction:.0%})"
+                    line.show(report.message + share)
+        except StopIteration as end:
+            return end.value
+
+
+def show_outcome(outcome: Outcome, as_json: bool) -> None:
+    from centroidal.messages import plain  # here, so that `--help` does not wait for NumPy
+
+    if as_json:
+        print(json.dumps(plain(outcome.summary)), flush=True)
+        return
+    for warning in outcome.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    # A console that lacks a character in the user's data must not lose the whole outcome.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(outcome.text.encode(encoding, "replace").decode(encoding), flush=True)
+
+
+class _ProgressLine:
+    def __init__(self) -> None:
+        self._shown = ""
+
+    def show(self, text: str) -> None:
+        if sys.stderr.isatty() and text != self._shown:
+            text = text[: shutil.get_terminal_size().columns - 1]
+            print(text.ljust(len(self._shown)), end="\r", file=sys.stderr, flush=True)
+            self._shown = text
+
+    def close(self) -> None:
+        self.show("")
