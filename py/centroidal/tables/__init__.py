@@ -1,0 +1,1 @@
+"""Tables as people really save them: reading, the roles of columns, and writing."""

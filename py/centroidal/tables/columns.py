@@ -1,0 +1,64 @@
+"""One column of a table as it was understood, and the doubts that reading it left."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from centroidal.tables.reading import Role, Spelling
+
+DAY = 86_400  # seconds
+
+
+@dataclass(frozen=True)
+class Ambiguity:
+    """Something that the file does not settle. Reading went on with the first of `choices`."""
+
+    message: str  # names the place, the value, what was assumed and the flag that changes it
+    option: str  # the reading option that settles it
+    choices: dict[str, str]  # each value of that option (or item to add to it), and its meaning
+    column: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers and dates have `values`; categories have `codes` and `levels`."""
+
+    name: str  # unique in its table
+    position: int  # among the file's cells
+    role: Role
+    n_missing: int = 0
+    values: np.ndarray | None = None  # (n,) float64, NaN if blank; dates count days from 1970
+    codes: np.ndarray | None = None  # (n,) int32 into `levels`, -1 if blank
+    levels: tuple[str, ...] = ()  # the commonest spelling of each, in the order of `category_key`
+    unit: str = ""  # written in the cells; "%" was divided by 100, and "time" is a time of day
+    sentinel: float | None = None  # a number that was taken for a blank
+    spelling: Spelling = Spelling()  # what the cells or the user settled
+    reason: str = ""  # for the role, where that is not plain
+    notes: tuple[str, ...] = ()
+    ambiguities: tuple[Ambiguity, ...] = ()
+
+    def spell(self, value: float) -> str:
+        """A value of this column, such as a mean, as a person would write it."""
+        if not np.isfinite(value):
+            return ""
+        if self.role == "date":
+            moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * DAY))
+            return f"{moment:%H:%M}" if self.unit == "time" else moment.date().isoformat()
+        shown = value * 100 if self.unit == "%" else value
+        digits = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown:.4g}"
+        return digits + self.unit if self.unit == "%" else f"{digits} {self.unit}".strip()
+
+
+def category_key(text: str) -> str:
+    """Equal for spellings that differ only in case, spacing, character width or a final stop."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return folded.removesuffix(".") or folded
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a column's name, whether it is written CustomerID or customer_id."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W_]+|[#%]", spaced.casefold())
