@@ -5,9 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from centroidal.kmeans.assign import nearest
 from centroidal.kmeans.results import Step
 from centroidal.metrics.matching import cheapest_matching
+from centroidal.rows.nearest import nearest
 from centroidal.work import Result, Work
 
 # The fields of both are listed in web/charts/recording.js.
