@@ -4,18 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.kernels.axes import add_product, jacobi_sweep
+from centroidal.kernels.axes import add_product
+from centroidal.rows.algebra import PRODUCTS_AT_ONCE, eigenpairs, multiply, orthonormalise
 from centroidal.threads import split_range
 from centroidal.work import Progress, Work, finish
 
 _PROGRESS = Progress("Finding the principal components")
-_PRODUCTS_AT_ONCE = 50_000_000
 # Jacobi's method costs d^3 a sweep, so wide data is first narrowed to a subspace that holds the
 # wanted axes and this many more.
 _SPARE_AXES = 24
 _NARROWING_ROUNDS = 40
 _WIDEST_SOLVED_WHOLE = 128
-_MOST_SWEEPS = 60
 
 
 @dataclass(frozen=True)
@@ -37,16 +36,6 @@ class Components:
         return finish(multiply(points - self.mean, self.axes))
 
 
-def multiply(left: np.ndarray, right: np.ndarray) -> Work[np.ndarray]:
-    """`left @ right` in float64."""
-    right = np.ascontiguousarray(right, np.float64)
-    out = np.zeros((len(left), right.shape[1]))
-    for start, stop in split_range(len(left), _PRODUCTS_AT_ONCE // max(right.size, 1)):
-        add_product(np.ascontiguousarray(left[start:stop], np.float64), right, out[start:stop])
-        yield _PROGRESS
-    return out
-
-
 def principal_components(
     points: np.ndarray, weights: np.ndarray | None, count: int
 ) -> Work[Components]:
@@ -56,19 +45,19 @@ def principal_components(
     mean = (yield from multiply(shares[None], points))[0]
     covariance = np.zeros((d, d))
     # Short blocks stay in the cache while every column passes over them.
-    for start, stop in split_range(n, min(_PRODUCTS_AT_ONCE // (d * d), 2048)):
+    for start, stop in split_range(n, min(PRODUCTS_AT_ONCE // (d * d), 2048)):
         centred = np.ascontiguousarray(points[start:stop] - mean)
         add_product(np.ascontiguousarray(centred.T * shares[start:stop]), centred, covariance)
         yield _PROGRESS
     total = float(covariance.diagonal().copy().sum())
-    covariance = (covariance + covariance.T) / (2 * total or 1.0)
+    covariance /= total or 1.0
 
     if d <= max(_WIDEST_SOLVED_WHOLE, count + _SPARE_AXES):
-        variances, vectors = yield from _eigenpairs(covariance)
+        variances, vectors = yield from eigenpairs(covariance)
     else:
         basis = yield from _leading_subspace(covariance, count + _SPARE_AXES)
         narrow = yield from multiply((yield from multiply(basis, covariance)), basis.T)
-        variances, within = yield from _eigenpairs((narrow + narrow.T) / 2)
+        variances, within = yield from eigenpairs(narrow)
         vectors = yield from multiply(within, basis)
     vectors = vectors[:count]
     # An axis has no sign of its own. Let its heaviest column count upwards.
@@ -77,25 +66,11 @@ def principal_components(
     return Components(mean, axes, np.maximum(variances[:count], 0) * total, total)
 
 
-def _eigenpairs(matrix: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:
-    """Falling eigenvalues, and eigenvectors as rows, of a symmetric matrix of trace at most 1."""
-    vectors = np.eye(len(matrix))
-    for _ in range(_MOST_SWEEPS):
-        if not jacobi_sweep(matrix, vectors, 1e-17):
-            break
-        yield _PROGRESS
-    order = np.argsort(-matrix.diagonal(), kind="stable")
-    return matrix.diagonal()[order], vectors[order]
-
-
 def _leading_subspace(matrix: np.ndarray, size: int) -> Work[np.ndarray]:
     """`size` orthonormal rows that span the leading eigenvectors, by subspace iteration."""
     basis = np.random.default_rng(0).standard_normal((size, len(matrix)))
     for _ in range(_NARROWING_ROUNDS):
         # The shift keeps the rows independent when the data has fewer dimensions than they do.
         basis = (yield from multiply(basis, matrix)) + 1e-6 * basis
-        for index, row in enumerate(basis):
-            row /= np.sqrt((row * row).sum())
-            later = basis[index + 1 :]
-            later -= (later * row).sum(axis=1)[:, None] * row
+        orthonormalise(basis)
     return basis

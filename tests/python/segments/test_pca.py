@@ -6,7 +6,9 @@ from centroidal.segments.pca import principal_components
 from centroidal.work import finish
 
 
-@pytest.mark.parametrize(("n", "d", "count"), [(300, 1, 2), (500, 7, 7), (400, 200, 5), (9, 150, 3)])
+@pytest.mark.parametrize(
+    ("n", "d", "count"), [(300, 1, 2), (500, 7, 7), (400, 200, 5), (9, 150, 3)]
+)
 def test_equals_scikit_learn(n, d, count):
     rng = np.random.default_rng(d)
     points = rng.normal(size=(n, d)) * 0.9 ** np.arange(d) @ rng.normal(size=(d, d)) + 1e4
