@@ -1,0 +1,1 @@
+"""Depot planning: where depots should stand, and who is served by which."""

@@ -1,0 +1,77 @@
+"""Cooper's alternation: serve each customer from the nearest depot, move each to its median."""
+
+import functools
+
+import numpy as np
+
+from centroidal.depots.problem import Problem
+from centroidal.kernels.siting import SUMS, Network, Scratch, descend
+from centroidal.work import Progress, Work
+
+ROUGH, FINE = 2e-6, 1e-15  # the least share of a depot's cost that a move must gain
+
+
+class Descent:
+    """Depots on their way down. Given `labels`, customers keep their depots."""
+
+    def __init__(self, problem: Problem, places: np.ndarray, labels: np.ndarray | None = None):
+        k = len(places)
+        self.problem, self.reassign, self.cost = problem, labels is None, np.inf
+        self.network = Network(
+            places.copy(),
+            problem.n_pinned,
+            np.zeros(len(problem.points), np.int32) if labels is None else labels,
+            np.zeros(k),
+            np.full(k, np.inf),
+            np.ones(k, bool),
+        )
+
+    @property
+    def places(self) -> np.ndarray:
+        return self.network.places
+
+    @property
+    def settled(self) -> bool:
+        return not self.network.stale.any()
+
+    @functools.cached_property
+    def _scratch(self) -> Scratch:
+        k = len(self.places)
+        rivals = np.empty((k, k + 1), np.int32)
+        return Scratch(np.empty((k, SUMS)), np.zeros(k, np.int32), rivals, np.empty((k, k)))
+
+    def run(self, moves: int, tol: float = ROUGH, goal: float = np.inf) -> "Descent":
+        customers = self.problem.customers
+        self.cost = descend(customers, self.network, self._scratch, self.reassign, moves, tol, goal)
+        return self
+
+    def moved(self, depots: np.ndarray | int, places: np.ndarray) -> "Descent":
+        """A copy in which some depots stand elsewhere."""
+        other = object.__new__(Descent)
+        other.__dict__.update(self.__dict__, _scratch=self._scratch)
+        network = self.network
+        other.network = Network(network.places.copy(), network[1], *map(np.copy, network[2:]))
+        other.places[depots] = places
+        other.network.radii[depots], other.network.stale[depots] = np.inf, True
+        return other
+
+
+def converge(descent: Descent) -> Work[Descent]:
+    """Descend to the last digits, with strides along the flat valleys where Weiszfeld crawls."""
+    problem = descent.problem
+    batches = min(40, max(3, 1_500_000 // len(problem.points)))
+    descent.network.stale[:] = True
+    for _ in range(batches):
+        before = descent.places.copy()
+        yield Progress("Settling the depots")
+        if descent.run(8, FINE).settled:
+            break
+        moving = np.flatnonzero((descent.places != before).any(axis=1))
+        stride = descent.places[moving] - before[moving]
+        while len(moving):
+            ahead = problem.space.project(descent.places[moving] + stride)
+            trial = descent.moved(moving, ahead).run(1, FINE)
+            if not trial.cost < descent.cost:
+                break
+            descent, stride = trial, 2 * stride
+    return descent
