@@ -21,7 +21,8 @@ from centroidal.kernels.lanes import (
 
 # Lanes run across centres, which is the order of the result.
 WIDTH = 2 * LANES
-ROWS_AT_ONCE = 4
+_TILE = 4
+STAGED_ROWS = 16 * _TILE
 
 
 class Panels(NamedTuple):
@@ -69,22 +70,19 @@ def _write(
 
 @kernel
 def fill_distances(points: Realx2, panels: Panels, staged: Realx2, distances: Realx2) -> bool:
-    """Fill `distances` (n, k), and return whether none is NaN.
-
-    `staged` is scratch space of d columns and a multiple of `ROWS_AT_ONCE` rows.
-    """
+    """Fill `distances` (n, k), and return whether none is NaN. `staged` is (STAGED_ROWS, d)."""
     (n, d), k = points.shape, len(panels.centers)
     origin, shifted, all_floors, centers = panels
     clean = True
-    for start in range(0, n, len(staged)):
-        rows = min(len(staged), n - start)
+    for start in range(0, n, STAGED_ROWS):
+        rows = min(STAGED_ROWS, n - start)
         for i in range(rows):
             for j in range(d):
                 put(staged, i * d + j, at(points, (start + i) * d + j) - at(origin, j))
         for panel in range(len(shifted) - 1, -1, -1):
             first = panel * WIDTH
             count, floors = min(WIDTH, k - first), load(all_floors, first, WIDTH)
-            for i in range(0, rows, ROWS_AT_ONCE):
+            for i in range(0, rows, _TILE):
                 sum0 = sum1 = sum2 = sum3 = floors * 0
                 for j in range(d):
                     column = load(shifted, (panel * d + j) * WIDTH, WIDTH)

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from centroidal.kernels.transform import ROWS_AT_ONCE, WIDTH, Panels, fill_distances
+from centroidal.kernels.transform import STAGED_ROWS, WIDTH, Panels, fill_distances
 from centroidal.threads import run_parallel, split_range, thread_count
 
-_STAGED_ROWS = 16 * ROWS_AT_ONCE
 # Below this many products, waking a thread costs more than it saves.
 _WORTH_A_THREAD = 1 << 22
 
@@ -19,7 +18,7 @@ def distances_to_centers(
     distances = np.empty((n, k), points.dtype)
 
     def fill(span: tuple[int, int]) -> bool:
-        rows, staged = slice(*span), np.zeros((_STAGED_ROWS, d), points.dtype)
+        rows, staged = slice(*span), np.zeros((STAGED_ROWS, d), points.dtype)
         return fill_distances(points[rows], panels, staged, distances[rows])
 
     parts = 1 if n * k * (d + 8) < _WORTH_A_THREAD else 4 * thread_count(n_threads)
