@@ -1,7 +1,7 @@
 """Explicit vectors for kernels. LLVM lowers them to SIMD128, NEON, AVX2 or AVX-512.
 
 Vectors take `+ - * / & | ^ << >>` and comparisons, with each other or with a scalar, which is
-first cast to the vector's type. A `width` is a module-level constant; one wider than the
+first cast to the vector's type. A `width` is a constant, or a vector to match; one wider than the
 processor's registers is split over several. Indices are flat, whatever the array's rank, and
 never negative. These functions exist only inside kernels: `lowering` gives their code.
 """

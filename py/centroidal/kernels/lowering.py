@@ -114,6 +114,8 @@ def _vector_among(*kinds: Any) -> VectorType | None:
 
 
 def _sized(dtype: Any, width: Any) -> VectorType | None:
+    if isinstance(width, VectorType):
+        return VectorType(types.unliteral(dtype), width.width)
     known = isinstance(width, types.IntegerLiteral)
     return VectorType(types.unliteral(dtype), width.literal_value) if known else None
 

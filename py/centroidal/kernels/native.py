@@ -1,4 +1,4 @@
-"""Compiles kernels with Numba and caches them on disk. All use of Numba's cache internals is here."""
+"""Compiles kernels with Numba and caches them. All use of Numba's cache internals is here."""
 
 import contextlib
 import hashlib

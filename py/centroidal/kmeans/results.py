@@ -21,6 +21,7 @@ class Step:
     inertia: float | None = None  # of `centers`; it costs a pass, so only watched runs have it
     stop: Stop | None = None  # set on the last step of a run
     phase: str = "lloyd"  # or "escape": a refinement replaced `centers` by `moved`
+    row_distances: np.ndarray | None = None  # (n,) share of `n_distances`, from a tracing sweep
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,9 @@ class Reading:
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> "Reading":
         """Pick the reading options out of all that a task was given."""
-        return cls(**{option.name: option.check(values.get(option.name)) for option in READING_OPTIONS})
+        return cls(
+            **{option.name: option.check(values.get(option.name)) for option in READING_OPTIONS}
+        )
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,148 @@
+"""A whole k-means fit of rows in memory."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.kmeans.line import line_centers
+from centroidal.kmeans.lloyd import Run, lloyd
+from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.search import search_centers
+from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.sphere import SphericalSweep, unit_rows
+from centroidal.kmeans.summary import summarise
+from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
+from centroidal.rows.checks import Extent, as_points, as_weights, refuse_vanishing, survey
+from centroidal.rows.distinct import distinct_rows
+from centroidal.rows.sums import exact_sum
+from centroidal.work import Progress, Work, reporting
+
+# Called as `memory_sweep` is: (points, weights, n_clusters, algorithm, n_threads, extent=...).
+MakeSweep = Callable[..., LabelledSweep]
+
+
+def numbering(centers: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The order in which clusters are numbered: the heaviest first, and ties by centre."""
+    by_first = np.lexsort((centers[:, 0], -weights))
+    is_tied = (np.diff(weights[by_first]) == 0) & (np.diff(centers[by_first, 0]) == 0)
+    return np.lexsort((*centers.T[::-1], -weights)) if is_tied.any() else by_first
+
+
+def given_start(settings: Settings, n_columns: int) -> np.ndarray | None:
+    """The centres that `settings.init` holds, if it is an array."""
+    if isinstance(settings.init, str):
+        return None
+    start = as_points(settings.init, "init").astype(np.float64)
+    if start.shape != (settings.n_clusters, n_columns):
+        raise InputError(
+            f"init has shape {start.shape}, but n_clusters is {settings.n_clusters} and the data "
+            f"has {n_columns} columns. Give one row for each cluster."
+        )
+    survey(start, "init")
+    return unit_rows(start) if settings.metric == "cosine" else start
+
+
+def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[Clustering]:
+    """The clustering at the end of the sweep's last run."""
+    centers, warnings = run.centers, []
+    if renumber:
+        order = numbering(centers, run.weights)
+        if (np.diff(order) < 0).any():
+            # Assigning anew, not permuting labels, keeps a tied row with its lowest centre.
+            centers = centers[order]
+            yield from sweep.assign(centers)
+    if (found := np.count_nonzero(run.weights)) < len(centers):
+        warnings.append(
+            f"Only {found} of the {len(centers)} clusters have rows, because "
+            + (
+                "the rounds ran out. Raise max_iter."
+                if run.inertia and run.stop == "max_iter"
+                else f"there are only {found} distinct rows. Ask for fewer clusters."
+            )
+        )
+    labels = yield from sweep.read_labels()
+    n_skipped = max(0, run.n_possible - run.n_distances)
+    return Clustering(
+        centers, labels, run.inertia, run.n_iter, run.stop, run.n_distances, n_skipped, (*warnings,)
+    )
+
+
+def _fit(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    extent: Extent,
+    settings: Settings,
+    watch: bool,
+    make_sweep: MakeSweep,
+) -> Work[Clustering]:
+    (n, d), k, n_threads = points.shape, settings.n_clusters, settings.n_threads
+    is_spherical, given = settings.metric == "cosine", given_start(settings, d)
+
+    def sweep_over(rows: np.ndarray, row_weights: np.ndarray | None) -> LabelledSweep:
+        sweep = make_sweep(rows, row_weights, k, settings.algorithm, n_threads, extent=extent)
+        return SphericalSweep(sweep) if is_spherical else sweep
+
+    if given is not None and not settings.effort:
+        sweep = sweep_over(points, weights)
+        run = yield from lloyd(sweep, given, settings.max_iter, settings.tol, watch)
+        return (yield from conclude(sweep, run, renumber=False))
+
+    distinct, searched = distinct_rows(points, weights, n_threads), None
+    if d == 1 and given is None and settings.effort and not is_spherical:
+        best = yield from line_centers(points[distinct.rows, 0], distinct.weights, k)
+        start = np.resize(best, (k, 1))
+    else:
+        rng = np.random.default_rng(settings.random_state)
+        summary = yield from summarise(points, distinct, k, rng, extent, n_threads)
+        n_distinct = int(np.count_nonzero(distinct.weights))
+        searched = yield from search_centers(summary, given, settings, n_distinct, rng, watch)
+        start, watch = searched.centers, watch and not summary.is_whole
+        del summary
+    # Merging only what halves the work keeps the copy small.
+    groups = distinct.groups if 2 * len(distinct.rows) <= n else None
+    if groups is not None:
+        points, weights = points.take(distinct.rows, axis=0), distinct.weights
+    del distinct
+    sweep = sweep_over(points, weights)
+    final = lloyd(sweep, start, settings.max_iter, settings.tol, watch)
+    run = yield from (final if watch else reporting(final, Progress("Clustering all rows")))
+    run = run if searched is None else run.after(searched, run)
+    result = yield from conclude(sweep, run, renumber=given is None)
+    return result if groups is None else dataclasses.replace(result, labels=result.labels[groups])
+
+
+def fit_kmeans(
+    points: Any,
+    weights: Any,
+    settings: Settings,
+    watch: bool = False,
+    make_sweep: MakeSweep = memory_sweep,
+) -> Work[Clustering]:
+    """Yields `Step` and `Progress`. `make_sweep` serves the passes over all rows.
+
+    Under the cosine metric, inertia is the weighted sum of one minus each row's cosine.
+    """
+    points = as_points(points)
+    weights = as_weights(weights, len(points))
+    if settings.n_clusters > len(points):
+        raise InputError(
+            f"There are fewer rows than clusters (n_samples={len(points)}, "
+            f"n_clusters={settings.n_clusters}). Ask for at most {len(points)} clusters."
+        )
+    extent = survey(points, n_threads=settings.n_threads)
+    if settings.metric != "cosine":
+        refuse_vanishing(extent)
+        return (yield from _fit(points, weights, extent, settings, watch, make_sweep))
+    units = unit_rows(points)
+    # A row of zeros has no direction: it moves no centre, and its cosine with any counts as 0.
+    is_blank, blank_weight = ~units.any(axis=1), 0.0
+    if is_blank.any():
+        weights = np.ones(len(units)) if weights is None else weights
+        blank_weight, weights = exact_sum(weights[is_blank]), np.where(is_blank, 0.0, weights)
+        if not weights.any():
+            raise InputError("Every row is all zeros, and has no cosine. Use the Euclidean metric.")
+    result = yield from _fit(units, weights, survey(units), settings, watch, make_sweep)
+    return dataclasses.replace(result, inertia=result.inertia / 2 + blank_weight)

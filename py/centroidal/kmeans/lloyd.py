@@ -1,0 +1,94 @@
+"""Lloyd's loop, over any sweep."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from centroidal.kmeans.results import Step, Stop
+from centroidal.kmeans.sweeps import Sweep
+from centroidal.kmeans.tally import Means, Tally
+from centroidal.work import Work
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where the loop ended. The sweep's labels are those of `centers`."""
+
+    centers: np.ndarray
+    tally: Tally
+    weights: np.ndarray
+    inertia: float
+    n_iter: int
+    stop: Stop
+    n_distances: int
+    n_possible: int  # distances that a search without bounds would have computed
+
+    def after(self, *runs: "Run") -> "Run":
+        """This result, charged with the distances of `runs` and the rounds of the longest."""
+        return replace(
+            self,
+            n_iter=max(run.n_iter for run in runs),
+            n_distances=sum(run.n_distances for run in runs),
+            n_possible=sum(run.n_possible for run in runs),
+        )
+
+
+def _mean_variance(sweep: Sweep, means: Means) -> Work[float]:
+    """Of the columns: the scale of `tol`, as in scikit-learn."""
+    weight = means.weights.sum()
+    overall = (means.centers * (means.weights / weight)[:, None]).sum(axis=0)
+    cost = yield from sweep.measure(np.tile(overall, (len(means.weights), 1)))
+    return cost.inertia / weight / len(overall)
+
+
+def _refill(sweep: Sweep, centers: np.ndarray, means: Means) -> Work[bool]:
+    """Move each empty cluster onto one of the rows furthest from their centres, if any is left."""
+    rows = (yield from sweep.measure(centers, means.n_empty)).farthest
+    means.centers[np.flatnonzero(means.weights == 0)[: len(rows)]] = rows
+    return len(rows) > 0
+
+
+def lloyd(
+    sweep: Sweep, centers: np.ndarray, max_iter: int = 300, tol: float = 0.0, watch: bool = False
+) -> Work[Run]:
+    """Yield a `Step` for each round. A watched run spends a further pass on each one's inertia."""
+    centers = np.array(centers, np.float64, order="C")
+    n_distances, least_shift, refilled = 0, -math.inf, False
+    stop: Stop | None = None
+    iteration = 0
+    while stop is None:
+        iteration += 1
+        tally = yield from sweep.assign(centers)
+        n_distances += tally.n_distances
+        means = tally.means(centers)
+        if iteration == 1 and tol:
+            least_shift = tol * (yield from _mean_variance(sweep, means))
+        was_refilled = refilled
+        refilled = means.n_empty > 0 and (yield from _refill(sweep, centers, means))
+        if iteration > 1 and not tally.n_changed and not (refilled or was_refilled):
+            stop = "settled"
+        elif tol and not refilled and np.square(means.centers - centers).sum() <= least_shift:
+            stop = "tolerance"
+        elif iteration == max_iter:
+            stop = "max_iter"
+        inertia = (yield from sweep.measure(centers)).inertia if watch else None
+        yield Step(
+            iteration,
+            centers,
+            means.centers,
+            means.weights,
+            tally.n_changed,
+            tally.n_distances,
+            inertia,
+            stop,
+            row_distances=tally.row_distances,
+        )
+        centers = means.centers
+    if stop != "settled":
+        tally = yield from sweep.assign(centers)
+        n_distances += tally.n_distances
+        means = tally.means(centers)
+    inertia = (yield from sweep.measure(centers)).inertia
+    n_possible = (iteration + (stop != "settled")) * tally.n_rows * len(centers)
+    return Run(centers, tally, means.weights, inertia, iteration, stop, n_distances, n_possible)

@@ -1,0 +1,77 @@
+"""Finds good centres for a summary: a start, Lloyd's loop, then refinement; the best of several."""
+
+import numpy as np
+
+from centroidal.kmeans.lloyd import Run, lloyd
+from centroidal.kmeans.refine import refine
+from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.sphere import SphericalSweep, unit_rows
+from centroidal.kmeans.summary import Summary
+from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
+from centroidal.kmeans.tally import Tally
+from centroidal.seeding.starts import pick_start
+from centroidal.work import Progress, Work, reporting
+
+
+def refinement_budget(n: int, d: int, k: int) -> float:
+    """Counted work: a few passes over large data, and a long search where that is still quick."""
+    one_pass = n * k * (d + 16)
+    thorough = min(10e6 + 2e6 * k + 30 * one_pass, 400e6)
+    return max(0.5 * one_pass, thorough * min(1.0, 10_000 / n) ** 2)
+
+
+def _descend(
+    summary: Summary,
+    sweep: LabelledSweep,
+    start: np.ndarray,
+    settings: Settings,
+    budget: int,
+    rng: np.random.Generator,
+    watch: bool,
+) -> Work[Run]:
+    run = yield from lloyd(sweep, start, settings.max_iter, settings.tol, watch)
+    if not budget or len(start) == 1 or not run.inertia or not run.weights.all():
+        return run
+    labels = yield from sweep.read_labels()
+    means = Tally.means(run.tally, run.centers).centers  # not those on the sphere
+    centers = yield from refine(summary.points, summary.weights, labels, means, budget, rng, watch)
+    centers = unit_rows(centers) if settings.metric == "cosine" else centers
+    refined = yield from lloyd(sweep, centers, settings.max_iter, settings.tol, watch)
+    return (refined if refined.inertia <= run.inertia else run).after(run, refined)
+
+
+def search_centers(
+    summary: Summary,
+    given: np.ndarray | None,
+    settings: Settings,
+    n_rows: int,
+    rng: np.random.Generator,
+    watch: bool,
+) -> Work[Run]:
+    """The best run. With several starts, a watcher sees only the steps of the winner."""
+    points, weights, k = summary.points, summary.weights, settings.n_clusters
+    sweep: LabelledSweep = memory_sweep(points, weights, k, settings.algorithm, settings.n_threads)
+    sweep = SphericalSweep(sweep) if settings.metric == "cosine" else sweep
+    budget = int(settings.effort * refinement_budget(n_rows, points.shape[1], k))
+    seeds = rng.integers(2**31, size=1 if given is not None else settings.n_starts)
+
+    def attempt(seed: int, watched: bool) -> Work[Run]:
+        draws, start = np.random.default_rng(seed), given
+        if start is None:
+            start = points[(yield from pick_start(points, weights, k, str(settings.init), draws))]
+        return (yield from _descend(summary, sweep, start, settings, budget, draws, watched))
+
+    if len(seeds) == 1:
+        return (yield from attempt(seeds[0], watch))
+    best, winner = None, seeds[0]
+    for number, seed in enumerate(seeds):
+        progress = Progress(f"Start {number + 1} of {len(seeds)}", number / len(seeds))
+        run = yield from reporting(attempt(seed, False), progress)
+        if best is None or run.inertia < best.inertia:
+            best, winner = run.after(run, *filter(None, [best])), seed
+        else:
+            best = best.after(best, run)
+    assert best is not None
+    if watch:
+        yield from attempt(winner, True)
+    return best

@@ -1,0 +1,68 @@
+"""What a pass over some rows reports. Reports add exactly, in any order."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from centroidal.kernels.sums import Grid, bucket_total, cluster_means
+from centroidal.rows.distinct import distinct_rows
+
+
+@dataclass
+class Tally:
+    """The sums of each cluster after an assignment (laid out as in `kernels.sums`)."""
+
+    sums: np.ndarray
+    grid: Grid
+    n_changed: int
+    n_distances: int
+    row_distances: np.ndarray | None = None
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.sums[:, -1].sum())
+
+    def __add__(self, other: "Tally") -> "Tally":
+        n_changed = self.n_changed + other.n_changed
+        return Tally(
+            self.sums + other.sums, self.grid, n_changed, self.n_distances + other.n_distances
+        )
+
+    def means(self, centers: np.ndarray) -> "Means":
+        """Where `centers` move to. An empty cluster's stays."""
+        moved, weights = np.empty_like(centers), np.empty(len(centers))
+        return Means(moved, weights, cluster_means(self.sums, self.grid, centers, moved, weights))
+
+
+class Means(NamedTuple):
+    centers: np.ndarray
+    weights: np.ndarray
+    n_empty: int
+
+
+class Cost:
+    """The inertia of an assignment, and up to `limit` distinct rows furthest from their centres."""
+
+    def __init__(
+        self, buckets: np.ndarray, rows: np.ndarray, squared: np.ndarray, limit: int
+    ) -> None:
+        """Takes `term_buckets`, and any rows with their squared distances."""
+        if len(rows):
+            # A row within rounding of its centre is that centre, and cannot start another cluster.
+            floor = np.abs(rows).max(axis=1).astype(np.float64) ** 2 * rows.shape[1] * 2.0**-100
+            rows, squared = rows[squared > floor], squared[squared > floor]
+        if len(rows):
+            kept = distinct_rows(rows).rows
+            kept = kept[np.argsort(-squared[kept], kind="stable")[:limit]]
+            rows, squared = rows[kept], squared[kept]
+        self.buckets, self.farthest, self._squared, self._limit = buckets, rows, squared, limit
+
+    def __add__(self, other: "Cost") -> "Cost":
+        rows = np.concatenate([self.farthest, other.farthest])
+        squared = np.concatenate([self._squared, other._squared])
+        return Cost(self.buckets + other.buckets, rows, squared, self._limit)
+
+    @property
+    def inertia(self) -> float:
+        return bucket_total(self.buckets)

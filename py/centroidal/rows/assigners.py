@@ -1,0 +1,235 @@
+"""Ways to find which rows switch cluster. All give the labels of direct float64 distances.
+
+An assigner serves one data set. It prepares each new set of centres once, and lays out each span
+of rows once, with whatever bounds it keeps for them. Spans may be assigned in parallel.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from centroidal.kernels import boxes, elkan, hamerly
+from centroidal.kernels.codes import fill_panels, product_error
+from centroidal.kernels.lanes import LANES
+from centroidal.kernels.sums import Moves
+from centroidal.rows.checks import Extent
+from centroidal.rows.codes import empty_panels, encoded, frame_for, sample_of, scale_for
+
+ALGORITHMS = ("auto", "lloyd", "hamerly", "elkan")
+# Up to this many columns, boxes rule out more centres than bounds do.
+MOST_BOXED_COLUMNS = 5
+
+
+class Outcome(NamedTuple):
+    n_moves: int
+    n_distances: int
+
+
+class Assigner(Protocol):
+    def aim(self, centers: np.ndarray) -> None:
+        """Take the centres of the next round."""
+
+    def lay_out(self, points: np.ndarray) -> Any:
+        """The state of one span."""
+
+    def scratch(self, n_rows: int) -> Any:
+        """Working memory for one thread."""
+
+    def assign(
+        self, points: np.ndarray, state: Any, labels: np.ndarray, scratch: Any, moves: Moves
+    ) -> Outcome:
+        """List a span's moves; the caller applies them. Labels are -1 before the first round."""
+
+    def row_distances(self, state: Any, scratch: Any, outcome: Outcome) -> np.ndarray | None:
+        """How many distances the last `assign` computed for each row, if rows are told apart."""
+
+
+def empty_moves(n_rows: int) -> Moves:
+    # Kernels write a whole block of labels past the last move.
+    return Moves(*np.empty((2, n_rows + boxes.BLOCK), np.int32))
+
+
+def _padded(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
+
+
+class Coded:
+    """Integer products with every centre, for all rows or only those that Hamerly's bounds leave."""
+
+    def __init__(self, points: np.ndarray, extent: Extent, k: int, bounded: bool = True) -> None:
+        self._frame, self._bounded = frame_for(points, extent), bounded
+        self._panels = empty_panels(k, points.shape[1])
+        self._decay = np.full(k, np.inf, np.float32)
+        self._last: np.ndarray | None = None
+
+    def aim(self, centers: np.ndarray) -> None:
+        codes, lengths, error = encoded(centers, self._frame)
+        fill_panels(self._panels, codes, lengths)
+        if self._bounded and self._last is not None:
+            hamerly.measure_decay(self._last, centers, self._frame.scale, self._decay)
+        self._last = centers
+        self._centers = hamerly.CodedCenters(
+            centers, self._panels, lengths, error, self._frame.scale, self._decay
+        )
+
+    def lay_out(self, points: np.ndarray) -> hamerly.CodedRows:
+        return hamerly.CodedRows(*encoded(points, self._frame), np.empty(len(points), np.float32))
+
+    def scratch(self, n_rows: int) -> hamerly.Scratch:
+        return hamerly.Scratch(
+            np.empty(n_rows + hamerly.BATCH, np.int32),
+            np.empty((hamerly.BATCH, len(self._panels.steps)), np.float32),
+            np.empty((2, LANES * LANES), np.int32),
+            np.empty(LANES, np.float32),
+        )
+
+    def assign(
+        self,
+        points: np.ndarray,
+        state: hamerly.CodedRows,
+        labels: np.ndarray,
+        scratch: hamerly.Scratch,
+        moves: Moves,
+    ) -> Outcome:
+        if labels[0] < 0:
+            n_stale = len(points)
+            scratch.stale[:n_stale] = np.arange(n_stale, dtype=np.int32)
+        else:
+            n_stale = hamerly.list_stale(state.slack, labels, self._decay, scratch.stale)
+        error = product_error(state.error, self._centers.error)
+        n_moves = hamerly.assign_coded(
+            points, state, labels, self._centers, error, scratch, n_stale, moves
+        )
+        return Outcome(n_moves, n_stale * len(self._decay))
+
+    def row_distances(
+        self, state: hamerly.CodedRows, scratch: hamerly.Scratch, outcome: Outcome
+    ) -> np.ndarray:
+        counts, k = np.zeros(len(state.slack), np.int32), len(self._decay)
+        counts[scratch.stale[: outcome.n_distances // k]] = k
+        return counts
+
+
+@functools.cache
+def _curve(n_columns: int, bits: int) -> np.ndarray:
+    """Morton order: the bits of each column's step, interleaved."""
+    places = np.arange(bits)
+    spread = (((np.arange(1 << bits)[:, None] >> places) & 1) << (places * n_columns)).sum(axis=1)
+    return (spread << np.arange(n_columns)[:, None]).astype(np.int32)
+
+
+class Boxed:
+    """Blocks of neighbouring rows, each compared only with the centres near its box."""
+
+    def __init__(self, points: np.ndarray, extent: Extent, k: int, ordered: bool = True) -> None:
+        self._scale, self._ordered = scale_for(extent), ordered
+        self._shape = k, points.shape[1]
+        self._columns = np.full((points.shape[1], _padded(k, boxes.STRIDE)), np.nan)
+
+    def aim(self, centers: np.ndarray) -> None:
+        self._centers = centers
+        self._columns[:, : len(centers)] = centers.T
+
+    def _order(self, points: np.ndarray, order: np.ndarray, cells: np.ndarray) -> None:
+        n, d = points.shape
+        sample = np.sort(sample_of(points), axis=0).astype(np.float64)
+        low, high = sample[len(sample) // 128], sample[-1 - len(sample) // 128]
+        bits = max(1, (n.bit_length() - 3) // d)
+        # Square cells: a narrow column is not worth splitting.
+        density = np.full(d, (1 << bits) / max(float((high - low).max()), 1e-300))
+        starts = np.zeros(1 << bits * d, np.int32)
+        boxes.order_rows(points, low, density, _curve(d, bits), cells, starts, order)
+
+    def lay_out(self, points: np.ndarray) -> boxes.Blocks:
+        n, d = points.shape
+        count = -(-n // boxes.BLOCK)
+        labels = np.empty(count * boxes.BLOCK, np.int32)
+        if self._ordered:
+            self._order(points, order := np.empty_like(labels), cells=labels)
+        else:
+            order = np.arange(len(labels), dtype=np.int32)
+        labels.fill(-1)
+        blocks = boxes.Blocks(
+            order,
+            np.empty((count, d, boxes.BLOCK), np.float32),
+            np.empty((count, d)),
+            np.empty((count, d)),
+            labels,
+            np.full(count, -1, np.int32),
+            self._scale,
+        )
+        boxes.fill_blocks(points, blocks, np.empty(boxes.BLOCK))
+        return blocks
+
+    def scratch(self, n_rows: int) -> boxes.Scratch:
+        size = self._columns.shape[1]
+        return boxes.Scratch(
+            np.empty(size),
+            np.empty(size, np.int32),
+            np.empty(self._shape, np.float32),
+            np.zeros(1, np.int64),
+        )
+
+    def assign(
+        self,
+        points: np.ndarray,
+        state: boxes.Blocks,
+        labels: np.ndarray,
+        scratch: boxes.Scratch,
+        moves: Moves,
+    ) -> Outcome:
+        scratch.n_distances[0] = 0
+        n_moves = boxes.assign_blocks(points, state, self._centers, self._columns, scratch, moves)
+        return Outcome(n_moves, scratch.n_distances.item())
+
+    def row_distances(self, state: boxes.Blocks, scratch: boxes.Scratch, outcome: Outcome) -> None:
+        return None
+
+
+class Elkan:
+    """A bound for each row and centre, so it alone needs n x k memory."""
+
+    def __init__(self, points: np.ndarray, extent: Extent, k: int) -> None:
+        size = _padded(k, LANES)
+        drifts, halves = np.zeros(size, np.float32), np.full((k, size), np.nan, np.float32)
+        self._centers = elkan.Centers(
+            np.zeros((k, points.shape[1])), drifts, halves, scale_for(extent)
+        )
+
+    def aim(self, centers: np.ndarray) -> None:
+        before, self._centers = self._centers.values, self._centers._replace(values=centers)
+        elkan.measure_centers(before, self._centers)
+
+    def lay_out(self, points: np.ndarray) -> elkan.Bounds:
+        n = len(points)
+        lower = np.zeros((n, len(self._centers.drifts)), np.float32)
+        return elkan.Bounds(np.full(n, np.inf), lower, np.empty(n, np.int32))
+
+    def scratch(self, n_rows: int) -> None:
+        return None
+
+    def assign(
+        self,
+        points: np.ndarray,
+        state: elkan.Bounds,
+        labels: np.ndarray,
+        scratch: None,
+        moves: Moves,
+    ) -> Outcome:
+        n_moves = elkan.assign_elkan(points, state, labels, self._centers, moves)
+        return Outcome(n_moves, int(state.row_distances.sum(dtype=np.int64)))
+
+    def row_distances(self, state: elkan.Bounds, scratch: None, outcome: Outcome) -> np.ndarray:
+        return state.row_distances
+
+
+def assigner_for(algorithm: str, points: np.ndarray, extent: Extent, k: int) -> Assigner:
+    makers: dict[str, Callable[[np.ndarray, Extent, int], Assigner]] = {
+        "auto": Boxed if points.shape[1] <= MOST_BOXED_COLUMNS else Coded,
+        "lloyd": functools.partial(Coded, bounded=False),
+        "hamerly": Coded,
+        "elkan": Elkan,
+    }
+    return makers[algorithm](points, extent, k)

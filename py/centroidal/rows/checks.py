@@ -1,0 +1,113 @@
+"""Turns what users pass into arrays that kernels can read, or says what is wrong with it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.kernels.sums import magnitudes
+from centroidal.threads import run_parallel, split_range
+
+# Squares of values, times weights, summed over any table, stay within float64.
+LARGEST_VALUE, LARGEST_WEIGHT = 1e120, 1e50
+_SURVEY_SPAN = 1 << 20
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The least non-zero magnitude and the greatest among some values. Extents add."""
+
+    least: float = math.inf
+    greatest: float = 0.0
+
+    def __add__(self, other: "Extent") -> "Extent":
+        return Extent(min(self.least, other.least), max(self.greatest, other.greatest))
+
+
+def _as_numbers(values: Any, name: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind == "c":
+            raise TypeError("complex data is not supported")
+        is_single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
+        return np.asarray(array, np.float32 if is_single else np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must hold only numbers, in rows of one length: {error}") from None
+
+
+def as_points(values: Any, name: str = "X") -> np.ndarray:
+    """A contiguous (n, d) array of float32 or float64, copied only if need be.
+
+    The values are not read: `survey` does that.
+    """
+    points = _as_numbers(values, name)
+    if points.ndim != 2:
+        raise InputError(
+            f"{name} has shape {points.shape}, but needs rows and columns. "
+            "For a single column, reshape it to (-1, 1)."
+        )
+    if not points.size:
+        raise InputError(f"{name} has shape {points.shape}. Give at least one row and one column.")
+    return points
+
+
+def as_weights(values: Any, n_rows: int) -> np.ndarray | None:
+    """One float64 weight for each row, or None if there are none."""
+    if values is None:
+        return None
+    weights = _as_numbers(values, "sample_weight").astype(np.float64, copy=False)
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise InputError(
+            f"sample_weight has shape {weights.shape}, but there are {n_rows} rows. "
+            "Give one weight for each row."
+        )
+    if not (weights.min() >= 0 and weights.max() <= LARGEST_WEIGHT):
+        row = int(np.argmin((weights >= 0) & (weights <= LARGEST_WEIGHT)))
+        raise InputError(
+            f"The weight of row {row} is {weights[row]}. Use weights from 0 to {LARGEST_WEIGHT:g}."
+        )
+    if weights.max() < 1 / LARGEST_WEIGHT:
+        raise InputError(
+            f"All sample weights are zero, or under {1 / LARGEST_WEIGHT:g}. "
+            "Give at least one row a positive weight."
+        )
+    return weights
+
+
+def _extent(values: np.ndarray) -> Extent:
+    extremes = np.empty(2)
+    return Extent(*extremes.tolist()) if magnitudes(values, extremes) else Extent(0.0, math.inf)
+
+
+def survey(
+    values: np.ndarray, name: str = "X", *, first_row: int = 0, n_threads: int | None = None
+) -> Extent:
+    """The extent of an array, after refusing NaN, infinity and values whose squares overflow."""
+    flat = values.reshape(-1)
+    parts = [flat[start:stop] for start, stop in split_range(len(flat), _SURVEY_SPAN)]
+    extent = sum(run_parallel(_extent, parts, n_threads), Extent())
+    if extent.greatest <= LARGEST_VALUE:
+        return extent
+    place = int(np.argmin(np.abs(flat) <= min(LARGEST_VALUE, float(np.finfo(flat.dtype).max))))
+    row, column = divmod(place, values.size // len(values))
+    value, where = float(flat[place]), f"at row {first_row + row}, column {column}"
+    if math.isfinite(value):
+        raise InputError(
+            f"{name} holds {value:g} {where}, and its square would overflow. "
+            f"Rescale the data to below {LARGEST_VALUE:g}."
+        )
+    spelled = "NaN" if math.isnan(value) else "infinity"
+    raise InputError(f"{name} contains {spelled} {where}. Fill in that value, or drop the row.")
+
+
+def refuse_vanishing(extent: Extent) -> None:
+    """Data this small has squared distances of zero, and would end in one cluster."""
+    if 0 < extent.greatest < 1 / LARGEST_VALUE:
+        raise InputError(
+            f"The largest value is {extent.greatest:g}, and its square would vanish. "
+            f"Rescale the data to above {1 / LARGEST_VALUE:g}."
+        )

@@ -1,0 +1,42 @@
+"""Distinct rows in an order that depends only on their values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from centroidal.kernels.distinct import group_rows, hash_rows
+from centroidal.threads import run_parallel, split_range
+
+_SPAN_VALUES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """`points[rows][groups]` equals `points`. The order is that of a hash, so it looks shuffled."""
+
+    rows: np.ndarray  # (m,) int32: one row of each group
+    weights: np.ndarray  # (m,) each group's total, which may be zero
+    groups: np.ndarray  # (n,) int32
+
+
+def distinct_rows(
+    points: np.ndarray, weights: np.ndarray | None = None, n_threads: int | None = None
+) -> Distinct:
+    n, d = points.shape
+    keys = np.empty(n, np.uint64)
+    run_parallel(
+        lambda span: hash_rows(points[slice(*span)], span[0], keys[slice(*span)]),
+        split_range(n, _SPAN_VALUES // d),
+        n_threads,
+    )
+    keys.sort()
+    rows, groups = np.empty(n, np.int32), np.empty(n, np.int32)
+    count = group_rows(points, keys, rows, groups)
+    del keys
+    if count == n:
+        return Distinct(rows, np.ones(n) if weights is None else weights[rows], groups)
+    if weights is None:
+        return Distinct(rows[:count].copy(), np.bincount(groups).astype(np.float64), groups)
+    # Adding each group's weights from the least up makes the total independent of row order.
+    order = np.argsort(weights)
+    return Distinct(rows[:count].copy(), np.bincount(groups[order], weights[order]), groups)

@@ -1,0 +1,47 @@
+"""Exact sums, which are the same in any order of rows and for any split into blocks."""
+
+import math
+
+import numpy as np
+
+from centroidal.kernels.sums import Grid, add_terms, bucket_total
+from centroidal.rows.checks import Extent
+
+UNWEIGHTED = np.empty(0)
+_LEAST_EXPONENT = -1074
+
+
+def _cutters(extent: Extent, digits: int, n_rows: int) -> np.ndarray:
+    """Enough limbs to hold every bit of every value, each with room for `n_rows` terms."""
+    if not extent.greatest:
+        return np.empty(0)
+    bits = min(50, 62 - n_rows.bit_length())
+    top = math.frexp(extent.greatest)[1]
+    bottom = math.frexp(max(extent.least, math.ulp(0)))[1] - digits
+    units = [max(unit - bits, _LEAST_EXPONENT) for unit in range(top, bottom, -bits)]
+    return np.array([math.ldexp(1.5, 52 + unit) for unit in units])
+
+
+def grid_for(values: Extent, weights: Extent | None, n_rows: int, dtype: np.dtype) -> Grid:
+    """The grid for a whole data set; every block of it must use the same one."""
+    if weights is None:
+        return Grid(_cutters(values, np.finfo(dtype).nmant + 1, n_rows), UNWEIGHTED)
+    products = Extent(values.least * weights.least, values.greatest * weights.greatest)
+    return Grid(_cutters(products, 53, n_rows), _cutters(weights, 53, n_rows))
+
+
+def empty_sums(grid: Grid, n_clusters: int, n_columns: int) -> np.ndarray:
+    size = len(grid.for_values) * n_columns + len(grid.for_weights) + 1
+    return np.zeros((n_clusters, size), np.int64)
+
+
+def term_buckets(values: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """The exact sum of non-negative float64 `values * weights`, in a form that adds."""
+    buckets = np.zeros(2 * 2048, np.int64)
+    add_terms(values, UNWEIGHTED if weights is None else weights, buckets)
+    return buckets
+
+
+def exact_sum(values: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """The sum of non-negative float64 `values * weights`, whatever their order."""
+    return bucket_total(term_buckets(values, weights))
