@@ -1,0 +1,33 @@
+"""The comparisons by name, each at its defaults."""
+
+import numpy as np
+
+from centroidal.comparisons import dbscan, mixture, spectral, ward
+from centroidal.errors import InputError
+from centroidal.work import Work
+
+METHODS = {
+    "mixture": mixture.LIMIT,
+    "dbscan": dbscan.LIMIT,
+    "ward": ward.LIMIT,
+    "spectral": spectral.LIMIT,
+}
+# The others go by which rows are neighbours, where a weight has no meaning.
+WEIGHTED = ("mixture", "ward")
+
+
+def compare(
+    method: str, points: np.ndarray, k: int, weights: np.ndarray | None = None, seed: int = 0
+) -> Work[np.ndarray]:
+    """Labels, with the largest cluster as 0. DBSCAN finds its own k, and labels noise -1."""
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Use one of {', '.join(METHODS)}.")
+    if weights is not None and method not in WEIGHTED:
+        raise InputError(f"{METHODS[method].title} takes no weights. Leave them out.")
+    if method == "mixture":
+        return (yield from mixture.gaussian_mixture(points, k, weights, seed)).labels
+    if method == "dbscan":
+        return (yield from dbscan.dbscan(points)).labels
+    if method == "ward":
+        return (yield from ward.ward(points, k, weights))
+    return (yield from spectral.spectral(points, k, seed=seed))

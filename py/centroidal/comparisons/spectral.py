@@ -1,0 +1,104 @@
+"""Spectral clustering (Shi and Malik, 2000): k-means on the slowest modes of a neighbour graph."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from centroidal.comparisons.rows import WORK_AT_ONCE, Limit, neighbors, prepare, sorted_by_widest
+from centroidal.errors import InputError
+from centroidal.kernels.neighbors import WIDTH, spread_along_edges
+from centroidal.kmeans.fit import fit_kmeans
+from centroidal.kmeans.settings import Settings
+from centroidal.rows.algebra import eigenpairs, multiply, orthonormalise
+from centroidal.work import Progress, Work, reporting
+
+LIMIT = Limit("Spectral clustering", 20_000, 100)
+MOST_CLUSTERS = 50
+_SPARE_MODES = 3
+_MOST_FILTERS = 40
+_MOST_DEGREE = 400
+_PROGRESS = Progress("Finding the graph's slowest modes")
+
+
+class _Graph(NamedTuple):
+    """A symmetric sparse matrix with eigenvalues from -1 to 1, by rows."""
+
+    starts: np.ndarray
+    targets: np.ndarray
+    strengths: np.ndarray
+
+
+def spectral(points: np.ndarray, k: int, n_neighbors: int = 10, seed: int = 0) -> Work[np.ndarray]:
+    """The labels. Equal rows are one node, and a row counts among its own `n_neighbors`."""
+    if k > MOST_CLUSTERS:
+        raise InputError(f"k is {k}, but spectral clustering finds up to {MOST_CLUSTERS} clusters.")
+    if not 2 <= n_neighbors <= 200:
+        raise InputError(f"n_neighbors is {n_neighbors}, but must be from 2 to 200.")
+    rows = sorted_by_widest(prepare(points, None, LIMIT, k))
+    n = len(rows.points)
+    if k in (1, n):
+        return rows.numbered(np.arange(n) % k)
+    # In a tiny table, a row that neighboured every other would tell nothing.
+    found, _ = yield from neighbors(rows.points, min(n_neighbors, max(2, n // k)))
+    graph, root_degrees = _normalised_graph(found[:, 1:])
+    modes = yield from reporting(_slowest_modes(graph, k, np.random.default_rng(seed)), _PROGRESS)
+    fit = fit_kmeans(modes.T / root_degrees[:, None], None, Settings(k, random_state=seed))
+    return rows.numbered((yield from reporting(fit, _PROGRESS)).labels)
+
+
+def _normalised_graph(found: np.ndarray) -> tuple[_Graph, np.ndarray]:
+    """An edge counts twice where its ends name each other."""
+    n, count = found.shape
+    sources, ends = np.arange(n, dtype=np.int64).repeat(count), found.ravel().astype(np.int64)
+    both_ways = np.concatenate([sources * n + ends, ends * n + sources])
+    edges, strengths = np.unique(both_ways, return_counts=True)
+    sources, ends = (part.astype(np.int32) for part in np.divmod(edges, n))
+    root_degrees = np.sqrt(np.bincount(sources, strengths))
+    starts = np.searchsorted(sources, np.arange(n + 1)).astype(np.int32)
+    normalised = strengths / (root_degrees[sources] * root_degrees[ends])
+    return _Graph(starts, ends, normalised), root_degrees
+
+
+def _slowest_modes(graph: _Graph, k: int, rng: np.random.Generator) -> Work[np.ndarray]:
+    """The k leading eigenvectors as rows, by subspace iteration with Chebyshev filters."""
+    n = len(graph.starts) - 1
+    size = min(n, math.ceil((k + _SPARE_MODES) / WIDTH) * WIDTH)
+    basis = rng.standard_normal((size, n))
+    for _ in range(_MOST_FILTERS):
+        orthonormalise(basis)
+        block = _as_block(basis)
+        image = np.zeros_like(block)
+        spread_along_edges(*graph, block, 1.0, 0.0, image)
+        narrow = yield from multiply(basis, image[:, :size])
+        values, rotation = yield from eigenpairs((narrow + narrow.T) / (2 * size))
+        values = values * size
+        basis = yield from multiply(rotation, basis)
+        images = yield from multiply(rotation[:k], image[:, :size].T)
+        residual = math.sqrt(np.square(images - values[:k, None] * basis[:k]).sum(axis=1).max())
+        # A mode's error is about its residual over the gap to the modes outside the subspace.
+        if size == n or residual <= max(1e-3 * (values[k - 1] - values[-1]), 1e-9):
+            break
+        basis = yield from _filtered(graph, basis, min(max(values[-1], -0.5), 1 - 1e-6))
+    return basis[:k]
+
+
+def _as_block(basis: np.ndarray) -> np.ndarray:
+    block = np.zeros((basis.shape[1], len(basis) + -len(basis) % WIDTH))
+    block[:, : len(basis)] = basis.T
+    return block
+
+
+def _filtered(graph: _Graph, basis: np.ndarray, cut: float) -> Work[np.ndarray]:
+    """Modes below `cut` keep their size or shrink, while the slowest grows at most e^9 times."""
+    middle, half = (cut - 1) / 2, (cut + 1) / 2
+    degree = min(math.ceil(9 / math.sqrt(2 * (1 - cut) / half)), _MOST_DEGREE)
+    latest = _as_block(basis)
+    earlier = np.zeros_like(latest)
+    turns_at_once = 1 + WORK_AT_ONCE // (len(graph.targets) * latest.shape[1])
+    for turn in range(degree):
+        spread_along_edges(*graph, latest, (2 if turn else 1) / half, middle, earlier)
+        latest, earlier = earlier, latest
+        if turn % turns_at_once == 0:
+            yield _PROGRESS
+    return np.ascontiguousarray(latest.T[: len(basis)])
