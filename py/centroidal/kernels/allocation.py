@@ -205,6 +205,18 @@ def _best_move(choices: Choices, packing: Packing, turn: int) -> tuple[int, int]
     return best_first, best_second
 
 
+@inline
+def _choose(choices: Choices, packing: Packing, pair: int, turn: int) -> None:
+    if pair >= 0:
+        i = choices.customers[pair]
+        packing.excess[choices.depots[packing.chosen[i]]] -= choices.sizes[pair]
+        packing.excess[choices.depots[pair]] += choices.sizes[pair]
+        packing.chosen[i] = pair
+        # A scrambled length of stay breaks cycles.
+        scrambled = (turn + 7 * pair) * 2654435761 >> 13 & 255
+        packing.frozen[i] = turn + 2 + (scrambled * min(2 + len(packing.chosen) // 4, 12) >> 8)
+
+
 @kernel
 def repack(choices: Choices, packing: Packing, start: int, stop: int, record: float) -> float:
     """Tabu search for unsplit customers. Returns the least cost that fitted, or else `record`.
@@ -213,7 +225,6 @@ def repack(choices: Choices, packing: Packing, start: int, stop: int, record: fl
     across the capacities, where the good packings lie.
     """
     chosen, excess = packing.chosen, packing.excess
-    longest = min(2 + len(chosen) // 4, 12)
     for turn in range(start, stop):
         fits = True
         for a in range(len(excess)):
@@ -232,14 +243,9 @@ def repack(choices: Choices, packing: Packing, start: int, stop: int, record: fl
                 for i in range(len(chosen)):
                     packing.best[i] = chosen[i]
         _group(choices, chosen)
-        for pair in _best_move(choices, packing, turn):
-            if pair >= 0:
-                i = choices.customers[pair]
-                excess[choices.depots[chosen[i]]] -= choices.sizes[pair]
-                excess[choices.depots[pair]] += choices.sizes[pair]
-                chosen[i] = pair
-                # A scrambled length of stay breaks cycles.
-                packing.frozen[i] = turn + 2 + ((turn + 7 * pair) * 2654435761 >> 13) % longest
+        first, second = _best_move(choices, packing, turn)
+        _choose(choices, packing, first, turn)
+        _choose(choices, packing, second, turn)
     return record
 
 
