@@ -10,7 +10,7 @@ LIMIT = Limit("Ward's method", 30_000, 100)
 
 
 def ward(points: np.ndarray, k: int, weights: np.ndarray | None = None) -> Work[np.ndarray]:
-    """The labels, in memory linear in the rows: mutual nearest neighbours may merge in any order."""
+    """The labels. Mutual nearest neighbours may merge in any order, which needs no matrix."""
     rows = prepare(points, weights, LIMIT, k)
     n, d = rows.points.shape
     columns = padded_columns(rows.points)
