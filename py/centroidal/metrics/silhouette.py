@@ -1,0 +1,151 @@
+"""Rousseeuw's silhouette, in memory linear in the rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.kernels.costs import BLOCK, STRAIGHT
+from centroidal.kernels.silhouette import ROWS_AT_ONCE, Clusters, sum_distances
+from centroidal.metrics.distances import embed, lay_out
+from centroidal.metrics.groups import Groups, group_rows
+from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.work import Progress, Work
+
+_MESSAGE = "Measuring the silhouette"
+# A sample takes this many rows of a cluster however small its share, or all that it has.
+_FEWEST_SAMPLED = 16
+# In products: a span is worth a thread, and takes about 50 ms in a browser.
+_LEAST_SPAN, _MOST_SPAN = 1 << 22, 1 << 28
+
+
+@dataclass(frozen=True)
+class Silhouette:
+    score: float  # the weighted mean over all rows, or its estimate
+    values: np.ndarray  # from -1 to 1, one for each of `rows`
+    rows: np.ndarray  # in rising order
+    sampled: bool
+
+
+def silhouette(
+    points: Any,
+    labels: Any,
+    weights: Any = None,
+    *,
+    metric: str = "euclidean",
+    sample_size: int | None = None,
+    seed: Any = 0,
+    n_threads: int | None = None,
+) -> Work[Silhouette]:
+    """Of every row, or of about `sample_size` rows that are drawn from every cluster.
+
+    A row of weight w counts as w rows. A row alone in its cluster scores 0.
+    """
+    points = embed(points, metric)
+    is_matrix = metric == "precomputed"
+    if is_matrix and (points.shape[0] != points.shape[1] or points.diagonal().max() > 1e-6):
+        raise InputError(
+            f"X has shape {points.shape}, and up to {points.diagonal().max():g} on its diagonal. "
+            "Give the distances between all rows: a square matrix with a diagonal of zeros."
+        )
+    if sample_size is not None and sample_size < 2:
+        raise InputError(f"sample_size is {sample_size}. Use 2 or more, or None for every row.")
+    whole = groups = group_rows(labels, weights, len(points))
+    rows, k = np.arange(len(points)), len(whole.totals)
+    if sample_size is not None and sample_size < len(points):
+        rows = _sample(whole, sample_size, np.random.default_rng(seed))
+        codes, shares = whole.codes[rows], whole.weights[rows]
+        groups = Groups(codes, shares, np.bincount(codes, shares, k))
+    if is_matrix:
+        own, other = yield from _sums_from_matrix(points, rows, groups)
+    else:
+        chosen = points if groups is whole else points[rows]
+        own, other = yield from _sums_from_points(chosen, groups, metric, n_threads)
+    codes = np.maximum(groups.codes, 0)
+    company = np.where(groups.codes < 0, 0, groups.totals[codes] - np.minimum(groups.weights, 1))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        own /= company
+        values = np.where(company > 0, np.nan_to_num((other - own) / np.maximum(own, other)), 0)
+    means = np.bincount(codes, values * groups.weights, k) / groups.totals
+    score = float((means * whole.totals).sum() / whole.totals.sum())
+    return Silhouette(score, values, rows, sampled=len(rows) < np.count_nonzero(whole.weights))
+
+
+def _sample(groups: Groups, size: int, rng: np.random.Generator) -> np.ndarray:
+    rows = rng.permutation(np.flatnonzero(groups.weights))
+    rows = rows[np.argsort(groups.codes[rows], kind="stable")]
+    codes = groups.codes[rows]
+    counts = np.bincount(codes)
+    quotas = np.maximum(np.rint(counts * (size / len(rows))), _FEWEST_SAMPLED)
+    ranks = np.arange(len(rows)) - (np.cumsum(counts) - counts)[codes]
+    return np.sort(rows[ranks < quotas[codes]])
+
+
+def _sums_from_matrix(
+    matrix: np.ndarray, rows: np.ndarray, groups: Groups
+) -> Work[tuple[np.ndarray, np.ndarray]]:
+    """Each row's weighted sum over its own cluster, and its least mean over another."""
+    n, codes = len(rows), np.maximum(groups.codes, 0)
+    own, other = np.empty(n), np.empty(n)
+    for start, stop in split_range(n, (1 << 22) // n):
+        for i in range(start, stop):
+            sums = np.bincount(codes, matrix[rows[i], rows] * groups.weights)
+            own[i], sums[codes[i]] = sums[codes[i]], np.inf
+            other[i] = (sums / groups.totals).min()
+        yield Progress(_MESSAGE, stop / n)
+    return own, other
+
+
+def _arrange(points: np.ndarray, groups: Groups, metric: str) -> tuple[Clusters, np.ndarray]:
+    """The rows by cluster, and the place of each."""
+    codes = np.maximum(groups.codes, 0)
+    counts = np.bincount(codes)
+    starts = np.concatenate([[0], np.cumsum(-(-counts // BLOCK))]).astype(np.int32)
+    order = np.argsort(codes, kind="stable")
+    places = np.empty(len(points), np.intp)
+    places[order] = np.arange(len(points)) + (
+        starts[:-1] * BLOCK - np.cumsum(counts) + counts
+    ).repeat(counts)
+    size = int(starts[-1]) * BLOCK
+    rows, weights = np.zeros((size, points.shape[1])), np.zeros(size)
+    # Products lose the fewest digits near the origin.
+    centred = metric in ("euclidean", "cosine")
+    rows[places] = (
+        points - np.median(points[:: len(points) // 64 + 1], axis=0) if centred else points
+    )
+    weights[places] = groups.weights
+    costs = lay_out(rows, weights, rows, metric)
+    norms = (rows * rows).sum(axis=1) if costs.kind == STRAIGHT else weights
+    return Clusters(costs, norms, starts, groups.totals), places
+
+
+def _sums_from_points(
+    points: np.ndarray, groups: Groups, metric: str, n_threads: int | None
+) -> Work[tuple[np.ndarray, np.ndarray]]:
+    """As `_sums_from_matrix`. The spans, and the order of their sums, ignore `n_threads`."""
+    clusters, places = _arrange(points, groups, metric)
+    size, counts = len(clusters.norms), np.bincount(np.maximum(groups.codes, 0))
+    own, other = np.zeros(size), np.full(size, np.inf)
+    products = size * (points.shape[1] + 16)
+    longest = max(2, min(32, _MOST_SPAN // (products * ROWS_AT_ONCE)))
+    n_threads = thread_count(n_threads) if products * 64 > _LEAST_SPAN else 1
+    wave = n_threads * max(1, min(4, _MOST_SPAN // (products * longest * ROWS_AT_ONCE)))
+
+    def measure(cluster: int, first: int, span: tuple[int, int]) -> np.ndarray:
+        start, stop = (first + end * ROWS_AT_ONCE for end in span)
+        row_sums, column_sums = np.zeros((stop - start, BLOCK)), np.zeros(size)
+        sum_distances(clusters, cluster, start, row_sums, own, other, column_sums)
+        return column_sums
+
+    for cluster, count in enumerate(counts.tolist()):
+        first, later = (int(block) * BLOCK for block in clusters.starts[cluster : cluster + 2])
+        spans, sums = split_range(-(-count // ROWS_AT_ONCE), longest, 2), np.zeros(size - later)
+        for done in range(0, len(spans), wave):
+            yield Progress(_MESSAGE, 1 - (1 - (first + spans[done][0] * ROWS_AT_ONCE) / size) ** 2)
+            task = partial(measure, cluster, first)
+            for column_sums in run_parallel(task, spans[done : done + wave], n_threads):
+                sums += column_sums[later:]
+        np.minimum(other[later:], sums / groups.totals[cluster], out=other[later:])
+    return own[places], other[places]

@@ -1,0 +1,59 @@
+"""Scores that compare the spread within clusters to the distances between their centres."""
+
+from typing import Any
+
+import numpy as np
+
+from centroidal.kernels.sums import Moves, cluster_means, move_rows
+from centroidal.metrics.distances import costs_from, lay_out
+from centroidal.metrics.groups import Groups, group_rows
+from centroidal.rows.checks import as_points, survey
+from centroidal.rows.nearest import squared_to_own
+from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
+from centroidal.threads import split_range
+
+_PAIRS_AT_ONCE = 1 << 20
+
+
+def _spread(X: Any, labels: Any, weights: Any) -> tuple[Groups, np.ndarray, np.ndarray]:
+    """The groups, their centres, and each row's squared distance to its own."""
+    points = as_points(X)
+    extent, (n, d) = survey(points), points.shape
+    groups = group_rows(labels, weights, n)
+    # Rows of a weightless cluster add nothing, wherever they are counted.
+    groups = Groups(np.maximum(groups.codes, 0), groups.weights, groups.totals)
+    k, given = len(groups.totals), UNWEIGHTED if weights is None else groups.weights
+    grid = grid_for(extent, None if weights is None else survey(given), n, points.dtype)
+    sums, centers = empty_sums(grid, k, d), np.zeros((k, d))
+    moves = Moves(np.arange(n, dtype=np.int32), groups.codes)
+    move_rows(points, given, np.full(n, -1, np.int32), moves, n, grid, sums)
+    cluster_means(sums, grid, centers, centers, np.empty(k))
+    return groups, centers, squared_to_own(points, centers, groups.codes)
+
+
+def calinski_harabasz_score(X: Any, labels: Any, sample_weight: Any = None) -> float:
+    """The variance between clusters over the variance within them. Higher is better.
+
+    A row of weight w counts as w rows, and as one if w is less.
+    """
+    groups, centers, squared = _spread(X, labels, sample_weight)
+    k, totals = len(centers), groups.totals
+    offsets = centers - centers[0]
+    offsets -= (offsets * totals[:, None]).sum(axis=0) / totals.sum()
+    between = float(((offsets * offsets).sum(axis=1) * totals).sum())
+    within = float((squared * groups.weights).sum())
+    count = float(np.maximum(groups.weights, groups.weights > 0).sum())
+    return between * (count - k) / (within * (k - 1)) if within else 1.0
+
+
+def davies_bouldin_score(X: Any, labels: Any, sample_weight: Any = None) -> float:
+    """The mean overlap of each cluster with its closest rival. Lower is better."""
+    groups, centers, squared = _spread(X, labels, sample_weight)
+    k = len(centers)
+    radii = np.bincount(groups.codes, np.sqrt(squared) * groups.weights, k) / groups.totals
+    costs, worst = lay_out(centers, groups.totals, centers, "euclidean"), np.empty(k)
+    for start, stop in split_range(k, _PAIRS_AT_ONCE // k):
+        gaps = costs_from(costs, np.arange(start, stop))[:, :k]
+        gaps[gaps == 0] = np.inf
+        worst[start:stop] = ((radii[start:stop, None] + radii) / gaps).max(axis=1)
+    return float(worst.sum() / k)
