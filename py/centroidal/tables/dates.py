@@ -1,0 +1,161 @@
+"""Dates and times in any usual spelling, as days since 1970. Stated offsets are taken off."""
+
+import functools
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from centroidal.tables.blanks import is_blank
+from centroidal.tables.columns import DAY
+from centroidal.tables.grid import Grid, Shape, masked
+
+# English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
+_MONTHS = (
+    "january januar janner janvier enero gennaio janeiro januari",
+    "february februar fevrier febrero febbraio fevereiro februari",
+    "march marz mrz mars marzo marco maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
+)
+_FILLER = re.compile(
+    r"st|nd|rd|th|er|de|of|at|[年月日년월일]|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
+)
+_CLOCK = re.compile(
+    r"(?:^|(?<=0)t|[ ,_]+)(?P<clock>00?(?P<mark>[:.])00(?:(?P=mark)00(?:[.,]0+)?)?)"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<offset>00:?00|00))?(?: utc)?$"
+)
+SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
+
+
+class Pattern(NamedTuple):
+    """What the runs of digits in a cell stand for."""
+
+    fields: str  # "y", "m" and "d" in turn; "???" if the column must tell; "" for a time of day
+    month: int  # if it is named
+    clock: re.Match[str] | None
+
+
+@functools.lru_cache(maxsize=4096)
+def _month(word: str) -> int:
+    found = [
+        number
+        for number, names in enumerate(_MONTHS, 1)
+        if len(word) >= 3 and any(name.startswith(word) for name in names.split())
+    ]
+    return found[0] if len(found) == 1 else 0
+
+
+def find_pattern(shape: str) -> Pattern | None:
+    if len(shape) > 60 or "0" not in shape:
+        return None
+    plain = unicodedata.normalize("NFKD", shape.casefold()).strip()
+    text = unicodedata.normalize("NFC", "".join(c for c in plain if not unicodedata.combining(c)))
+    clock = _CLOCK.search(text)
+    if clock and clock["mark"] == "." and not clock.start():
+        clock = None  # 18.00.00 is tried as a date first, and 18.00 is a number
+    text = text[: clock.start()] if clock else text
+    lengths = [len(run) for run in re.findall("0+", text)]
+    words = [word for word in re.findall(r"[^\W\d_]+", text) if not _FILLER.fullmatch(word)]
+    month = _month(words[0]) if len(words) == 1 else 0
+    if (words and not month) or re.search(r"[^\w ,./'-]|^-|[^\D0]", text):
+        return None
+    sizes = "".join({1: "s", 2: "s", 4: "y"}.get(length, "!") for length in lengths)
+    if month:
+        fields = {"sy": "dy", "ys": "yd", "ss": "dy", "y": "y"}.get(sizes)
+    elif len(sizes) == 2:
+        fields = {"ys": "ym", "sy": "my"}.get(sizes) if re.search("0[-/年]0", text) else None
+    else:
+        fields = {"yss": "ymd", "ssy": "???", "sss": "???", "": ""}.get(sizes)
+    is_date = fields is not None and not (sizes == "sss" and lengths[0] == lengths[2] == 1)
+    return Pattern(fields or "", month, clock) if is_date else None
+
+
+def is_date(text: str) -> bool:
+    return find_pattern(masked(text.encode(errors="replace")).decode()) is not None
+
+
+def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
+    """Days since 1970, or infinity where there is no such date."""
+    is_valid = (year >= 1000) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1)
+    months = np.where(is_valid, (year - 1970) * 12 + month - 1, 0).astype(np.intp)
+    earliest = months.min()
+    firsts = np.arange(earliest, months.max() + 2).astype("M8[M]").astype("M8[D]").astype(float)
+    days = firsts[months - earliest] + day - 1
+    return np.where(is_valid & (days < firsts[months - earliest + 1]), days, np.inf)
+
+
+def _clock_days(runs: list[tuple[np.ndarray, int]], clock: re.Match[str] | None) -> np.ndarray:
+    count = len(re.findall("0+", clock["clock"])) if clock else len(runs)
+    hour, minute, second, fraction = [*(run for run, _ in runs[:count]), 0, 0][:4]
+    is_valid = (hour <= 24) & (minute < 60) & (second <= 60)
+    if clock and clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] == "p")
+    seconds = (
+        hour * 3600 + minute * 60 + second + (fraction / 10.0 ** runs[3][1] if count > 3 else 0)
+    )
+    if clock and clock["sign"]:
+        (first, length), *rest = runs[count:]
+        hours, minutes = divmod(first, 100) if length == 4 else (first, rest[0][0] if rest else 0)
+        seconds = seconds + (hours * 3600 + minutes * 60) * (1 if clock["sign"] == "-" else -1)
+    return np.where(is_valid, seconds / DAY, np.inf)
+
+
+def _days(pattern: Pattern, runs: list[tuple[np.ndarray, int]], order: str) -> np.ndarray:
+    if order == "time":
+        return _clock_days(runs, pattern.clock)
+    fields = order if pattern.fields == "???" else pattern.fields
+    parts = dict(zip(fields, runs, strict=False))
+    year, length = parts["y"]
+    year = year + np.where(year < 50, 2000, 1900) if length == 2 else year
+    ones = np.ones(len(year))
+    month = parts["m"][0] if "m" in parts else ones * pattern.month
+    days = civil_days(year, month, parts["d"][0] if "d" in parts else ones)
+    return days + _clock_days(runs[len(fields) :], pattern.clock) if pattern.clock else days
+
+
+def read_dates(grid: Grid, position: int, only: str | None) -> dict[str, np.ndarray]:
+    """The column under each order that its cells leave open, or `only`; "time" is times of day.
+
+    Blank cells are NaN, and those that do not fit are infinite.
+    """
+    base = np.full(len(grid), np.inf)
+    dated: list[tuple[Shape, Pattern]] = []
+    for shape in grid.shapes(position):
+        if pattern := find_pattern(shape.text):
+            dated.append((shape, pattern))
+        elif is_blank(shape.text):
+            base[shape.rows] = np.nan
+    open_shapes = [shape.text for shape, pattern in dated if pattern.fields == "???"]
+    orders = [only or "ymd"] if only or not open_shapes else ["dmy", "mdy", "ymd"]
+    if all(not pattern.fields or shape.text.endswith(".00.00") for shape, pattern in dated):
+        orders.append("time")
+    readings = {order: base.copy() for order in orders}
+    for shape, pattern in dated:
+        runs = shape.digit_runs()
+        for order, values in readings.items():
+            if pattern.fields or order == "time":
+                values[shape.rows] = _days(pattern, runs, order)
+    return readings
+
+
+def counted_days(values: np.ndarray, is_known_date: bool) -> np.ndarray | None:
+    """Numbers as dates, if they are all of one kind: yyyymmdd, Unix time or a spreadsheet's days."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if 1900_00_00 < low <= high < 2200_00_00:
+        days = civil_days(values // 10_000, values // 100 % 100, values % 100)
+        days[np.isnan(values)] = np.nan
+        return None if np.isinf(days).any() else days
+    for per_second in (1, 1e3, 1e6, 1e9):
+        if 3e8 <= low / per_second <= high / per_second < 4e9:
+            return values / per_second / DAY
+    earliest = 1 if is_known_date else 10_000
+    return values - SPREADSHEET_EPOCH if earliest <= low <= high < 80_000 else None

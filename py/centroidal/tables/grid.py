@@ -1,0 +1,154 @@
+"""Rows of cells that stay in their UTF-8 text. Every kind of file becomes one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from centroidal.kernels.cells import PADDING, Cells, code_cells, copy_cells, split_cells
+from centroidal.tables.limits import MAX_CELLS, check_limit
+
+_GUESS_BYTES = 1 << 16
+
+
+class Distinct(NamedTuple):
+    codes: np.ndarray  # (rows,) int32
+    first_rows: np.ndarray  # (distinct,)
+    lengths: np.ndarray  # (distinct,) in bytes
+    places: np.ndarray  # (rows,) where each cell's text starts
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The cells of a column that differ only in their digits, which so lie at the same offsets."""
+
+    text: str  # with every digit as 0
+    rows: np.ndarray
+    raw: bytes
+    data: np.ndarray
+    places: np.ndarray
+
+    def digit_runs(self) -> list[tuple[np.ndarray, int]]:
+        """The value in every cell, and the length, of each run of digits."""
+        digits = sliding_window_view(self.data, len(self.raw))[self.places]
+        runs = []
+        for run in re.finditer(b"0+", self.raw):
+            value = np.zeros(len(self.rows))
+            for offset in range(*run.span()):
+                value *= 10
+                value += digits[:, offset] & 15
+            runs.append((value, len(run[0])))
+        return runs
+
+
+@dataclass(frozen=True)
+class Grid:
+    cells: Cells
+    filled: np.ndarray  # (rows,) cells up to the last that is not empty
+    numbers: np.ndarray  # (rows,) as a spreadsheet would number them
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def take(self, rows: Any) -> "Grid":
+        firsts, counts, filled, numbers = (
+            np.ascontiguousarray(array[rows])
+            for array in (self.cells.firsts, self.cells.counts, self.filled, self.numbers)
+        )
+        return Grid(self.cells._replace(firsts=firsts, counts=counts), filled, numbers)
+
+    def spread(self, count: int) -> "Grid":
+        """At most `count` rows from all over, at uneven steps so that no period is followed."""
+        if len(self) <= count:
+            return self
+        return self.take(np.sort(np.arange(count) * 0.6180339887 % 1 * len(self)).astype(np.intp))
+
+    def renumbered(self, before: int) -> "Grid":
+        return replace(self, numbers=self.numbers.astype(np.int64) + before)
+
+    def sizes(self) -> np.ndarray:
+        """The bytes in each row."""
+        _, starts, firsts, counts = self.cells
+        return starts[firsts + counts] - starts[firsts]
+
+    def texts(self, column: int, width: int = 1) -> list[str]:
+        """The cells of `width` columns from `column` on, row by row, without their quotes."""
+        out = np.empty(len(self) * width * 12, np.uint8)
+        size = copy_cells(self.cells, column, column + width, out)
+        if size > len(out):
+            out = np.empty(size, np.uint8)
+            size = copy_cells(self.cells, column, column + width, out)
+        return str(out[:size].data, "utf-8", "replace").split("\0")[:-1]
+
+    def rows(self) -> list[list[str]]:
+        """Each row's cells, stripped, up to its last that is not empty."""
+        return [
+            [text.strip() for text in self.take(slice(row, row + 1)).texts(0, filled)]
+            for row, filled in enumerate(self.filled.tolist())
+        ]
+
+    def distinct(self, column: int, by_shape: bool = False) -> Distinct:
+        codes, places = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
+        # Most columns have few values, and a small hash table stays in the cache.
+        for room in (min(len(self), 2048), len(self)):
+            slots = np.full(2 << room.bit_length(), -1, np.int32)
+            kinds = np.empty((room, 2), np.int32)
+            count = code_cells(self.cells, column, by_shape, slots, kinds, codes, places)
+            if count >= 0:
+                break
+        return Distinct(codes, kinds[:count, 0], kinds[:count, 1], places)
+
+    def shapes(self, column: int) -> Iterator[Shape]:
+        codes, first_rows, lengths, places = self.distinct(column, by_shape=True)
+        small = codes.astype(np.uint16) if len(lengths) < 1 << 16 else codes  # sorts by radix
+        order, ends = np.argsort(small, kind="stable"), np.bincount(codes).cumsum().tolist()
+        data, start = self.cells.data, 0
+        for place, length, end in zip(
+            places[first_rows].tolist(), lengths.tolist(), ends, strict=True
+        ):
+            raw = masked(data[place : place + length].tobytes())
+            rows, start = order[start:end], end
+            yield Shape(raw.decode(errors="replace"), rows, raw, data, places[rows])
+
+
+_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+
+
+def masked(raw: bytes) -> bytes:
+    return raw.translate(_ZEROS)
+
+
+def split_text(text: bytearray, separator: int, is_whole: bool = True) -> Grid:
+    """Find the cells of `text`, which the grid takes over. Without `is_whole` it may end in quotes."""
+    head = text[:_GUESS_BYTES]
+    growth = 1.2 * len(text) / max(len(head), 1)
+    n_rows = int(max(head.count(b"\n"), head.count(b"\r")) * growth) + 2
+    n_cells = min(int(head.count(separator) * growth) + n_rows, MAX_CELLS)
+    text += b"\n" * PADDING
+    data, totals = np.frombuffer(text, np.uint8), np.empty(2, np.int32)
+    while True:
+        starts, rows = (
+            np.empty(n_cells + 1, np.int32),
+            np.empty((min(n_rows, n_cells) + 1, 2), np.int32),
+        )
+        split_cells(data, separator, is_whole, starts, rows, totals)
+        n_cells, n_rows = totals.tolist()
+        check_limit("The table", n_cells, MAX_CELLS, "cells", "Leave out rows or columns.")
+        if n_cells < len(starts) and n_rows < len(rows):
+            break
+    rows[n_rows, 0] = n_cells
+    cells = Cells(data, starts, rows[:n_rows, 0].copy(), np.diff(rows[: n_rows + 1, 0]))
+    return Grid(cells, rows[:n_rows, 1].copy(), np.arange(1, n_rows + 1, dtype=np.int32))
+
+
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def grid_of(columns: Sequence[Sequence[str]]) -> Grid:
+    """A grid of cells that are already quoted where they hold a tab, a line end or a quote."""
+    lines = "\n".join(map("\t".join, zip(*columns, strict=True)))
+    return split_text(bytearray(lines + "\n" if columns[0] else "", "utf-8", "replace"), 9)

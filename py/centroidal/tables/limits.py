@@ -1,0 +1,14 @@
+"""How much one table may hold. Anything larger is refused before it is read."""
+
+from centroidal.errors import InputError
+
+MAX_BYTES = 1 << 30
+MAX_UNPACKED_BYTES = 1 << 30
+MAX_CELLS = 150_000_000
+MAX_WORKBOOK_CELLS = 40_000_000
+MAX_COLUMNS = 16_384
+
+
+def check_limit(what: str, amount: int, limit: int, unit: str, remedy: str) -> None:
+    if amount > limit:
+        raise InputError(f"{what} has {amount:,} {unit}, and the limit is {limit:,}. {remedy}")

@@ -1,0 +1,113 @@
+"""A table that has been read: its columns, and the original cells behind them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from reprlib import repr as shortened
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.tables.columns import Ambiguity, Column, category_key, name_words
+from centroidal.tables.doubts import Habits
+from centroidal.tables.interpret import Request, read_columns
+from centroidal.tables.layout import Layout
+from centroidal.tables.reading import Role, Spelling
+from centroidal.tables.source import Source
+from centroidal.work import finish
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    """The one of `names` that is meant, in whatever case and with whatever joins its words."""
+    for key in (str, category_key, lambda text: "".join(name_words(text))):
+        wanted = key(name)
+        found = [index for index, other in enumerate(names) if key(other) == wanted]
+        if len(found) == 1 and wanted:
+            return found[0]
+    return None
+
+
+def no_such_column(table_name: str, name: str, names: Sequence[str]) -> InputError:
+    close = get_close_matches(name, names, n=1)
+    listed = ", ".join(names[:30]) + (" and more" if len(names) > 30 else "")
+    remedy = f"Did you mean {close[0]}?" if close else f"Its columns are {listed}."
+    return InputError(f"{table_name} has no column {shortened(name)}. {remedy}")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    n_rows: int
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()  # on the whole table; each column has its own
+    array: np.ndarray | None = None  # (n, d), if the file held a bare array
+    # The original cells, which an array and a derived table lack.
+    source: Source | None = None
+    layout: Layout | None = None
+    requests: tuple[Request, ...] = ()
+    habits: Habits | None = None
+
+    @property
+    def ambiguities(self) -> list[Ambiguity]:
+        return [doubt for column in self.columns for doubt in column.ambiguities]
+
+    @property
+    def warnings(self) -> list[str]:
+        """All that a user should know about how the file was read."""
+        return self.warnings_on(self.columns)
+
+    def warnings_on(self, columns: Iterable[Column]) -> list[str]:
+        """The same, for a job that uses only `columns`."""
+        columns = list(columns)
+        doubts = [doubt.message for column in columns for doubt in column.ambiguities]
+        return [*self.notes, *(note for column in columns for note in column.notes), *doubts]
+
+    def find(self, name: str) -> Column | None:
+        index = find_name(name, [column.name for column in self.columns])
+        return None if index is None else self.columns[index]
+
+    def column(self, name: str) -> Column:
+        if found := self.find(name):
+            return found
+        raise no_such_column(self.name, name, [column.name for column in self.columns])
+
+    def line(self, row: int) -> int:
+        """The number that a spreadsheet shows beside a row."""
+        return int(self.layout.body.numbers[row]) if self.layout else row + 1
+
+    def texts(self, column: Column, rows: Any = None) -> list[str]:
+        """The cells of all rows, or of those that an index picks, as they were written."""
+        rows = (
+            slice(None) if rows is None else rows if isinstance(rows, slice) else np.asarray(rows)
+        )
+        if not isinstance(rows, slice) and not rows.size:
+            return []
+        if self.layout:
+            return self.layout.body.take(rows).texts(column.position)
+        if column.codes is not None:
+            levels = [*column.levels, ""]
+            return [levels[code] for code in column.codes[rows].tolist()]
+        assert column.values is not None
+        if column.role == "date":
+            return [column.spell(value) for value in column.values[rows].tolist()]
+        return [
+            "" if text == "nan" else text.removesuffix(".0")
+            for text in column.values[rows].astype(str).tolist()
+        ]
+
+    def read_as(self, column: Column, role: Role, usual: Spelling | None = None) -> Column:
+        """`column` in another role, or as an earlier file had it.
+
+        `usual` decides what this file's cells leave open, and which numbers stand for a blank.
+        """
+        if role == column.role and usual in (None, column.spelling):
+            return column
+        if not self.layout or not self.habits:
+            if column.values is None or role in ("category", "text"):
+                raise InputError(f"{column.name} of {self.name} cannot be read as a {role}.")
+            return replace(column, role=role)
+        request = next(each for each in self.requests if each.position == column.position)
+        if usual:
+            request = replace(request, usual=replace(usual, missing=usual.missing or ()))
+        return finish(read_columns(self.layout.body, [replace(request, role=role)], self.habits))[0]
