@@ -113,9 +113,6 @@ export function createPlayback(options) {
       player.load(next.frames.length, start);
     },
 
-    dispose() {
-      stage.dispose();
-      player.dispose();
-    },
+    dispose: player.dispose,
   };
 }

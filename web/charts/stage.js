@@ -159,8 +159,8 @@ export function createStage({ label, onCenterMove, onLayout }) {
     show(picture);
   }
   new ResizeObserver(redraw).observe(frame);
-  const theme = matchMedia("(prefers-color-scheme: dark)");
-  theme.addEventListener("change", redraw);
+  // Whatever switches the theme, the system or a page, changes this element's colour.
+  plot.append("span").attr("class", "stage-theme").on("transitionend", redraw);
 
   plot.on("pointermove.tooltip pointerleave.tooltip", (event) => {
     if (!scene.describe) return;
@@ -195,8 +195,5 @@ export function createStage({ label, onCenterMove, onLayout }) {
       note.text(scene.note ?? "");
       redraw();
     },
-
-    /** Call this before dropping a stage for good. */
-    dispose: () => theme.removeEventListener("change", redraw),
   };
 }
