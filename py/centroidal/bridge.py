@@ -1,15 +1,16 @@
 """The one door between the page and Python. Only JSON and flat arrays pass through it."""
 
 import traceback
+from collections import UserDict
 from collections.abc import Generator, Sequence
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.messages import pack, unpack
-from centroidal.tasks import State, find_task
+from centroidal.tasks import find_task
 from centroidal.work import Progress
 
 _OUT_OF_MEMORY = (
@@ -18,32 +19,52 @@ _OUT_OF_MEMORY = (
 )
 _FAULT = "Centroidal met a fault of its own, and could not finish. Your data has not been changed."
 
-_states: dict[str, State] = {}
+
+class _WatchedState(UserDict[str, Any]):
+    """Notes the keys that are set or removed, so that the page knows how to rebuild the state."""
+
+    changed: set[str]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self.changed.add(key)
+        super().__setitem__(key, value)
+
+    def __delitem__(self, key: str) -> None:
+        self.changed.add(key)
+        super().__delitem__(key)
 
 
-def handle(
-    request_json: str, buffers: Sequence[np.ndarray] = ()
-) -> Generator[tuple[str, list[np.ndarray]], None, None]:
-    """Run `{"task", "options", "session"}`, yielding each event as `messages.pack` writes it.
+_states: dict[str, _WatchedState] = {}
 
-    Events are `status` (message, fraction) and `step` (value), then one `result` (value) or
-    `error` (kind, message). Closing the generator cancels the task.
+
+class Event(NamedTuple):
+    """`text` and `arrays` are for the page, as `messages.pack` writes them."""
+
+    type: str
+    text: str
+    arrays: list[np.ndarray]
+    missing: str | None = None  # an optional module: the worker installs it, and calls again
+
+
+def allocate(n_bytes: int, dtype: str) -> np.ndarray | None:
+    """Room for one of a request's arrays, or None if there is not that much."""
+    try:
+        return np.empty(int(n_bytes) // np.dtype(dtype).itemsize, dtype)
+    except (MemoryError, OverflowError, ValueError):
+        return None
+
+
+def handle(request_json: str, buffers: Sequence[Any] = ()) -> Generator[Event, None, None]:
+    """Run `{"task", "options", "session"}`. Closing the generator cancels the task.
+
+    Events are `status` (message, fraction) and `step` (value), then one `error` (kind, message) or
+    `result` (value, and the keys of the session's state that were `changed`).
     """
     try:
-        request = unpack(request_json, buffers)
-        state = _states.setdefault(request["session"], {}) if "session" in request else None
-        with closing(find_task(request["task"]).run(request.get("options", {}), state)) as work:
-            while True:
-                yield pack(_event(next(work)))
-    except StopIteration as end:
-        last = {"type": "result", "value": end.value}
+        last = yield from _run(request_json, buffers)
     except Exception as error:
         last = _failure(error)
-    try:
-        packed = pack(last)
-    except Exception as error:
-        packed = pack(_failure(error))
-    yield packed
+    yield last
 
 
 def release(session: str) -> None:
@@ -51,22 +72,36 @@ def release(session: str) -> None:
     _states.pop(session, None)
 
 
-def _event(report: Any) -> dict[str, Any]:
-    if isinstance(report, Progress):
-        return {"type": "status", "message": report.message, "fraction": report.fraction}
-    return {"type": "step", "value": report}
+def _run(request_json: str, buffers: Sequence[Any]) -> Generator[Event, None, Event]:
+    if any(buffer is None for buffer in buffers):
+        raise MemoryError
+    request = unpack(request_json, buffers)
+    state = _WatchedState()
+    if "session" in request:
+        state = _states.setdefault(request["session"], state)
+    changed: set[str] = set()
+    with closing(find_task(request["task"]).run(request.get("options", {}), state)) as work:
+        while True:
+            state.changed = changed  # calls take turns, and each notes its own changes
+            try:
+                report = next(work)
+            except StopIteration as end:
+                return _event("result", value=end.value, changed=sorted(changed))
+            if isinstance(report, Progress):
+                yield _event("status", message=report.message, fraction=report.fraction)
+            else:
+                yield _event("step", value=report)
 
 
-def _failure(error: Exception) -> dict[str, Any]:
+def _event(type: str, **fields: Any) -> Event:
+    return Event(type, *pack({"type": type, **fields}))
+
+
+def _failure(error: Exception) -> Event:
     if isinstance(error, InputError):
-        return {"type": "error", "kind": "input", "message": str(error)}
+        return _event("error", kind="input", message=str(error))
     if isinstance(error, MemoryError):
-        return {"type": "error", "kind": "memory", "message": _OUT_OF_MEMORY}
-    return {
-        "type": "error",
-        "kind": "fault",
-        "message": _FAULT,
-        "detail": "".join(traceback.format_exception(error)),
-        # The worker installs an optional part when a task first imports it, and asks again.
-        "missing": error.name if isinstance(error, ModuleNotFoundError) else None,
-    }
+        return _event("error", kind="memory", message=_OUT_OF_MEMORY)
+    detail = "".join(traceback.format_exception(error))
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    return _event("error", kind="fault", message=_FAULT, detail=detail)._replace(missing=missing)

@@ -56,10 +56,14 @@ def pack(value: Any) -> tuple[str, list[np.ndarray]]:
 
 
 def unpack(text: str, arrays: Sequence[np.ndarray]) -> Any:
-    """The reverse of `pack`."""
+    """The reverse of `pack`. A request may also hold NaN or infinity, for its task to refuse."""
 
     def put_back(item: dict[str, Any]) -> Any:
-        is_reference = len(item) == 1 and isinstance(item.get("$array"), int)
-        return arrays[item["$array"]] if is_reference else item
+        match item:
+            case {"$array": int(index), **rest} if not rest:
+                return arrays[index]
+            case {"$number": "NaN" | "Infinity" | "-Infinity" as word, **rest} if not rest:
+                return float(word)
+        return item
 
     return json.loads(text, object_hook=put_back)

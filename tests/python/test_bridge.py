@@ -22,7 +22,8 @@ class Beat:
 def events(monkeypatch):
     def run(chosen, **request):
         monkeypatch.setattr(bridge, "find_task", lambda name: chosen)
-        return [unpack(*event) for event in bridge.handle(*pack({"task": "any", **request}))]
+        replies = bridge.handle(*pack({"task": "any", **request}))
+        return [unpack(event.text, event.arrays) for event in replies]
 
     return run
 
@@ -75,6 +76,7 @@ def test_state_lasts_for_one_session_until_it_is_released(events):
         return state["calls"]
 
     assert [events(count, session=name)[0]["value"] for name in "aab"] == [1, 2, 1]
+    assert events(count, session="c")[0]["changed"] == ["calls"]
     bridge.release("a")
     assert [events(count, session=name)[0]["value"] for name in "ab"] == [1, 2]
 

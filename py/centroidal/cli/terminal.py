@@ -10,6 +10,8 @@ from typing import Any
 
 from centroidal.work import Progress, Result, Work
 
+_COMPILING = "Compiling for this machine, which takes a few seconds. Later runs skip this."
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -22,7 +24,16 @@ class Outcome:
 
 def watch(work: Work[Result]) -> Result:
     """Run `work`, keeping one line of progress up to date if a terminal is watching."""
+    from centroidal.kernels.compiler import compile_listeners  # it imports NumPy; `--help` must not
+
     line = _ProgressLine()
+
+    def announce(_kernel: str) -> None:
+        compile_listeners.clear()
+        line.show("")
+        print(_COMPILING, file=sys.stderr, flush=True)
+
+    compile_listeners[:] = [announce]
     with closing(work), closing(line):
         try:
             while True:

@@ -5,7 +5,7 @@ A task's name is its place: "table.load" is `load` in `tasks/table.py`, and "fit
 """
 
 import pkgutil
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Mapping, MutableMapping
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
@@ -17,7 +17,8 @@ from centroidal.options import Option, check_options
 from centroidal.work import Work
 
 # What one view or command keeps between calls, such as the table that it has loaded.
-State: TypeAlias = dict[str, Any]
+# Assign to its keys: the page rebuilds a lost state by repeating the calls that did.
+State: TypeAlias = MutableMapping[str, Any]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,40 @@
+"""The site's JavaScript and CSS, bundled by esbuild."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from tooling.environment import node_tool, run
+from tooling.paths import WEB
+
+# Pyodide refuses a worker in which `importScripts` works, and on file:// Chromium refuses the
+# module workers that lack it. So ours is a classic worker that pretends otherwise.
+_AS_MODULE_WORKER = "self.importScripts=()=>{throw new TypeError()};"
+
+
+def bundle(entry: Path, *flags: str) -> dict[str, str]:
+    """The text of each output, by suffix."""
+    with tempfile.TemporaryDirectory() as folder:
+        common = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none"]
+        command = [node_tool("esbuild"), str(entry), *common, f"--outdir={folder}", *flags]
+        run(command, f"{entry.name} could not be bundled; see above.")
+        return {path.suffix: path.read_text(encoding="utf-8") for path in Path(folder).iterdir()}
+
+
+def worker_script() -> str:
+    flags = ["--external:node:*", "--external:ws", '--define:import.meta.url="https://worker.invalid/"']
+    return _AS_MODULE_WORKER + bundle(WEB / "engine/worker.js", "--format=iife", *flags)[".js"]
+
+
+def app_script_and_styles() -> tuple[str, str]:
+    outputs = bundle(WEB / "app/main.js", "--format=esm", "--loader:.svg=dataurl")
+    return outputs[".js"], outputs[".css"]
+
+
+def library_script() -> str:
+    """`centroidal.js`. Its element's styles go inside it, to be adopted by each shadow root."""
+    return bundle(WEB / "centroidal.js", "--format=esm", "--loader:.css=empty")[".js"]
+
+
+def element_styles() -> bytes:
+    return json.dumps(bundle(WEB / "embed/element.css")[".css"]).encode()

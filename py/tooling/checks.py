@@ -1,0 +1,83 @@
+"""Runs the checks, and the benchmarks."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+
+from tooling.browsers import ensure_chromium
+from tooling.environment import node_tool
+from tooling.paths import BENCHMARKS, ROOT
+
+_PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+
+
+@dataclass(frozen=True)
+class Check:
+    command: Sequence[str]
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+# The longest come first, so that the cores finish together.
+CHECKS = {
+    "browser": Check([*_PYTEST, "tests/browser"]),
+    "python": Check([*_PYTEST, "tests/python"]),
+    "bounds": Check([*_PYTEST, "tests/python", "-m", "kernels"], {"NUMBA_BOUNDSCHECK": "1"}),
+    "mypy": Check([sys.executable, "-m", "mypy"]),
+    "tsc": Check([node_tool("tsc")]),
+    "imports": Check(["lint-imports"]),
+    "ruff": Check([sys.executable, "-m", "ruff", "check"]),
+    "format": Check([sys.executable, "-m", "ruff", "format", "--check"]),
+    "biome": Check([node_tool("biome"), "ci", "--error-on-warnings"]),
+}
+
+
+def run_checks(names: Sequence[str]) -> int:
+    """Run the named checks, or all of them, side by side. Only a failure shows its whole output."""
+    names = _chosen(names, list(CHECKS), "check")
+    if "browser" in names:
+        ensure_chromium()
+    print(f"Checking: {', '.join(names)}", flush=True)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        passed = list(pool.map(_passes, names))
+    failed = [name for name, has_passed in zip(names, passed, strict=True) if not has_passed]
+    print(f"Failed: {', '.join(failed)}" if failed else "Every check passed.")
+    return 1 if failed else 0
+
+
+def run_benchmarks(areas: Sequence[str], full: bool) -> int:
+    """Run each area's script, one at a time. They print Markdown."""
+    known = sorted(path.stem.removeprefix("bench_") for path in BENCHMARKS.glob("bench_*.py"))
+    areas = _chosen(areas, known, "benchmark")
+    ensure_chromium()
+    flags = ["--full"] if full else []
+    scripts = [[sys.executable, str(BENCHMARKS / f"bench_{area}.py"), *flags] for area in areas]
+    statuses = [subprocess.call(script, cwd=ROOT) for script in scripts]
+    return 1 if any(statuses) else 0
+
+
+def _chosen(names: Sequence[str], known: list[str], kind: str) -> Sequence[str]:
+    for name in names:
+        if name not in known:
+            raise SystemExit(f"There is no {kind} {name!r}. Choose from: {', '.join(known)}.")
+    return names or known
+
+
+def _passes(name: str) -> bool:
+    check, start = CHECKS[name], time.monotonic()
+    done = subprocess.run(
+        check.command,
+        cwd=ROOT,
+        env=os.environ | check.environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
+    output = done.stdout.decode(errors="replace").strip()
+    verdict = f"{'FAILED' if done.returncode else 'passed'} {name} in {time.monotonic() - start:.0f} s"
+    last_line = output.rpartition("\n")[2]
+    print(f"{output}\n{verdict}" if done.returncode else f"{verdict}  {last_line}", flush=True)
+    return done.returncode == 0

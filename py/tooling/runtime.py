@@ -1,0 +1,117 @@
+"""Pyodide, NumPy and our own package, trimmed and compiled so that they start quickly."""
+
+import json
+import re
+import shutil
+import struct
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from centroidal.kernels.sources import cache_folder
+from tooling import wheels
+from tooling.assets import Asset
+from tooling.environment import run
+from tooling.paths import NODE_MODULES, PACKAGE, ROOT
+from tooling.stamps import digest, kept, latest
+from tooling.wasm import build_kernels
+
+PYODIDE = NODE_MODULES / "pyodide"
+_HERE = Path(__file__).parent
+
+_UNUSED_STANDARD = re.compile(
+    r"(_pyrepl|_pydatetime|_pydecimal|_pyio|bdb|cProfile|dbm|doctest|ftplib|imaplib|mailbox"
+    r"|multiprocessing|optparse|pdb|pickletools|plistlib|poplib|profile|pstats|pydoc|smtplib"
+    r"|socketserver|trace|unittest|wsgiref|xmlrpc)(/|\.py)"
+)
+_UNUSED_IN_WHEELS = re.compile(
+    r".*(\.dist-info/|/tests/|/include/|/_examples/|\.(pyi|pxd|a|ini|pc)$)"
+    r"|numpy/(_pyinstaller|conftest|core/|f2py|fft|testing)"
+)
+_NATIVE_ONLY = ("cli", "estimators", "__main__.py")
+
+
+def runtime_assets() -> Iterator[Asset]:
+    """What a worker loads, under the names by which it asks."""
+    yield Asset("pyodide.asm.wasm", (PYODIDE / "pyodide.asm.wasm").read_bytes())
+    yield Asset("python_stdlib.zip", (_libraries() / "python_stdlib.zip").read_bytes())
+    yield Asset("libraries", (_libraries() / "libraries").read_bytes())
+    yield Asset("centroidal", (_own_package() / "centroidal").read_bytes())
+    yield Asset("highs.wasm", (NODE_MODULES / "highs/build/highs.wasm").read_bytes())
+    for path in map(wheels.wheel, wheels.ON_DEMAND.values()):
+        yield Asset(path.name, path.read_bytes())
+
+
+def runtime_facts() -> dict[str, object]:
+    """What the worker must know before it loads anything."""
+    lock = json.loads((PYODIDE / "pyodide-lock.json").read_bytes())
+    on_demand = {module: wheels.wheel(pin).name for module, pin in wheels.ON_DEMAND.items()}
+    return {"lock": {"info": lock["info"], "packages": {}}, "wheels": on_demand}
+
+
+def own_wheel() -> Path:
+    """Our wheel with the compiled kernels inside, for other Pyodide pages."""
+    return next(_own_package().glob("*.whl"))
+
+
+def _libraries() -> Path:
+    def fill(folder: Path) -> None:
+        sources = folder / "sources"
+        _extract(PYODIDE / "python_stdlib.zip", sources / "standard", _UNUSED_STANDARD)
+        for requirement in wheels.BUILT_IN:
+            _extract(wheels.wheel(requirement), sources / "wheels", _UNUSED_IN_WHEELS)
+        print("Compiling Python's library and NumPy to bytecode (once)", flush=True)
+        _compile(sources)
+        # Stored, not deflated: the whole is gzipped, which is smaller and quicker to open.
+        with zipfile.ZipFile(folder / "python_stdlib.zip", "w") as archive:
+            for name, content in _files(sources / "standard").items():
+                archive.writestr(zipfile.ZipInfo(name), content)
+        (folder / "libraries").write_bytes(_archive(sources / "wheels"))
+        shutil.rmtree(sources)
+
+    recipe = (_UNUSED_STANDARD.pattern, _UNUSED_IN_WHEELS.pattern, _HERE / "bytecode.py")
+    key = digest(PYODIDE / "package.json", *wheels.BUILT_IN, *recipe)
+    return kept(cache_folder() / "libraries" / key, fill)
+
+
+def _own_package() -> Path:
+    def fill(folder: Path) -> None:
+        project = folder / "project"
+        package = project / PACKAGE.relative_to(ROOT)
+        shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
+        build_kernels(package / "kernels" / "wasm")
+        for path in metadata:
+            shutil.copy(path, project)
+        command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(folder)]
+        run(command, "The wheel could not be built; see above.", cwd=project)
+        for path in (package / name for name in _NATIVE_ONLY):
+            shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        _compile(package.parent, _libraries() / "python_stdlib.zip")
+        (folder / "centroidal").write_bytes(_archive(package.parent))
+        shutil.rmtree(project)
+
+    metadata = [ROOT / name for name in ("pyproject.toml", "README.md", "LICENSE")]
+    tools = [_HERE / name for name in ("runtime.py", "retarget.py", "wasm.py")]
+    return latest("package", digest(PACKAGE, *metadata, *tools, _libraries().name), fill)
+
+
+def _extract(archive_path: Path, folder: Path, unused: re.Pattern[str]) -> None:
+    with zipfile.ZipFile(archive_path) as archive:
+        archive.extractall(folder, [name for name in archive.namelist() if not unused.match(name)])
+
+
+def _compile(*arguments: Path) -> None:
+    run(["node", _HERE / "bytecode.mjs", *arguments], "Pyodide could not compile; see above.")
+
+
+def _files(folder: Path) -> dict[str, bytes]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _archive(folder: Path) -> bytes:
+    """A length, a JSON index of names and sizes, then the files: see `web/engine/python.js`."""
+    files = _files(folder)
+    index = json.dumps([[name, len(content)] for name, content in files.items()]).encode()
+    return b"".join([struct.pack("<I", len(index)), index, *files.values()])

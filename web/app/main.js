@@ -1,0 +1,14 @@
+// The page: a frame around the four views, and Python starting behind them.
+import "../styles/index.css";
+import "./frame.css";
+import { engine } from "../engine/engine.js";
+import { noticesButton } from "./notices.js";
+import { showEngineStatus } from "./status.js";
+import { themeButton } from "./theme.js";
+import { startViews } from "./views.js";
+
+document.querySelector("#tools")?.append(themeButton());
+document.querySelector(".colophon")?.append(noticesButton());
+showEngineStatus();
+engine.start();
+startViews();

@@ -1,0 +1,81 @@
+// Shows the view that the address names. A view is mounted once, and keeps its work while hidden.
+import { el, fill } from "../controls/element.js";
+import { acceptDrops } from "../controls/files.js";
+import { errorNotice } from "../controls/job.js";
+import { hashOf, readAddress } from "../state/address.js";
+
+/**
+ * What `mount(root)` in `views/NAME/index.js` may return.
+ * @typedef {object} View
+ * @property {(file: File) => void} [openFile] takes a file dropped or pasted anywhere on the page
+ * @property {(text: string) => void} [openText] takes text pasted outside any field
+ * @property {() => void} [hide]
+ * @property {() => void} [show]
+ */
+
+const links = [...document.querySelectorAll("a")].filter((link) => link.dataset.view);
+/** @type {Map<string, {root: HTMLElement, view: Promise<View | undefined>}>} */
+const mounted = new Map();
+let current = "";
+
+export function startViews() {
+  addEventListener("hashchange", followAddress);
+  followAddress();
+  acceptDrops(document.body, openFile);
+  document.addEventListener("paste", paste);
+  for (const link of links) {
+    // A link leads back to its view as the user left it.
+    for (const type of ["pointerenter", "focus", "click"]) {
+      link.addEventListener(type, () => link.setAttribute("href", hashOf(`${link.dataset.view}`)));
+    }
+  }
+}
+
+function followAddress() {
+  const { view } = readAddress();
+  const isKnown = links.some((link) => link.dataset.view === view);
+  const name = isKnown ? view : current || "learn";
+  if (!isKnown) history.replaceState(null, "", hashOf(name));
+  if (name === current) return;
+  const [leaving, returning] = [mounted.get(current), mounted.get(name)];
+  current = name;
+  leaving?.view.then((view) => view?.hide?.());
+  returning?.view.then((view) => view?.show?.());
+  if (!returning) mount(name);
+  for (const [each, { root }] of mounted) root.hidden = each !== name;
+  for (const link of links.filter((each) => each.closest("nav"))) {
+    link.ariaCurrent = link.dataset.view === name ? "page" : null;
+    if (link.ariaCurrent) document.title = `${link.text} · Centroidal`;
+  }
+  if (leaving) scrollTo(0, 0);
+}
+
+/** @param {string} name */
+function mount(name) {
+  const root = el("div", { class: "view", "data-view": name });
+  document.querySelector("main")?.append(root);
+  const view = (async () => (await import(`../views/${name}/index.js`)).mount(root))();
+  mounted.set(name, { root, view: view.catch((error) => fill(root, errorNotice(error))) });
+}
+
+/** @param {File} file */
+async function openFile(file) {
+  const isImage = file.type.startsWith("image/");
+  const suitsCurrent = isImage ? current === "image" : ["table", "depots"].includes(current);
+  // A file of no known type may still be an image, so the image view keeps it.
+  if (!suitsCurrent && (file.type || current !== "image")) {
+    history.pushState(null, "", hashOf(isImage ? "image" : "table"));
+    followAddress();
+  }
+  (await mounted.get(current)?.view)?.openFile?.(file);
+}
+
+/** @param {ClipboardEvent} event */
+async function paste({ target, clipboardData, defaultPrevented }) {
+  if (defaultPrevented || (target instanceof Element && target.closest("input, textarea"))) return;
+  const [text, file] = [clipboardData?.getData("text/plain"), clipboardData?.files[0]];
+  const view = await mounted.get(current)?.view;
+  // Spreadsheets copy a picture of the cells beside their text.
+  if (text && view?.openText && (!file || file.type.startsWith("image/"))) view.openText(text);
+  else if (file) openFile(file);
+}

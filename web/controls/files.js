@@ -1,0 +1,56 @@
+// Files coming in and going out. Neither way touches the network.
+import { el } from "./element.js";
+
+/**
+ * A place to drop a file, or to click and choose one.
+ * @param {object} options
+ * @param {string} options.label such as "Drop a table here, or choose a file"
+ * @param {string} [options.hint] such as the formats taken
+ * @param {string} [options.accept] as for `<input type="file">`
+ * @param {string} [options.name]
+ * @param {(file: File) => void} options.onFile
+ */
+export function fileDrop({ label, hint, accept, name, onFile }) {
+  const input = el("input", { type: "file", accept, name });
+  input.addEventListener("change", () => {
+    const file = input.files?.[0];
+    input.value = ""; // so that the same file can be chosen again after it is edited
+    if (file) onFile(file);
+  });
+  const hintLine = el("span", { class: "field-hint" }, hint);
+  const element = el("label", { class: "file-drop" }, input, el("b", null, label), hintLine);
+  acceptDrops(element, onFile);
+  return element;
+}
+
+/**
+ * Lets `target` take a dropped file. It has the class `is-over` while one hovers.
+ * @param {HTMLElement} target
+ * @param {(file: File) => void} onFile
+ */
+export function acceptDrops(target, onFile) {
+  target.addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    target.classList.toggle("is-over", !event.defaultPrevented);
+    event.preventDefault();
+  });
+  target.addEventListener("dragleave", () => target.classList.remove("is-over"));
+  target.addEventListener("drop", (event) => {
+    target.classList.remove("is-over");
+    const file = event.dataTransfer?.files[0];
+    if (!file || event.defaultPrevented) return; // a target inside this one has taken it
+    event.preventDefault();
+    onFile(file);
+  });
+}
+
+/**
+ * Saves `content` to the user's downloads.
+ * @param {string} name
+ * @param {BlobPart} content
+ */
+export function download(name, content, type = "application/octet-stream") {
+  const href = URL.createObjectURL(new Blob([content], { type }));
+  el("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

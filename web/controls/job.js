@@ -1,0 +1,93 @@
+// One piece of work at a time, with its progress, a way to cancel it, and its failure.
+import { EngineError } from "../engine/errors.js";
+import { el, fill } from "./element.js";
+import { button, notice } from "./parts.js";
+
+/** @typedef {{message: string, fraction?: number | null}} Status */
+/** @typedef {{signal: AbortSignal, onStatus: (status: Status) => void}} How */
+
+// Work that ends sooner than this shows nothing, so that dragging a slider does not flicker.
+const QUIET_MS = 250;
+const UNEXPECTED = "Centroidal met a fault of its own, and could not finish.";
+
+/** @param {{onCancel?: () => void}} [options] called when the user presses Cancel */
+export function createJob({ onCancel } = {}) {
+  const message = el("span", { role: "status" });
+  const bar = el("progress", { "aria-label": "Progress" });
+  const stop = button("Cancel", () => {
+    cancel();
+    onCancel?.();
+  });
+  const progress = el("div", { class: "job-progress", hidden: true }, message, bar, stop);
+  const problem = el("div");
+  const element = el("div", { class: "job", "data-state": "idle" }, progress, problem);
+  /** @type {AbortController | undefined} */
+  let current;
+  let timer = 0;
+
+  /** @param {Status} status */
+  function onStatus(status) {
+    if (message.textContent !== status.message) message.textContent = status.message;
+    if (status.fraction == null) bar.removeAttribute("value");
+    else bar.value = status.fraction;
+  }
+
+  /** @param {"done" | "cancelled" | "failed"} state */
+  function end(state) {
+    clearTimeout(timer);
+    current = undefined;
+    progress.hidden = true;
+    element.dataset.state = state;
+  }
+
+  function cancel() {
+    if (!current) return;
+    current.abort();
+    end("cancelled");
+  }
+
+  /**
+   * Cancels the work before, and starts this: `job.run((how) => session.call(task, options, how))`.
+   * Gives undefined if the work fails, which is shown, or is cancelled or replaced.
+   * @template Result
+   * @param {(how: How) => Promise<Result>} work
+   * @returns {Promise<Result | undefined>}
+   */
+  async function run(work) {
+    if (!current) timer = window.setTimeout(() => progress.removeAttribute("hidden"), QUIET_MS);
+    current?.abort();
+    current = new AbortController();
+    const { signal } = current;
+    element.dataset.state = "running";
+    fill(problem);
+    onStatus({ message: "Working" });
+    try {
+      const result = await work({ signal, onStatus: (status) => signal.aborted || onStatus(status) });
+      if (signal.aborted) return undefined;
+      end("done");
+      return result;
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      end("failed");
+      fill(problem, errorNotice(error));
+    }
+  }
+
+  return { element, run, cancel };
+}
+
+/**
+ * Only an `EngineError` speaks to users. Anything else is our fault, and goes to the console.
+ * @param {unknown} error
+ */
+export function errorNotice(error) {
+  const isWorded = error instanceof EngineError;
+  if (!isWorded) console.error(error);
+  const detail = isWorded ? error.detail : String(error);
+  const summary = el("summary", null, "Details for a bug report");
+  return notice(
+    "error",
+    isWorded ? error.message : UNEXPECTED,
+    detail && el("details", null, summary, el("pre", { tabindex: 0 }, detail)),
+  );
+}

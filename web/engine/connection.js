@@ -1,0 +1,167 @@
+// One worker, from its start to its end. `Engine` replaces it when it stops.
+import { assetSize, loadAsset, packedAsset } from "./assets.js";
+import { EngineError } from "./errors.js";
+import { unpack } from "./messages.js";
+
+/** @typedef {import("./engine.js").TaskEvent} TaskEvent */
+
+// Python starts on the first two while the rest are still on their way.
+const FIRST = ["pyodide.asm.wasm", "python_stdlib.zip"];
+const THEN = ["libraries", "centroidal"];
+const START_MS = 120_000;
+const CANCEL_MS = 5_000;
+const NO_START = "Python could not start. This page needs a current browser, with WebAssembly on.";
+const CRASHED = "Python stopped unexpectedly, and is starting again. Please repeat the last step.";
+
+export class Connection {
+  /** @type {Map<number, (event: TaskEvent | EngineError) => void>} */
+  #listeners = new Map();
+  /** @type {Map<number, ReturnType<typeof setTimeout>>} */
+  #cancelling = new Map();
+  /** @type {Map<string, Promise<Uint8Array>>} */
+  #downloads = new Map();
+  /** @type {Worker | undefined} */
+  #worker;
+  /** @type {PromiseWithResolvers<void>} */
+  #start = Promise.withResolvers();
+  #onStop;
+  #lastId = 0;
+  #isReady = false;
+  /** @type {EngineError | undefined} why it stopped, once it has */
+  failure;
+  ready = this.#start.promise;
+
+  /**
+   * @param {(fraction: number) => void} onDownload
+   * @param {(error: EngineError) => void} onStop
+   */
+  constructor(onDownload, onStop) {
+    this.#onStop = onStop;
+    this.ready.catch(() => {}); // `onStop` reports it
+    this.#launch().catch((error) => this.#fail(error));
+    this.#download(onDownload);
+  }
+
+  get isIdle() {
+    return this.#listeners.size === 0;
+  }
+
+  /**
+   * Start a call, once `ready`. The function returned cancels it, if it has not ended.
+   * @param {ReturnType<typeof import("./messages.js").pack>} request
+   * @param {(event: TaskEvent | EngineError) => void} listener
+   */
+  send(request, listener) {
+    if (this.failure) throw this.failure;
+    const id = ++this.#lastId;
+    this.#worker?.postMessage({ type: "call", id, ...request });
+    this.#listeners.set(id, listener);
+    return () => {
+      if (!this.#listeners.delete(id) || this.failure) return;
+      this.#worker?.postMessage({ type: "cancel", id });
+      this.#cancelling.set(id, setTimeout(() => this.#abandon(id), CANCEL_MS));
+    };
+  }
+
+  /** @param {string} session */
+  release(session) {
+    this.#worker?.postMessage({ type: "release", session });
+  }
+
+  /** End the worker, and with it every call. */
+  stop(error = new EngineError("crash", CRASHED)) {
+    if (this.failure) return;
+    this.failure = error;
+    this.#worker?.terminate();
+    this.#start.reject(error);
+    for (const listener of this.#listeners.values()) listener(error);
+    this.#onStop(error);
+  }
+
+  /**
+   * A call that does not heed its cancellation, such as a solver's, ends with the worker.
+   * @param {number} id
+   */
+  #abandon(id) {
+    if (this.#cancelling.has(id)) this.stop(new EngineError("restart", CRASHED));
+  }
+
+  /** @param {any} cause */
+  #fail(cause) {
+    if (cause instanceof EngineError) this.stop(cause);
+    else if (this.#isReady) this.stop(new EngineError("crash", CRASHED, String(cause)));
+    else this.stop(new EngineError("load", NO_START, String(cause)));
+  }
+
+  async #launch() {
+    const script = new Blob([await (await loadAsset("worker.js")).arrayBuffer()], {
+      type: "text/javascript",
+    });
+    if (this.failure) return;
+    const url = URL.createObjectURL(script);
+    this.#worker = new Worker(url, { name: "centroidal" });
+    this.#worker.onmessage = ({ data }) => this.#receive(data);
+    this.#worker.onerror = (event) => {
+      event.preventDefault();
+      this.#fail(event.message);
+    };
+    await this.ready.finally(() => URL.revokeObjectURL(url));
+  }
+
+  /** @param {(fraction: number) => void} onDownload */
+  async #download(onDownload) {
+    const total = [...FIRST, ...THEN].reduce((sum, name) => sum + assetSize(name), 0);
+    const counts = new Map();
+    /** @type {Promise<unknown>} */
+    let earlier = Promise.resolve();
+    for (const names of [FIRST, THEN]) {
+      for (const name of names) {
+        /** @param {number} count */
+        const onBytes = (count) => {
+          counts.set(name, count);
+          if (!this.failure) onDownload([...counts.values()].reduce((a, b) => a + b) / total);
+        };
+        this.#downloads.set(name, earlier.then(() => packedAsset(name, { onBytes })));
+      }
+      earlier = Promise.allSettled(names.map((name) => this.#downloads.get(name)));
+    }
+    await earlier;
+    setTimeout(() => this.#isReady || this.#fail("It took too long."), START_MS);
+  }
+
+  /** @param {any} data */
+  #receive(data) {
+    if (data.type === "event") {
+      const event = unpack(data.text, data.arrays);
+      const listener = this.#listeners.get(data.id);
+      if (event.type === "result" || event.type === "error") this.#listeners.delete(data.id);
+      listener?.(event);
+    } else if (data.type === "ended") {
+      clearTimeout(this.#cancelling.get(data.id));
+      this.#cancelling.delete(data.id);
+    } else if (data.type === "asset") {
+      this.#supply(data);
+    } else if (data.type === "ready") {
+      this.#isReady = true;
+      this.#start.resolve();
+    } else {
+      this.#fail(data.message ? new EngineError("load", data.message) : data.detail);
+    }
+  }
+
+  /**
+   * The worker cannot fetch for itself: on file:// it may not even read the page's blobs.
+   * @param {{name: string, fresh: boolean}} request
+   */
+  async #supply({ name, fresh }) {
+    const download = this.#downloads.get(name) ?? packedAsset(name, { fresh });
+    this.#downloads.delete(name);
+    try {
+      const bytes = await download;
+      this.#worker?.postMessage({ type: "asset", name, bytes }, [bytes.buffer]);
+    } catch (error) {
+      const { message } = /** @type {Error} */ (error);
+      this.#worker?.postMessage({ type: "asset", name, message });
+    }
+  }
+}

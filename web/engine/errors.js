@@ -1,0 +1,18 @@
+/** A failure whose message is written for users. */
+export class EngineError extends Error {
+  name = "EngineError";
+
+  /**
+   * @param {"input" | "memory" | "fault" | "load" | "crash" | "restart"} kind
+   * @param {string} message
+   * @param {string} [detail] for whoever reports the fault
+   */
+  constructor(kind, message, detail) {
+    super(message);
+    this.kind = kind;
+    this.detail = detail;
+  }
+}
+
+/** @param {unknown} error */
+export const isCancelled = (error) => error instanceof DOMException && error.name === "AbortError";

@@ -1,0 +1,46 @@
+// Moves arrays on and off Pyodide's heap. Only `getBuffer` is right above the 2 GiB address line.
+
+/** @typedef {import("pyodide/ffi").PyBuffer} PyBuffer */
+
+/** @type {Record<string, string>} */
+const DTYPES = {
+  Int8Array: "i1",
+  Uint8Array: "u1",
+  Uint8ClampedArray: "u1",
+  Int16Array: "i2",
+  Uint16Array: "u2",
+  Int32Array: "i4",
+  Uint32Array: "u4",
+  BigInt64Array: "i8",
+  BigUint64Array: "u8",
+  Float16Array: "f2",
+  Float32Array: "f4",
+  Float64Array: "f8",
+};
+
+/**
+ * A NumPy copy of `array`, or undefined if there is no room for it.
+ * @param {any} bridge
+ * @param {ArrayBufferView} array
+ * @returns {PyBuffer | undefined}
+ */
+export function toHeap(bridge, array) {
+  const copy = bridge.allocate(array.byteLength, DTYPES[array.constructor.name] ?? "u1");
+  if (copy) {
+    const view = copy.getBuffer("u8");
+    view.data.set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
+    view.release();
+  }
+  return copy;
+}
+
+/**
+ * A typed array with its own memory: posting a view would clone the whole heap.
+ * @param {PyBuffer} array
+ */
+export function fromHeap(array) {
+  const view = array.getBuffer();
+  const copy = view.data.slice();
+  view.release();
+  return copy;
+}

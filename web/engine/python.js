@@ -1,0 +1,73 @@
+// Starts Pyodide inside a worker, from assets that the page hands over. It never uses the network.
+import loadHighs from "highs";
+import { loadPyodide } from "pyodide";
+// @ts-expect-error: Emscripten's half of Pyodide has no declarations.
+import createPyodideModule from "pyodide/pyodide.asm.mjs";
+import runtime from "#generated/runtime.json" with { type: "json" };
+
+/** @typedef {import("pyodide").PyodideAPI} Pyodide */
+/** @typedef {(name: string) => Promise<ArrayBuffer>} Load */
+
+// Pyodide insists on absolute addresses. `.invalid` is reserved, and can never be a real host.
+const NOWHERE = "https://worker.invalid/";
+const SITE_PACKAGES = "/lib/python3.14/site-packages";
+
+/** @param {Load} load */
+export async function startPython(load) {
+  const wasm = load("pyodide.asm.wasm").then((bytes) => WebAssembly.compile(bytes));
+  const standardLibrary = load("python_stdlib.zip");
+  const archives = Promise.all([load("libraries"), load("centroidal")]);
+  archives.catch(() => {}); // reported where it is awaited
+  // `loadPyodide` never settles if these fail inside it, so they are made sure of first.
+  const [module, library] = await Promise.all([wasm, standardLibrary]);
+  self.fetch = async (url) => new Response(String(url).endsWith(".zip") ? library : null);
+  const pyodide = await new Promise((resolve, reject) => {
+    // @ts-expect-error: Pyodide calls it once, and the module is compiled already.
+    WebAssembly.instantiateStreaming = (_response, imports) =>
+      WebAssembly.instantiate(module, imports).then((instance) => ({ instance, module }), reject);
+    const places = { indexURL: NOWHERE, packageBaseUrl: NOWHERE };
+    const lockFileContents = /** @type {any} */ (runtime.lock);
+    loadPyodide({ ...places, createPyodideModule, lockFileContents }).then(resolve, reject);
+  });
+  for (const archive of await archives) extract(pyodide, archive);
+  return /** @type {Pyodide} */ (pyodide);
+}
+
+/**
+ * Install the optional part that provides `module`, and say whether there is one.
+ * @param {Pyodide} pyodide
+ * @param {string} module
+ * @param {Load} load
+ */
+export async function installPart(pyodide, module, load) {
+  if (module === "highs_js") {
+    const wasmBinary = await load("highs.wasm");
+    pyodide.registerJsModule(module, await loadHighs({ wasmBinary }));
+    return true;
+  }
+  const wheel = new Map(Object.entries(runtime.wheels)).get(module);
+  if (!wheel) return false;
+  const [installer, bytes] = await Promise.all([load(runtime.wheels.micropip), load(wheel)]);
+  pyodide.unpackArchive(installer, "wheel", { extractDir: SITE_PACKAGES });
+  pyodide.FS.writeFile(`/tmp/${wheel}`, new Uint8Array(bytes));
+  await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${wheel}`, { deps: false });
+  return true;
+}
+
+/**
+ * Unpack what `tooling/runtime.py` packed. The files share the archive's memory.
+ * @param {Pyodide} pyodide
+ * @param {ArrayBuffer} archive
+ */
+function extract({ FS }, archive) {
+  const indexSize = new DataView(archive).getUint32(0, true);
+  const index = JSON.parse(new TextDecoder().decode(new Uint8Array(archive, 4, indexSize)));
+  let offset = 4 + indexSize;
+  for (const [name, size] of index) {
+    const path = `${SITE_PACKAGES}/${name}`;
+    FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+    // @ts-expect-error: `canOwn` is missing from the declarations.
+    FS.writeFile(path, new Uint8Array(archive, offset, size), { canOwn: true });
+    offset += size;
+  }
+}

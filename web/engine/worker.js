@@ -1,0 +1,144 @@
+// The worker: it starts Python, and runs each call through `bridge.handle`, one event at a time.
+import { EngineError } from "./errors.js";
+import { gunzip } from "./gzip.js";
+import { fromHeap, toHeap } from "./heap.js";
+import { installPart, startPython } from "./python.js";
+
+/** @typedef {ReturnType<typeof import("./messages.js").pack> & {id: number}} Call */
+
+/** @type {Map<string, PromiseWithResolvers<Uint8Array<ArrayBuffer>>>} */
+const awaitedAssets = new Map();
+/** @type {Set<number>} the calls that have been neither finished nor cancelled */
+const wanted = new Set();
+/** @type {Map<string, Promise<boolean>>} */
+const parts = new Map();
+// With JSPI, synchronous Python can wait for a GPU or for another worker.
+const CAN_SUSPEND = "Suspending" in WebAssembly;
+
+const started = start();
+started.then(() => postMessage({ type: "ready" }), stop);
+
+self.onmessage = ({ data }) => {
+  if (data.type === "call") run(data).catch(stop);
+  else if (data.type === "cancel") wanted.delete(data.id);
+  else if (data.type === "release") started.then(({ bridge }) => bridge.release(data.session), stop);
+  else if (data.bytes) awaitedAssets.get(data.name)?.resolve(data.bytes);
+  else awaitedAssets.get(data.name)?.reject(new EngineError("load", data.message));
+};
+
+async function start() {
+  const pyodide = await startPython(load);
+  Object.assign(self, { pyodide }); // for the developer console and the tests
+  return { pyodide, bridge: pyodide.pyimport("centroidal.bridge") };
+}
+
+/** @param {any} error */
+function stop(error) {
+  const message = error instanceof EngineError ? error.message : undefined;
+  postMessage({ type: "stopped", message, detail: String(error?.stack ?? error) });
+}
+
+/** @param {string} name */
+function load(name) {
+  const attempt = async (fresh = false) => {
+    const asset = awaitedAssets.get(name) ?? Promise.withResolvers();
+    if (!awaitedAssets.has(name)) postMessage({ type: "asset", name, fresh });
+    awaitedAssets.set(name, asset);
+    return gunzip(await asset.promise.finally(() => awaitedAssets.delete(name)), name);
+  };
+  return attempt().catch(() => attempt(true));
+}
+
+/** @param {Call} call */
+async function run(call) {
+  wanted.add(call.id);
+  const { pyodide, bridge } = await started;
+  for (const { folder, ...blob } of call.files) {
+    if (pyodide.FS.analyzePath(folder).exists) continue;
+    pyodide.FS.mkdirTree(folder);
+    // @ts-expect-error: `filesystems` is missing from the declarations.
+    pyodide.FS.mount(pyodide.FS.filesystems.WORKERFS, { blobs: [blob] }, folder);
+  }
+  const tried = new Set();
+  let missing = await forward(call, pyodide, bridge, tried);
+  while (missing) {
+    tried.add(missing);
+    if (!(await install(call.id, pyodide, missing))) break;
+    missing = await forward(call, pyodide, bridge, tried);
+  }
+  wanted.delete(call.id);
+  postMessage({ type: "ended", id: call.id });
+}
+
+/**
+ * Post a call's events until it ends or is cancelled. If it fails for want of a module that has not
+ * been `tried`, that module's name is returned instead.
+ * @param {Call} call
+ * @param {import("./python.js").Pyodide} pyodide
+ * @param {any} bridge
+ * @param {Set<string>} tried
+ * @returns {Promise<string | undefined>}
+ */
+async function forward({ id, text, arrays }, pyodide, bridge, tried) {
+  const copies = arrays.map((array) => toHeap(bridge, array));
+  const buffers = pyodide.toPy(copies);
+  const events = bridge.handle(text, buffers);
+  const advance = events.__next__;
+  try {
+    while (wanted.has(id)) {
+      const event = CAN_SUSPEND ? await advance.callPromising() : advance();
+      const [type, text, missing, arrays] = read(event);
+      if (missing && !tried.has(missing)) return missing;
+      const transfer = arrays.map((array) => array.buffer);
+      postMessage({ type: "event", id, text, arrays }, { transfer });
+      if (type === "result" || type === "error") break;
+      await letMessagesIn();
+    }
+  } finally {
+    const close = events.close;
+    CAN_SUSPEND ? await close.callPromising() : close();
+    for (const proxy of [events, buffers, ...copies]) proxy?.destroy();
+  }
+}
+
+/**
+ * @param {any} event a `bridge.Event`
+ * @returns {[string, string, string | undefined, ReturnType<typeof fromHeap>[]]}
+ */
+function read(event) {
+  const arrays = Array.from(event.arrays, fromHeap);
+  const fields = /** @type {const} */ ([event.type, event.text, event.missing]);
+  event.destroy();
+  return [...fields, arrays];
+}
+
+/**
+ * Whether the call should be run again. If a part fails to download, the next call tries anew.
+ * @param {number} id
+ * @param {import("./python.js").Pyodide} pyodide
+ * @param {string} module
+ */
+async function install(id, pyodide, module) {
+  /** @param {object} event */
+  const post = (event) => postMessage({ type: "event", id, text: JSON.stringify(event), arrays: [] });
+  post({ type: "status", message: "Loading an optional part", fraction: null });
+  if (!parts.has(module)) parts.set(module, installPart(pyodide, module, load));
+  try {
+    await parts.get(module);
+    return true;
+  } catch (error) {
+    if (!(error instanceof EngineError)) throw error;
+    parts.delete(module);
+    post({ type: "error", kind: error.kind, message: error.message });
+    return false;
+  }
+}
+
+/** A turn of the event loop, so that a cancellation can arrive. A timer would wait 4 ms. */
+function letMessagesIn() {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
