@@ -22,7 +22,11 @@ def bundle(entry: Path, *flags: str) -> dict[str, str]:
 
 
 def worker_script() -> str:
-    flags = ["--external:node:*", "--external:ws", '--define:import.meta.url="https://worker.invalid/"']
+    flags = [
+        "--external:node:*",
+        "--external:ws",
+        '--define:import.meta.url="https://worker.invalid/"',
+    ]
     return _AS_MODULE_WORKER + bundle(WEB / "engine/worker.js", "--format=iife", *flags)[".js"]
 
 

@@ -77,7 +77,9 @@ def _passes(name: str) -> bool:
         check=False,
     )
     output = done.stdout.decode(errors="replace").strip()
-    verdict = f"{'FAILED' if done.returncode else 'passed'} {name} in {time.monotonic() - start:.0f} s"
+    verdict = (
+        f"{'FAILED' if done.returncode else 'passed'} {name} in {time.monotonic() - start:.0f} s"
+    )
     last_line = output.rpartition("\n")[2]
     print(f"{output}\n{verdict}" if done.returncode else f"{verdict}  {last_line}", flush=True)
     return done.returncode == 0

@@ -15,7 +15,10 @@ window.driver = {
         return new window[`${type}Array`](await file.arrayBuffer());
       }),
     );
-    window[name] = JSON.parse(text, (_, item) => arrays[item?.$array] ?? files[item?.$file] ?? item);
+    window[name] = JSON.parse(
+      text,
+      (_, item) => arrays[item?.$array] ?? files[item?.$file] ?? item,
+    );
   },
 
   async call(task, session) {

@@ -1,4 +1,4 @@
-"""Sets up `.venv` and `node_modules`. This runs before they exist, on the standard library alone."""
+"""Sets up `.venv` and `node_modules`. It runs before they exist, so it imports no package."""
 
 import os
 import shutil
@@ -51,9 +51,9 @@ def rerun(arguments: Sequence[str]) -> int:
     """Carry on in `.venv`, with its commands first on the path."""
     os.environ[_PREPARED] = str(ROOT)
     os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}"
-    if sys.platform == "win32":  # which cannot replace a process
-        return subprocess.call([PYTHON, *arguments])
-    os.execv(PYTHON, [str(PYTHON), *arguments])
+    if sys.platform != "win32":  # which cannot replace a process
+        os.execv(PYTHON, [str(PYTHON), *arguments])
+    return subprocess.call([PYTHON, *arguments])
 
 
 def _find_npm() -> str:
@@ -79,6 +79,6 @@ def _install_python(extra: str) -> None:
 def _install_node(npm: str, folder: Path) -> None:
     def install() -> None:
         print("Installing JavaScript packages into node_modules", flush=True)
-        run([npm, "ci", "--include=dev", "--ignore-scripts"], "npm failed; see above.", cwd=folder)
+        run([npm, "ci", "--include=dev"], "npm failed; see above.", cwd=folder)
 
     once(folder / "node_modules" / ".stamp", digest(folder / "package-lock.json"), install)

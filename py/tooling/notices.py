@@ -24,7 +24,9 @@ def notices(assets: Iterable[Asset]) -> str:
         *_python_licences(),
         *_javascript_licences(),
     ]
-    return "\n\n".join(f"{title}\n{'=' * len(title)}\n\n{text.strip()}\n" for title, text in sections)
+    return "\n\n".join(
+        f"{title}\n{'=' * len(title)}\n\n{text.strip()}\n" for title, text in sections
+    )
 
 
 def _python_licences() -> Iterator[tuple[str, str]]:

@@ -29,7 +29,8 @@ _UNUSED_IN_WHEELS = re.compile(
     r".*(\.dist-info/|/tests/|/include/|/_examples/|\.(pyi|pxd|a|ini|pc)$)"
     r"|numpy/(_pyinstaller|conftest|core/|f2py|fft|testing)"
 )
-_NATIVE_ONLY = ("cli", "estimators", "__main__.py")
+# What the page never imports, or loads as an asset when it needs it.
+_NATIVE_ONLY = ("cli", "estimators", "__main__.py", "depots/data")
 
 
 def runtime_assets() -> Iterator[Asset]:

@@ -4,14 +4,7 @@ import { acceptDrops } from "../controls/files.js";
 import { errorNotice } from "../controls/job.js";
 import { hashOf, readAddress } from "../state/address.js";
 
-/**
- * What `mount(root)` in `views/NAME/index.js` may return.
- * @typedef {object} View
- * @property {(file: File) => void} [openFile] takes a file dropped or pasted anywhere on the page
- * @property {(text: string) => void} [openText] takes text pasted outside any field
- * @property {() => void} [hide]
- * @property {() => void} [show]
- */
+/** @typedef {import("../views/view.js").View} View */
 
 const links = [...document.querySelectorAll("a")].filter((link) => link.dataset.view);
 /** @type {Map<string, {root: HTMLElement, view: Promise<View | undefined>}>} */

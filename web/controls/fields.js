@@ -140,4 +140,5 @@ export function checkbox({ label, name, help, value, onChange }) {
  * @param {Choices} field
  * @param {string} choice
  */
-const labelOf = ({ labels = {} }, choice) => (Object.hasOwn(labels, choice) ? labels[choice] : choice);
+const labelOf = ({ labels = {} }, choice) =>
+  Object.hasOwn(labels, choice) ? labels[choice] : choice;

@@ -62,7 +62,10 @@ export function createJob({ onCancel } = {}) {
     fill(problem);
     onStatus({ message: "Working" });
     try {
-      const result = await work({ signal, onStatus: (status) => signal.aborted || onStatus(status) });
+      const result = await work({
+        signal,
+        onStatus: (status) => signal.aborted || onStatus(status),
+      });
       if (signal.aborted) return undefined;
       end("done");
       return result;

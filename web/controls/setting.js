@@ -41,4 +41,5 @@ function usualField({ kind, choices = [], low, high, step, default: usual }) {
  * "max_iter" is "Max iter", but "k" and "k-means++" keep their small k.
  * @param {string} name
  */
-const inWords = (name) => name.replaceAll("_", " ").replace(/^[a-z](?=[a-z])/, (c) => c.toUpperCase());
+const inWords = (name) =>
+  name.replaceAll("_", " ").replace(/^[a-z](?=[a-z])/, (c) => c.toUpperCase());

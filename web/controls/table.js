@@ -14,7 +14,8 @@ import { el } from "./element.js";
  */
 export function dataTable({ label, columns, rows, numeric = [] }) {
   const classes = columns.map(
-    (_, i) => (numeric.includes(i) || rows.some((row) => typeof row[i] === "number")) && "is-number",
+    (_, i) =>
+      (numeric.includes(i) || rows.some((row) => typeof row[i] === "number")) && "is-number",
   );
   const head = columns.map((name, i) => el("th", { scope: "col", class: classes[i] }, name));
   const body = rows.map((row) => {

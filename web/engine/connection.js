@@ -59,7 +59,10 @@ export class Connection {
     return () => {
       if (!this.#listeners.delete(id) || this.failure) return;
       this.#worker?.postMessage({ type: "cancel", id });
-      this.#cancelling.set(id, setTimeout(() => this.#abandon(id), CANCEL_MS));
+      this.#cancelling.set(
+        id,
+        setTimeout(() => this.#abandon(id), CANCEL_MS),
+      );
     };
   }
 
@@ -121,7 +124,10 @@ export class Connection {
           counts.set(name, count);
           if (!this.failure) onDownload([...counts.values()].reduce((a, b) => a + b) / total);
         };
-        this.#downloads.set(name, earlier.then(() => packedAsset(name, { onBytes })));
+        this.#downloads.set(
+          name,
+          earlier.then(() => packedAsset(name, { onBytes })),
+        );
       }
       earlier = Promise.allSettled(names.map((name) => this.#downloads.get(name)));
     }

@@ -32,7 +32,10 @@ export class Engine extends EventTarget {
         (fraction) => this.#change({ fraction }),
         (error) => this.#stopped(error),
       );
-      this.#connection.ready.then(() => this.#change({ state: "ready" }), () => {});
+      this.#connection.ready.then(
+        () => this.#change({ state: "ready" }),
+        () => {},
+      );
       this.#change({ state: "loading", fraction: 0, error: undefined });
     }
     return this.#connection;
@@ -86,7 +89,10 @@ export class Engine extends EventTarget {
       while (true) {
         signal?.throwIfAborted();
         const item = queue.shift();
-        if (!item) await new Promise((resolve) => { wake = () => resolve(null); });
+        if (!item)
+          await new Promise((resolve) => {
+            wake = () => resolve(null);
+          });
         else if (item instanceof EngineError && item.kind === "restart" && !session) send();
         else if (item instanceof Error) throw item;
         else if (item.type === "error") throw this.#failure(item);

@@ -22,9 +22,13 @@ export async function startPython(load) {
   const [module, library] = await Promise.all([wasm, standardLibrary]);
   self.fetch = async (url) => new Response(String(url).endsWith(".zip") ? library : null);
   const pyodide = await new Promise((resolve, reject) => {
-    // @ts-expect-error: Pyodide calls it once, and the module is compiled already.
     WebAssembly.instantiateStreaming = (_response, imports) =>
-      WebAssembly.instantiate(module, imports).then((instance) => ({ instance, module }), reject);
+      new Promise((give) => {
+        WebAssembly.instantiate(module, imports).then(
+          (instance) => give({ instance, module }),
+          reject,
+        );
+      });
     const places = { indexURL: NOWHERE, packageBaseUrl: NOWHERE };
     const lockFileContents = /** @type {any} */ (runtime.lock);
     loadPyodide({ ...places, createPyodideModule, lockFileContents }).then(resolve, reject);
@@ -41,8 +45,11 @@ export async function startPython(load) {
  */
 export async function installPart(pyodide, module, load) {
   if (module === "highs_js") {
-    const wasmBinary = await load("highs.wasm");
-    pyodide.registerJsModule(module, await loadHighs({ wasmBinary }));
+    const code = await WebAssembly.compile(await load("highs.wasm"));
+    // Emscripten's own hook: this build ignores the `wasmBinary` that its declarations offer.
+    /** @type {(imports: WebAssembly.Imports, receive: Function) => void} */
+    const instantiateWasm = (imports, receive) => receive(new WebAssembly.Instance(code, imports));
+    pyodide.registerJsModule(module, await loadHighs(/** @type {any} */ ({ instantiateWasm })));
     return true;
   }
   const wheel = new Map(Object.entries(runtime.wheels)).get(module);
@@ -66,7 +73,6 @@ function extract({ FS }, archive) {
   for (const [name, size] of index) {
     const path = `${SITE_PACKAGES}/${name}`;
     FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    // @ts-expect-error: `canOwn` is missing from the declarations.
     FS.writeFile(path, new Uint8Array(archive, offset, size), { canOwn: true });
     offset += size;
   }

@@ -34,7 +34,10 @@ export class Session {
   async *events(task, options = {}, { signal } = {}) {
     yield* this.#restore(signal);
     try {
-      for await (const event of this.#engine.events(task, options, { signal, session: this.#name })) {
+      for await (const event of this.#engine.events(task, options, {
+        signal,
+        session: this.#name,
+      })) {
         if (event.type === "result") this.#remember(task, options, event.changed);
         yield event;
       }
@@ -95,7 +98,9 @@ export class Session {
     for (const { task, options } of this.#journal) {
       if (connection.failure) return;
       // What cannot be restored is reported by the next task that needs it.
-      await resultOf(this.#engine.events(task, options, { session: this.#name }), {}).catch(() => {});
+      await resultOf(this.#engine.events(task, options, { session: this.#name }), {}).catch(
+        () => {},
+      );
     }
     if (connection === this.#connection) this.#restoring = undefined;
   }

@@ -21,7 +21,8 @@ started.then(() => postMessage({ type: "ready" }), stop);
 self.onmessage = ({ data }) => {
   if (data.type === "call") run(data).catch(stop);
   else if (data.type === "cancel") wanted.delete(data.id);
-  else if (data.type === "release") started.then(({ bridge }) => bridge.release(data.session), stop);
+  else if (data.type === "release")
+    started.then(({ bridge }) => bridge.release(data.session), stop);
   else if (data.bytes) awaitedAssets.get(data.name)?.resolve(data.bytes);
   else awaitedAssets.get(data.name)?.reject(new EngineError("load", data.message));
 };
@@ -56,7 +57,6 @@ async function run(call) {
   for (const { folder, ...blob } of call.files) {
     if (pyodide.FS.analyzePath(folder).exists) continue;
     pyodide.FS.mkdirTree(folder);
-    // @ts-expect-error: `filesystems` is missing from the declarations.
     pyodide.FS.mount(pyodide.FS.filesystems.WORKERFS, { blobs: [blob] }, folder);
   }
   const tried = new Set();
@@ -120,7 +120,8 @@ function read(event) {
  */
 async function install(id, pyodide, module) {
   /** @param {object} event */
-  const post = (event) => postMessage({ type: "event", id, text: JSON.stringify(event), arrays: [] });
+  const post = (event) =>
+    postMessage({ type: "event", id, text: JSON.stringify(event), arrays: [] });
   post({ type: "status", message: "Loading an optional part", fraction: null });
   if (!parts.has(module)) parts.set(module, installPart(pyodide, module, load));
   try {

@@ -63,7 +63,8 @@ export function parsed(option, text) {
  * The reverse of `parsed`.
  * @param {unknown} value
  */
-export const spelled = (value) => (Array.isArray(value) ? value.map(escaped).join(",") : `${value}`);
+export const spelled = (value) =>
+  Array.isArray(value) ? value.map(escaped).join(",") : `${value}`;
 
 const FLAGS = new Map(Object.entries({ "": true, 1: true, true: true, 0: false, false: false }));
 /** @param {unknown} value */
