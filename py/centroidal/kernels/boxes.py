@@ -13,6 +13,7 @@ from centroidal.kernels.arrays import F64, I32, I64, F32x2, F32x3, F64x2, I32x2,
 from centroidal.kernels.codes import FAR, FLOOR, ROUNDING
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
+from centroidal.kernels.keys import NO_KEY, best_two, key_mask
 from centroidal.kernels.lanes import (
     HALF_LANES,
     LANES,
@@ -29,16 +30,17 @@ from centroidal.kernels.lanes import (
     minimum,
     put,
     reinterpret,
+    rolled,
     smallest,
     splat,
     store,
+    store_where,
 )
 from centroidal.kernels.sums import Moves
 
 BLOCK = 64  # rows
 STRIDE = 2 * HALF_LANES  # centres tested at once
-_GROUP = min(4 * LANES, BLOCK) if LANES > 4 else 8  # rows scored at once, within the registers
-_NO_KEY = 0x7F7FFFFF
+_GROUP = 4 * LANES if LANES == 16 else 2 * LANES  # rows scored at once, within the registers
 
 
 class Blocks(NamedTuple):
@@ -49,6 +51,11 @@ class Blocks(NamedTuple):
     labels: I32  # by slot
     owners: I32  # the label that a whole block has, or -1
     scale: float
+
+
+class Aim(NamedTuple):
+    centers: F64x2
+    columns: F64x2  # the same transposed, with NaN up to a multiple of `STRIDE`
 
 
 class Scratch(NamedTuple):
@@ -68,6 +75,7 @@ def order_rows(
     for row in range(n):
         cell = 0
         for f in range(d):
+            rolled()
             step = (at(points, row * d + f) - at(low, f)) * at(density, f)
             step = step if step > 0 else 0.0
             cell += at(curve, f * curve.shape[1] + np.int32(step if step < last else last))
@@ -107,26 +115,33 @@ def fill_blocks(points: Realx2, blocks: Blocks, column: F64) -> None:
 
 
 @inline
-def _survivors(blocks: Blocks, block: int, columns: F64x2, area: float, scratch: Scratch) -> int:
+def _survivors(
+    blocks: Blocks, block: int, columns: F64x2, area: float, scratch: Scratch, d: int
+) -> int:
     """List the centres that may be nearest somewhere in a box, whose squared reach is `area`."""
-    d, size = columns.shape
+    size = columns.shape[1]
     nearest = splat(math.inf, STRIDE)
     for j in range(0, size, STRIDE):
+        rolled()
         squared = splat(0.0, STRIDE)
         for f in range(d):
+            rolled()
             gaps = load(columns, f * size + j, STRIDE) - at(blocks.middles, block * d + f)
             squared = fma(gaps, gaps, squared)
         store(scratch.squared, j, squared)
         nearest = minimum(nearest, squared)
     least, pivot, count = smallest(nearest), 0, 0
     for j in range(0, size, STRIDE):
+        rolled()
         found = mask_bits(load(scratch.squared, j, STRIDE) <= least)
         pivot = j + lowest_bit(found) if found else pivot
     # The margin is far above float64 rounding, here and in the distances that decide.
     limit = (least + area * 1e-12) * (0.5 + 1e-12) + 1e-300
     for j in range(0, size, STRIDE):
+        rolled()
         allowed = splat(limit, STRIDE)
         for f in range(d):
+            rolled()
             gaps = absolute(load(columns, f * size + j, STRIDE) - at(columns, f * size + pivot))
             allowed = fma(gaps, at(blocks.reaches, block * d + f) * (1 + 1e-12), allowed)
         alive = mask_bits(load(scratch.squared, j, STRIDE) * 0.5 <= allowed)
@@ -141,67 +156,79 @@ def _survivors(blocks: Blocks, block: int, columns: F64x2, area: float, scratch:
 def _settle(points: Realx2, row: int, centers: F64x2, survivors: I32, count: int) -> int:
     best, label = math.inf, 0
     for i in range(count):
+        rolled()
         squared = squared_distance(points, row, centers, at(survivors, i))
         if squared < best:
             best, label = squared, at(survivors, i)
     return label
 
 
-@kernel
-def assign_blocks(
-    points: Realx2, blocks: Blocks, centers: F64x2, columns: F64x2, scratch: Scratch, moves: Moves
+@inline
+def _assign_blocks(
+    points: Realx2, blocks: Blocks, aim: Aim, scratch: Scratch, moves: Moves, d: int
 ) -> int:
-    """List the rows that switch, and return how many.
-
-    `columns` is `centers` transposed, with NaN up to a multiple of `STRIDE`.
-    """
-    n, d = points.shape
-    mask, n_moves, survivors = 1, 0, scratch.survivors
-    while mask < len(centers) - 1:
-        mask = 2 * mask + 1
+    n, centers, survivors = len(points), aim.centers, scratch.survivors
+    mask, n_moves, n_distances = key_mask(len(centers)), 0, 0
     growth = 1 + ROUNDING * (2 + d / 4) + mask * 2.0**-21
     for block in range(len(blocks.owners)):
         area = 0.0
         for f in range(d):
+            rolled()
             area += at(blocks.reaches, block * d + f) ** 2
-        count = _survivors(blocks, block, columns, area, scratch)
+        count = _survivors(blocks, block, aim.columns, area, scratch, d)
         owner = at(survivors, 0) if count == 1 else -1
         if owner >= 0 and owner == at(blocks.owners, block):
             continue
         put(blocks.owners, block, owner)
-        scratch.n_distances[0] += count * min(BLOCK, n - block * BLOCK)
+        n_distances += count * min(BLOCK, n - block * BLOCK)
         margin = area * blocks.scale * blocks.scale * ROUNDING + FLOOR
         for i in range(count):
+            rolled()
             for f in range(d):
+                rolled()
                 offset = at(centers, at(survivors, i) * d + f) - at(blocks.middles, block * d + f)
                 put(scratch.offsets, i * d + f, offset * blocks.scale)
         for start in range(block * BLOCK, min(block * BLOCK + BLOCK, n), _GROUP):
-            best = second = splat(np.int32(_NO_KEY), _GROUP)
+            best = second = splat(np.int32(NO_KEY), _GROUP)
             place = block * BLOCK * (d - 1) + start
             for i in range(count):
+                rolled()
                 squared = splat(np.float32(0), _GROUP)
                 for f in range(d):
+                    rolled()
                     values = load(blocks.offsets, place + f * BLOCK, _GROUP)
                     gaps = values - at(scratch.offsets, i * d + f)
                     squared = fma(gaps, gaps, squared)
                 key = (reinterpret(squared, np.int32) & ~mask) | at(survivors, i)
-                second = minimum(second, maximum(best, key))
-                best = minimum(best, key)
+                best, second = best_two(best, second, key)
             upper, winners = reinterpret(best, np.float32) * growth + margin, best & mask
-            lower = minimum(reinterpret(second, np.float32), FAR * FAR)
-            unsure = mask_bits(lower <= upper)
-            due = unsure | mask_bits(winners != load(blocks.labels, start, _GROUP))
-            if due:
-                store(moves.labels, n_moves, winners)
-                first = n_moves
-                while due:
-                    i = lowest_bit(due)
-                    due &= due - 1
-                    row, label = at(blocks.order, start + i), at(moves.labels, first + i)
-                    if (unsure >> i) & 1:
-                        label = _settle(points, row, centers, survivors, count)
-                    put(moves.rows, n_moves, row)
-                    put(moves.labels, n_moves, label)
-                    n_moves += (label != at(blocks.labels, start + i)) & (start + i < n)
-                    put(blocks.labels, start + i, label)
+            unsure = mask_bits(minimum(reinterpret(second, np.float32), FAR * FAR) <= upper)
+            old = load(blocks.labels, start, _GROUP)
+            if not unsure | mask_bits(winners != old):
+                continue
+            store(blocks.labels, start, winners)
+            while unsure:
+                slot = start + lowest_bit(unsure)
+                unsure &= unsure - 1
+                label = _settle(points, at(blocks.order, slot), centers, survivors, count)
+                put(blocks.labels, slot, label)
+            switched = mask_bits(load(blocks.labels, start, _GROUP) != old)
+            switched &= (1 << (n - start)) - 1 if n - start < _GROUP else -1
+            for i in range(0, _GROUP, LANES):
+                rows, labels = (
+                    load(blocks.order, start + i, LANES),
+                    load(blocks.labels, start + i, LANES),
+                )
+                store_where(moves.rows, n_moves, rows, switched >> i)
+                n_moves += store_where(moves.labels, n_moves, labels, switched >> i)
+    scratch.n_distances[0] = n_distances
     return n_moves
+
+
+@kernel
+def assign_blocks(points: Realx2, blocks: Blocks, aim: Aim, scratch: Scratch, moves: Moves) -> int:
+    """List the rows that switch, and return how many."""
+    # A constant lets the compiler drop the loops over columns.
+    if points.shape[1] == 2:
+        return _assign_blocks(points, blocks, aim, scratch, moves, 2)
+    return _assign_blocks(points, blocks, aim, scratch, moves, points.shape[1])

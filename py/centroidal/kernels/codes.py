@@ -19,15 +19,20 @@ from centroidal.kernels.lanes import (
     convert,
     dot_pairs,
     fma,
+    gather,
     load,
+    prefetch,
     put,
     reinterpret,
+    rolled,
     splat,
     store,
     total,
 )
 
-TILE = 8  # rows scored at once
+# Rows and centres scored at once: eight registers of sums keep the multipliers busy.
+TILE, PANEL = (8, LANES) if LANES == 16 else (4, 2 * LANES)
+BATCH = 32  # rows scored between two readings of the panels
 _LENGTH = 32700.0
 _ROUNDER = 1.5 * 2.0**52
 # Covers float32 rounding of the squared lengths and of the few operations that combine them.
@@ -48,9 +53,16 @@ class Frame(NamedTuple):
 class Panels(NamedTuple):
     """Coded centres, one to a lane. Spare lanes have an infinite `squares`."""
 
-    codes: I32x3  # (panels, pairs of columns, LANES)
+    codes: I32x3  # (panels, pairs of columns, PANEL)
     steps: F32  # the length of one integer unit
     squares: F32  # a lower bound on the squared length
+
+
+class Scores(NamedTuple):
+    """What `score` finds for one batch of rows."""
+
+    bounds: F32x2  # (BATCH, lanes of all panels): no squared distance is less
+    terms: F32x2  # (3, BATCH): each row's length, and the two multiples of it that scores need
 
 
 @kernel
@@ -61,10 +73,12 @@ def encode(points: Realx2, frame: Frame, codes: I16x2, lengths: F32) -> float:
     for row in range(len(points)):
         sums, squared = splat(0.0, 8), 0.0
         for f in range(0, whole, 8):
+            rolled()
             values = convert(load(points, row * d + f, 8), np.float64) - load(origin, f, 8)
             values *= frame.scale
             sums = fma(values, values, sums)
         for f in range(d & 7):
+            rolled()
             value = (at(points, row * d + whole + f) - at(origin, whole + f)) * frame.scale
             squared += value * value
         length = math.sqrt(squared + total(sums))
@@ -73,6 +87,7 @@ def encode(points: Realx2, frame: Frame, codes: I16x2, lengths: F32) -> float:
         factor = _LENGTH * frame.scale / length if FLOOR < length < FAR else 0.0
         sums, squared = splat(0.0, 8), 0.0
         for f in range(0, whole, 8):
+            rolled()
             values = convert(load(points, row * d + f, 8), np.float64) - load(origin, f, 8)
             values *= factor
             rounded = values + _ROUNDER
@@ -80,6 +95,7 @@ def encode(points: Realx2, frame: Frame, codes: I16x2, lengths: F32) -> float:
             values -= rounded - _ROUNDER
             sums = fma(values, values, sums)
         for f in range(d & 7):
+            rolled()
             value = (at(points, row * d + whole + f) - at(origin, whole + f)) * factor
             put(codes, row * width + whole + f, reinterpret(value + _ROUNDER, np.int64))
             value -= (value + _ROUNDER) - _ROUNDER
@@ -105,9 +121,10 @@ def score_error(lengths: Vector, other_lengths: Vector, error: int) -> Vector:
 @inline
 def set_lane(panels: Panels, j: int, codes: I32x2, lengths: F32, row: int) -> None:
     pairs, length = codes.shape[1], np.float64(at(lengths, row))
-    start = (j // LANES) * pairs * LANES + j % LANES
+    start = (j // PANEL) * pairs * PANEL + j % PANEL
     for pair in range(pairs):
-        put(panels.codes, start + pair * LANES, at(codes, row * pairs + pair))
+        rolled()
+        put(panels.codes, start + pair * PANEL, at(codes, row * pairs + pair))
     near = length < FAR / 2
     put(panels.steps, j, length / _LENGTH if near else 0.0)
     put(panels.squares, j, length * length * (1 - ROUNDING) - FLOOR / 2 if near else FAR * FAR / 8)
@@ -120,59 +137,59 @@ def fill_panels(panels: Panels, codes: I32x2, lengths: F32) -> None:
 
 
 @inline
-def _bound(products: Vector, length: float, steps: Vector, squares: Vector) -> Vector:
-    cross = convert(products, np.float32) * steps
-    own = length * length * np.float32(1 - ROUNDING)
-    return fma(cross, length * np.float32(-2 / _LENGTH), squares) + own
+def _write_bound(scores: Scores, slot: int, start: int, products: Vector, panels: Panels) -> None:
+    cross = convert(products, np.float32) * load(panels.steps, start, PANEL)
+    bound = fma(cross, at(scores.terms, BATCH + slot), load(panels.squares, start, PANEL))
+    bound += at(scores.terms, 2 * BATCH + slot)
+    store(scores.bounds, slot * scores.bounds.shape[1] + start, bound)
 
 
 @inline
 def score(
-    codes: I32x2,
-    lengths: F32,
-    rows: I32,
-    first: int,
-    count: int,
-    panels: Panels,
-    error: int,
-    scores: F32x2,
+    codes: I32x2, lengths: F32, rows: I32, first: int, panels: Panels, error: int, scores: Scores
 ) -> None:
-    """Lower bounds on the squared distances from `count` listed rows to every centre.
-
-    Whole tiles are read, so `rows` must go on with valid rows up to a multiple of `TILE`.
-    """
-    pairs, size = codes.shape[1], scores.shape[1]
-    for panel in range(len(panels.codes)):
-        steps = load(panels.steps, panel * LANES, LANES)
-        squares = load(panels.squares, panel * LANES, LANES)
-        for slot in range(0, count, TILE):
+    """Bound the squared distances from `BATCH` listed rows to every centre."""
+    pairs, own = codes.shape[1], gather(lengths, load(rows, first, BATCH))
+    store(scores.terms, 0, own)
+    store(scores.terms, BATCH, own * (-2 / _LENGTH))
+    store(scores.terms, 2 * BATCH, own * own * (1 - ROUNDING))
+    ahead = (at(rows, first + BATCH - 1) + 1) * pairs
+    for start in range(0, len(panels.steps), PANEL):
+        for slot in range(0, BATCH, TILE):
+            rolled()
             i = first + slot
-            r0, r1, r2, r3 = at(rows, i), at(rows, i + 1), at(rows, i + 2), at(rows, i + 3)
-            r4, r5, r6, r7 = at(rows, i + 4), at(rows, i + 5), at(rows, i + 6), at(rows, i + 7)
-            p0 = p1 = p2 = p3 = p4 = p5 = p6 = p7 = splat(np.int32(error), LANES)
+            r0, r1 = at(rows, i) * pairs, at(rows, i + 1) * pairs
+            r2, r3 = at(rows, i + 2) * pairs, at(rows, i + 3) * pairs
+            r4, r5 = at(rows, i + TILE - 4) * pairs, at(rows, i + TILE - 3) * pairs
+            r6, r7 = at(rows, i + TILE - 2) * pairs, at(rows, i + TILE - 1) * pairs
+            p0 = p1 = p2 = p3 = p4 = p5 = p6 = p7 = splat(np.int32(error), PANEL)
             for pair in range(pairs):
-                column = load(panels.codes, (panel * pairs + pair) * LANES, LANES)
-                p0 = dot_pairs(column, at(codes, r0 * pairs + pair), p0)
-                p1 = dot_pairs(column, at(codes, r1 * pairs + pair), p1)
-                p2 = dot_pairs(column, at(codes, r2 * pairs + pair), p2)
-                p3 = dot_pairs(column, at(codes, r3 * pairs + pair), p3)
-                p4 = dot_pairs(column, at(codes, r4 * pairs + pair), p4)
-                p5 = dot_pairs(column, at(codes, r5 * pairs + pair), p5)
-                p6 = dot_pairs(column, at(codes, r6 * pairs + pair), p6)
-                p7 = dot_pairs(column, at(codes, r7 * pairs + pair), p7)
-            out = slot * size + panel * LANES
-            store(scores, out, _bound(p0, at(lengths, r0), steps, squares))
-            store(scores, out + size, _bound(p1, at(lengths, r1), steps, squares))
-            store(scores, out + 2 * size, _bound(p2, at(lengths, r2), steps, squares))
-            store(scores, out + 3 * size, _bound(p3, at(lengths, r3), steps, squares))
-            store(scores, out + 4 * size, _bound(p4, at(lengths, r4), steps, squares))
-            store(scores, out + 5 * size, _bound(p5, at(lengths, r5), steps, squares))
-            store(scores, out + 6 * size, _bound(p6, at(lengths, r6), steps, squares))
-            store(scores, out + 7 * size, _bound(p7, at(lengths, r7), steps, squares))
+                rolled()
+                prefetch(codes, ahead + slot * pairs + pair * TILE)
+                column = load(panels.codes, start * pairs + pair * PANEL, PANEL)
+                p0 = dot_pairs(column, at(codes, r0 + pair), p0)
+                p1 = dot_pairs(column, at(codes, r1 + pair), p1)
+                p2 = dot_pairs(column, at(codes, r2 + pair), p2)
+                p3 = dot_pairs(column, at(codes, r3 + pair), p3)
+                if TILE > 4:
+                    p4 = dot_pairs(column, at(codes, r4 + pair), p4)
+                    p5 = dot_pairs(column, at(codes, r5 + pair), p5)
+                    p6 = dot_pairs(column, at(codes, r6 + pair), p6)
+                    p7 = dot_pairs(column, at(codes, r7 + pair), p7)
+            _write_bound(scores, slot, start, p0, panels)
+            _write_bound(scores, slot + 1, start, p1, panels)
+            _write_bound(scores, slot + 2, start, p2, panels)
+            _write_bound(scores, slot + 3, start, p3, panels)
+            if TILE > 4:
+                _write_bound(scores, slot + 4, start, p4, panels)
+                _write_bound(scores, slot + 5, start, p5, panels)
+                _write_bound(scores, slot + 6, start, p6, panels)
+                _write_bound(scores, slot + 7, start, p7, panels)
 
 
 @inline
-def pad_rows(rows: I32, count: int, multiple: int) -> None:
-    """Repeat the last listed row up to a multiple of a power of two."""
-    for i in range(count, (count + multiple - 1) & -multiple):
+def pad_rows(rows: I32, count: int) -> None:
+    """Repeat the last listed row up to a whole batch."""
+    for i in range(count, (count + BATCH - 1) & -BATCH):
+        rolled()
         put(rows, i, at(rows, count - 1))

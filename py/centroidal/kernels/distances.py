@@ -6,7 +6,7 @@ import numpy as np
 
 from centroidal.kernels.arrays import F64, I32, F64x2, Realx2
 from centroidal.kernels.compiler import inline, kernel
-from centroidal.kernels.lanes import at, convert, load, put, splat, total
+from centroidal.kernels.lanes import at, convert, load, put, rolled, splat, total
 
 
 @inline
@@ -17,11 +17,13 @@ def squared_distance(points: np.ndarray, row: int, centers: np.ndarray, center: 
     if whole:
         sums = splat(0.0, 8)
         for f in range(0, whole, 8):
+            rolled()
             values = convert(load(points, row * d + f, 8), np.float64)
             gaps = values - convert(load(centers, center * d + f, 8), np.float64)
             sums += gaps * gaps
         result = total(sums)
     for f in range(d & 7):
+        rolled()
         value = np.float64(at(points, row * d + whole + f))
         gap = value - at(centers, center * d + whole + f)
         result += gap * gap

@@ -10,9 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.kernels.arrays import F32, I32, F32x2, F64x2, I32x2, Realx2
-from centroidal.kernels.codes import FAR, ROUNDING, Panels, pad_rows, score, score_error
+from centroidal.kernels.codes import (
+    BATCH,
+    FAR,
+    ROUNDING,
+    Panels,
+    Scores,
+    pad_rows,
+    score,
+    score_error,
+)
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
+from centroidal.kernels.keys import key_mask, rank
 from centroidal.kernels.lanes import (
     LANES,
     at,
@@ -22,21 +32,16 @@ from centroidal.kernels.lanes import (
     lowest_bit,
     mask_bits,
     maximum,
-    minimum,
     prefetch,
     put,
     reinterpret,
+    rolled,
     root,
     select,
-    splat,
     store,
-    zip_high,
-    zip_low,
+    store_where,
 )
 from centroidal.kernels.sums import Moves
-
-BATCH = 32  # rows scored between two readings of the panels
-_NO_KEY = 0x7F7FFFFF  # the largest float32
 
 
 class CodedRows(NamedTuple):
@@ -57,7 +62,7 @@ class CodedCenters(NamedTuple):
 
 class Scratch(NamedTuple):
     stale: I32  # rows to look at, with room for a further batch
-    scores: F32x2  # (BATCH, lanes of all panels)
+    scores: Scores
     keys: I32x2  # (2, LANES * LANES): each row's best and second keys
     limits: F32  # (LANES,)
 
@@ -81,45 +86,19 @@ def measure_decay(before: F64x2, after: F64x2, scale: float, decay: F32) -> None
 @kernel
 def list_stale(slack: F32, labels: I32, decay: F32, stale: I32) -> int:
     """Shrink each row's slack, and list the rows that have none left."""
-    count = 0
-    for row in range(len(labels)):
-        left = at(slack, row) * np.float32(1 - ROUNDING) - at(decay, at(labels, row))
-        put(slack, row, left)
+    count, whole = 0, len(labels) & -LANES
+    for start in range(0, whole, LANES):
+        left = load(slack, start, LANES) * (1 - ROUNDING)
+        left -= gather(decay, load(labels, start, LANES))
+        store(slack, start, left)
+        due = ~mask_bits(left > 0)
+        count += store_where(stale, count, iota(LANES) + start, due)
+    for row in range(whole, len(labels)):
+        rolled()
+        put(slack, row, at(slack, row) * np.float32(1 - ROUNDING) - at(decay, at(labels, row)))
         put(stale, count, row)
-        count += not left > 0
+        count += not at(slack, row) > 0
     return count
-
-
-@inline
-def _rank(scores: F32x2, slot: int, mask: int, keys: I32x2) -> None:
-    """The two least keys of `LANES` rows, left in the first vector of each half of `keys`.
-
-    A key is a score with its centre in the low bits; floats from zero up order as their bits do.
-    """
-    size, half = scores.shape[1], LANES * LANES
-    for i in range(LANES):
-        best = second = splat(np.int32(_NO_KEY), LANES)
-        index = iota(LANES)
-        for j in range(0, size, LANES):
-            key = (
-                reinterpret(load(scores, (slot + i) * size + j, LANES), np.int32) & ~mask
-            ) | index
-            second = minimum(second, maximum(best, key))
-            best = minimum(best, key)
-            index += LANES
-        store(keys, i * LANES, best)
-        store(keys, half + i * LANES, second)
-    # Folding pairs of rows together costs a few operations a row; reducing each alone, dozens.
-    apart = half // 2
-    while apart >= LANES:
-        for i in range(0, apart, LANES):
-            one, other = load(keys, i, LANES), load(keys, i + apart, LANES)
-            low, high = zip_low(one, other), zip_high(one, other)
-            one, other = load(keys, half + i, LANES), load(keys, half + i + apart, LANES)
-            seconds = minimum(zip_low(one, other), zip_high(one, other))
-            store(keys, i, minimum(low, high))
-            store(keys, half + i, minimum(seconds, maximum(low, high)))
-        apart //= 2
 
 
 @inline
@@ -129,6 +108,7 @@ def _settle(
     """The label and slack of a row, from float64 distances to the centres scoring up to `limit`."""
     size, best, second, label = scores.shape[1], math.inf, math.inf, 0
     for start in range(0, size, LANES):
+        rolled()
         close = mask_bits(load(scores, slot * size + start, LANES) <= limit)
         while close:
             j = start + lowest_bit(close)
@@ -157,46 +137,37 @@ def assign_coded(
     moves: Moves,
 ) -> int:
     """List the moves among the stale rows, renew their slack, and return the number of moves."""
-    stale, scores, keys = scratch.stale, scratch.scores, scratch.keys
-    d, pairs, mask, n_moves = points.shape[1], rows.codes.shape[1], 1, 0
-    while mask < scores.shape[1] - 1:
-        mask = 2 * mask + 1
-    pad_rows(stale, n_stale, BATCH)
+    stale, scores, keys = scratch.stale, scratch.scores.bounds, scratch.keys
+    d, mask, n_moves = points.shape[1], key_mask(scores.shape[1]), 0
+    pad_rows(stale, n_stale)
     for first in range(0, n_stale, BATCH):
-        score(rows.codes, rows.lengths, stale, first, BATCH, centers.panels, error, scores)
+        score(rows.codes, rows.lengths, stale, first, centers.panels, error, scratch.scores)
         for slot in range(0, min(BATCH, n_stale - first), LANES):
             start = first + slot
-            for i in range(start + BATCH, min(start + BATCH + LANES, n_stale)):
-                for pair in range(0, pairs, 16):
-                    prefetch(rows.codes, at(stale, i) * pairs + pair)
-            _rank(scores, slot, mask, keys)
+            rank(scores, slot, mask, keys)
             best, second = load(keys, 0, LANES), load(keys, LANES * LANES, LANES)
             listed, winners = load(stale, start, LANES), best & mask
             own = gather(centers.lengths, winners)
             upper = maximum(reinterpret(best | mask, np.float32), 0)
-            upper += score_error(gather(rows.lengths, listed), own, error)
+            upper += score_error(load(scratch.scores.terms, slot, LANES), own, error)
             upper = select(own < FAR / 2, upper, math.inf)
             lower = maximum(reinterpret(second & ~mask, np.float32), 0)
             slack = root(lower) * (1 - ROUNDING) - root(upper)
             real = (1 << min(LANES, n_stale - start)) - 1
             unsure = ~mask_bits(slack > 0) & real
             switched = mask_bits(winners != gather(labels, listed)) & real & ~unsure
-            store(keys, 0, winners)
             store(scratch.limits, 0, slack)
             for i in range(LANES):
                 put(rows.slack, at(stale, start + i), at(scratch.limits, i))
-            while switched:
-                i = lowest_bit(switched)
-                switched &= switched - 1
-                put(moves.rows, n_moves, at(stale, start + i))
-                put(moves.labels, n_moves, at(keys, i))
-                n_moves += 1
+            store_where(moves.rows, n_moves, listed, switched)
+            n_moves += store_where(moves.labels, n_moves, winners, switched)
             if not unsure:
                 continue
             store(scratch.limits, 0, upper * (1 + ROUNDING))
             waiting = unsure
             while waiting:
                 for f in range(0, d, 8):
+                    rolled()
                     prefetch(points, at(stale, start + lowest_bit(waiting)) * d + f)
                 waiting &= waiting - 1
             while unsure:

@@ -164,7 +164,7 @@ def joining_cost(members: Members, clusters: Clusters, row: int, j: int) -> tupl
 
 @inline
 def leaving_gain(members: Members, clusters: Clusters, row: int, squared: float) -> float:
-    """The fall in inertia if a row leaves; zero if it is all that float64 can see of its cluster."""
+    """The fall in inertia if a row leaves; zero if float64 sees no more of its cluster."""
     weight, total = at(members.weights, row), figure(clusters, WEIGHT, at(members.labels, row))
     rest = total - weight
     return squared * weight * (total / rest) if rest > total * 1e-9 else 0.0

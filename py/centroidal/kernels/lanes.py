@@ -19,6 +19,10 @@ LANES = 16 if "avx512bw" in FEATURES else 8 if "avx2" in FEATURES else 4
 HALF_LANES = LANES // 2
 
 
+def rolled() -> None:
+    """Keeps the loop that holds it as written: for few rounds, unrolling costs time."""
+
+
 def at(array: np.ndarray, index: int) -> Any:
     """`array.flat[index]`, without the test for a negative index."""
 
@@ -33,6 +37,13 @@ def load(array: np.ndarray, index: int, width: int) -> Vector:
 
 def store(array: np.ndarray, index: int, vector: Vector) -> None:
     """Write every lane from `index` on, cast to the array's type."""
+
+
+def store_where(array: np.ndarray, index: int, vector: Vector, bits: int) -> Any:
+    """Write the 32-bit lanes whose bit is set, close together, and return how many there are.
+
+    A whole vector's room may be overwritten.
+    """
 
 
 def gather(array: np.ndarray, indices: Vector) -> Vector:

@@ -191,6 +191,25 @@ def _store(call: _Call) -> None:
     call.builder.store(value, address, align=1)
 
 
+def _store_where(call: _Call) -> Any:
+    builder, vector, width = call.builder, call.values[2], call.vector.width
+    bits = builder.and_(call.cast(3, types.int64), ir.IntType(64)((1 << width) - 1))
+    address = call.address(width=width)
+    if width == lanes.LANES == 16:
+        mask = builder.bitcast(
+            builder.trunc(bits, ir.IntType(16)), ir.VectorType(ir.IntType(1), 16)
+        )
+        whole = builder.bitcast(vector, ir.VectorType(_I32, 16))
+        packed = call.intrinsic("x86.avx512.mask.compress.v16i32", whole.type, whole, whole, mask)
+        builder.store(packed, builder.bitcast(address, whole.type.as_pointer()), align=1)
+    else:
+        for position in range(width):
+            builder.store(builder.extract_element(vector, _I32(position)), address)
+            bit = builder.and_(builder.lshr(bits, bits.type(position)), bits.type(1))
+            address = builder.gep(address, [bit])
+    return builder.ctpop(bits)
+
+
 def _gather(call: _Call) -> Any:
     result = ir.Constant(_ir_type(call.result), ir.Undefined)
     for position in map(_I32, range(call.result.width)):
@@ -232,9 +251,15 @@ def _wasm_instruction(call: _Call, name: str, result: Any, *values: Any) -> Any:
     return call.builder.call(dummy, values)
 
 
-def _dot_pairs(call: _Call) -> Any:
-    first, second, addend = call.operands()
-    width, builder = call.vector.width, call.builder
+def _dot_pairs(call: _Call, *operands: Any) -> Any:
+    first, second, addend = operands = operands or call.operands()
+    width, builder = first.type.count, call.builder
+    if width > lanes.LANES:
+        halves = [
+            _dot_pairs(call, *(call.shuffle(value, value, part) for value in operands))
+            for part in (range(width // 2), range(width // 2, width))
+        ]
+        return call.shuffle(halves[0], halves[1], range(width))
     pairs = [builder.bitcast(v, ir.VectorType(ir.IntType(16), 2 * width)) for v in (first, second)]
     if WASM and width == 4:
         return builder.add(_wasm_instruction(call, "dot", addend.type, *pairs), addend)
@@ -253,6 +278,12 @@ def _zip(half: int) -> Callable[[_Call], Any]:
         return call.shuffle(call.values[0], call.values[1], order)
 
     return emit
+
+
+def _rolled(call: _Call) -> None:
+    """LLVM neither vectorises a loop around assembly nor splits one around a convergent call."""
+    nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+    call.builder.call(nothing, [], attrs=("convergent", "readnone", "nounwind"))
 
 
 def _mask_bits(call: _Call) -> Any:
@@ -289,8 +320,10 @@ _define(
 )
 _define(lanes.load, lambda array, index, width: _sized(array.dtype, width), _load)
 _define(lanes.store, lambda array, index, vector: types.void, _store)
+_define(lanes.store_where, lambda array, index, vector, bits: types.int64, _store_where)
 _define(lanes.gather, lambda array, indices: VectorType(array.dtype, indices.width), _gather)
 _define(lanes.prefetch, lambda array, index: types.void, _prefetch)
+_define(lanes.rolled, lambda: types.void, _rolled)
 _define(lanes.splat, _sized, lambda c: c.spread(0, c.result))
 _define(
     lanes.iota,

@@ -1,4 +1,4 @@
-"""Clusters as lists of rows, changed one row at a time, with a journal that can undo the changes."""
+"""Clusters as lists of rows, changed one row at a time, with a journal to undo the changes."""
 
 from typing import NamedTuple
 

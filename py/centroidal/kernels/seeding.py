@@ -5,20 +5,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.arrays import F32, F64, I32, U8, F32x2, F64x2, I32x2, Realx2
-from centroidal.kernels.codes import ROUNDING, TILE, Panels, pad_rows, score, set_lane
+from centroidal.kernels.arrays import F32, F64, I32, U8, F64x2, I32x2, Realx2
+from centroidal.kernels.codes import BATCH, ROUNDING, Panels, Scores, pad_rows, score, set_lane
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
-from centroidal.kernels.lanes import at, load, lowest_bit, mask_bits, put, smallest, splat, total
+from centroidal.kernels.lanes import (
+    LANES,
+    at,
+    gather,
+    iota,
+    load,
+    lowest_bit,
+    mask_bits,
+    maximum,
+    put,
+    smallest,
+    splat,
+    store_where,
+    total,
+)
 
 MOST_TRIALS = 8
 STRETCH = 64  # rows to each running total
-BATCH = 64
 
 
 class Rows(NamedTuple):
     points: Realx2
-    weights: F64  # like `squared`, padded with zeros to whole stretches
+    weights: F64  # like the arrays of `State`, padded with zeros to whole stretches
     codes: I32x2
     lengths: F32
     error: int
@@ -37,7 +50,7 @@ class Scratch(NamedTuple):
     trials: I32
     gains: F64
     panels: Panels
-    scores: F32x2
+    scores: Scores
     reach: F32  # for each chosen row: its members within this of it cannot be won
     listed: I32
     winners: U8  # for each listed row, a bit for each trial that is nearer
@@ -62,23 +75,26 @@ def _draw(rows: Rows, state: State, totals: F64, fraction: float) -> int:
 @inline
 def _list_contested(rows: Rows, state: State, scratch: Scratch, n_chosen: int) -> int:
     """Skip each row that is under half as far from its centre as that is from every trial."""
-    size, count = scratch.scores.shape[1], 0
+    size, count = scratch.scores.bounds.shape[1], 0
     for first in range(0, n_chosen, BATCH):
         batch = min(BATCH, n_chosen - first)
-        _score(rows, state.chosen, first, batch, scratch)
+        _score(rows, state.chosen, first, scratch)
         for i in range(batch):
-            put(scratch.reach, first + i, smallest(load(scratch.scores, i * size, MOST_TRIALS)) / 4)
-    for row in range(len(rows.points)):
-        put(scratch.listed, count, row)
-        count += at(state.scaled, row) > at(scratch.reach, at(state.labels, row))
+            put(
+                scratch.reach,
+                first + i,
+                smallest(load(scratch.scores.bounds, i * size, MOST_TRIALS)) / 4,
+            )
+    for start in range(0, len(state.labels), LANES):
+        reach = gather(scratch.reach, load(state.labels, start, LANES))
+        contested = mask_bits(load(state.scaled, start, LANES) > maximum(reach, 0))
+        count += store_where(scratch.listed, count, iota(LANES) + start, contested)
     return count
 
 
 @inline
-def _score(rows: Rows, listed: I32, first: int, count: int, scratch: Scratch) -> None:
-    score(
-        rows.codes, rows.lengths, listed, first, count, scratch.panels, rows.error, scratch.scores
-    )
+def _score(rows: Rows, listed: I32, first: int, scratch: Scratch) -> None:
+    score(rows.codes, rows.lengths, listed, first, scratch.panels, rows.error, scratch.scores)
 
 
 @inline
@@ -95,7 +111,7 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
 
     `first` rows are chosen already. Returns how many are afterwards: fewer if no row is left.
     """
-    size, n_trials = scratch.scores.shape[1], draws.shape[1]
+    size, n_trials = scratch.scores.bounds.shape[1], draws.shape[1]
     if first == 1:
         for row in range(len(rows.points)):
             _claim(rows, state, row, 0)
@@ -114,14 +130,14 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
             scratch.trials[trial], scratch.gains[trial] = drawn, 0.0
             set_lane(scratch.panels, trial, rows.codes, rows.lengths, drawn)
         count = _list_contested(rows, state, scratch, j)
-        pad_rows(scratch.listed, count, TILE)
+        pad_rows(scratch.listed, count)
         n_won = 0
         for start in range(0, count, BATCH):
             batch, first_won = min(BATCH, count - start), n_won
-            _score(rows, scratch.listed, start, batch, scratch)
+            _score(rows, scratch.listed, start, scratch)
             for i in range(batch):
                 row = at(scratch.listed, start + i)
-                close = mask_bits(load(scratch.scores, i * size, 8) < at(state.scaled, row))
+                close = mask_bits(load(scratch.scores.bounds, i * size, 8) < at(state.scaled, row))
                 put(scratch.listed, n_won, row)
                 put(scratch.winners, n_won, close)
                 n_won += close != 0

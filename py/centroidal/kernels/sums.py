@@ -2,7 +2,7 @@
 
 A value is cut into limbs, each a whole multiple of one power of two. Adding `1.5 * 2**52` times
 that power (a *cutter*) rounds to such a multiple and leaves it in the low bits of the result.
-A cluster's row of `sums` holds each limb of its column sums, the limbs of its weight, and its count.
+A cluster's row of `sums` holds each limb of its column sums, then of its weight, then its count.
 """
 
 import math
@@ -25,6 +25,7 @@ from centroidal.kernels.lanes import (
     prefetch,
     put,
     reinterpret,
+    rolled,
     select,
     smallest,
     splat,
@@ -32,7 +33,7 @@ from centroidal.kernels.lanes import (
     total,
 )
 
-_LOOK_AHEAD = 8
+_LOOK_AHEAD = 16
 _CUTTER = 1.5 * 2.0**52
 
 
@@ -73,9 +74,12 @@ def magnitudes(values: Real, extremes: F64) -> bool:
 
 
 @inline
-def _transfer(rest: Vector, cutters: F64, sums: I64x2, source: int, target: int, step: int) -> None:
+def _transfer(
+    rest: Vector, cutters: F64, n_limbs: int, sums: I64x2, source: int, target: int, step: int
+) -> None:
     """Move each limb of `rest` from one place in `sums` to another; a negative source is none."""
-    for limb in range(len(cutters)):
+    for limb in range(n_limbs):
+        rolled()
         cutter = at(cutters, limb)
         rounded = rest + cutter
         rest -= rounded - cutter
@@ -85,15 +89,22 @@ def _transfer(rest: Vector, cutters: F64, sums: I64x2, source: int, target: int,
             store(sums, source + limb * step, load(sums, source + limb * step, units) - units)
 
 
-@kernel
-def move_rows(
-    points: Realx2, weights: F64, labels: I32, moves: Moves, count: int, grid: Grid, sums: I64x2
+@inline
+def _move_rows(
+    points: Realx2,
+    weights: F64,
+    labels: I32,
+    moves: Moves,
+    count: int,
+    grid: Grid,
+    sums: I64x2,
+    d: int,
+    n_limbs: int,
 ) -> None:
-    """Relabel the first `count` of `moves`, and shift their share of `sums`. Label -1 is none."""
-    d, size = points.shape[1], sums.shape[1]
-    cutters, weighted = grid.for_values, len(weights) > 0
+    size, cutters, weighted = sums.shape[1], grid.for_values, len(weights) > 0
+    distance = _LOOK_AHEAD if d < 64 else 2
     for move in range(count):
-        ahead = at(moves.rows, min(move + _LOOK_AHEAD, count - 1))
+        ahead = at(moves.rows, min(move + distance, count - 1))
         prefetch(points, ahead * d)
         prefetch(labels, ahead)
         row, label = at(moves.rows, move), at(moves.labels, move)
@@ -103,19 +114,36 @@ def move_rows(
         for f in range(0, d & -8, 8):
             prefetch(points, ahead * d + f + 7)
             eight = convert(load(points, row * d + f, 8), np.float64) * weight
-            _transfer(eight, cutters, sums, source + f, target + f, d)
+            _transfer(eight, cutters, n_limbs, sums, source + f, target + f, d)
         for f in range(d & -8, d & -2, 2):
             two = convert(load(points, row * d + f, 2), np.float64) * weight
-            _transfer(two, cutters, sums, source + f, target + f, d)
+            _transfer(two, cutters, n_limbs, sums, source + f, target + f, d)
         if d & 1:
             one = splat(at(points, row * d + d - 1) * weight, 1)
-            _transfer(one, cutters, sums, source + d - 1, target + d - 1, d)
+            _transfer(one, cutters, n_limbs, sums, source + d - 1, target + d - 1, d)
         if weighted:
-            f = d * len(cutters)
-            _transfer(splat(weight, 1), grid.for_weights, sums, source + f, target + f, 1)
+            f, parts = d * n_limbs, grid.for_weights
+            _transfer(splat(weight, 1), parts, len(parts), sums, source + f, target + f, 1)
         put(sums, target + size - 1, at(sums, target + size - 1) + 1)
         if source >= 0:
             put(sums, source + size - 1, at(sums, source + size - 1) - 1)
+
+
+@kernel
+def move_rows(
+    points: Realx2, weights: F64, labels: I32, moves: Moves, count: int, grid: Grid, sums: I64x2
+) -> None:
+    """Relabel the first `count` of `moves`, and shift their share of `sums`. Label -1 is none."""
+    d, n_limbs = points.shape[1], len(grid.for_values)
+    # Constants let the compiler drop the loops, which cost more than the sums in the usual cases.
+    if n_limbs == 2 and d == 2:
+        _move_rows(points, weights, labels, moves, count, grid, sums, 2, 2)
+    elif n_limbs == 2 and d == 3:
+        _move_rows(points, weights, labels, moves, count, grid, sums, 3, 2)
+    elif n_limbs == 2:
+        _move_rows(points, weights, labels, moves, count, grid, sums, d, 2)
+    else:
+        _move_rows(points, weights, labels, moves, count, grid, sums, d, n_limbs)
 
 
 @inline
@@ -131,6 +159,7 @@ def _join(sums: I64x2, start: int, step: int, cutters: F64, zero: Vector) -> tup
     """The value of a run of limbs, as a high and a low float."""
     high = low = zero
     for limb in range(len(cutters)):
+        rolled()
         unit, units = at(cutters, limb) / _CUTTER, load(sums, start + limb * step, zero)
         high, low = _two_sum(high, low, convert(units & -(1 << 32), np.float64) * unit)
         high, low = _two_sum(high, low, convert(units & ((1 << 32) - 1), np.float64) * unit)

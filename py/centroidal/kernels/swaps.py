@@ -98,7 +98,7 @@ def _dissolve(
 def _found(
     members: Members, clusters: Clusters, journal: Journal, host: int, draw: float, j: int
 ) -> float:
-    """Start cluster `j` from a row of `host`, drawn as in k-means++. Returns the fall in inertia."""
+    """Start cluster `j` from a row of `host`, drawn as in k-means++. Returns inertia's fall."""
     row, left = at(clusters.heads, host), draw * figure(clusters, INERTIA, host)
     while True:
         own = squared_distance(members.points, row, clusters.centers, host)

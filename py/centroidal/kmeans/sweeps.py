@@ -44,8 +44,15 @@ def measure_block(
         return Cost(buckets, points[:0], np.empty(0), 0)
     if weights is not None:
         squared[weights == 0] = 0
-    far = (squared >= np.unique(squared)[-n_farthest:][0]) & (squared > 0)
-    return Cost(buckets, points[far], squared[far], n_farthest)
+    passed = n_farthest
+    while True:
+        least = np.partition(squared, -passed)[-passed] if passed < len(squared) else 0
+        far = (squared >= least) & (squared > 0)
+        cost = Cost(buckets, points[far], squared[far], n_farthest)
+        if len(cost.farthest) == n_farthest or not least:
+            return cost
+        # Duplicates took some of the places.
+        passed = 4 * int(far.sum())
 
 
 @dataclass

@@ -11,11 +11,18 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from centroidal.kernels import boxes, elkan, hamerly
-from centroidal.kernels.codes import fill_panels, product_error
+from centroidal.kernels.codes import BATCH, fill_panels, product_error
 from centroidal.kernels.lanes import LANES
 from centroidal.kernels.sums import Moves
 from centroidal.rows.checks import Extent
-from centroidal.rows.codes import empty_panels, encoded, frame_for, sample_of, scale_for
+from centroidal.rows.codes import (
+    empty_panels,
+    empty_scores,
+    encoded,
+    frame_for,
+    sample_of,
+    scale_for,
+)
 
 ALGORITHMS = ("auto", "lloyd", "hamerly", "elkan")
 # Up to this many columns, boxes rule out more centres than bounds do.
@@ -56,7 +63,7 @@ def _padded(count: int, multiple: int) -> int:
 
 
 class Coded:
-    """Integer products with every centre, for all rows or only those that Hamerly's bounds leave."""
+    """Integer products with every centre, for all rows or those that Hamerly's bounds leave."""
 
     def __init__(self, points: np.ndarray, extent: Extent, k: int, bounded: bool = True) -> None:
         self._frame, self._bounded = frame_for(points, extent), bounded
@@ -79,8 +86,8 @@ class Coded:
 
     def scratch(self, n_rows: int) -> hamerly.Scratch:
         return hamerly.Scratch(
-            np.empty(n_rows + hamerly.BATCH, np.int32),
-            np.empty((hamerly.BATCH, len(self._panels.steps)), np.float32),
+            np.empty(n_rows + BATCH, np.int32),
+            empty_scores(self._panels),
             np.empty((2, LANES * LANES), np.int32),
             np.empty(LANES, np.float32),
         )
@@ -129,7 +136,7 @@ class Boxed:
         self._columns = np.full((points.shape[1], _padded(k, boxes.STRIDE)), np.nan)
 
     def aim(self, centers: np.ndarray) -> None:
-        self._centers = centers
+        self._aim = boxes.Aim(centers, self._columns)
         self._columns[:, : len(centers)] = centers.T
 
     def _order(self, points: np.ndarray, order: np.ndarray, cells: np.ndarray) -> None:
@@ -180,8 +187,7 @@ class Boxed:
         scratch: boxes.Scratch,
         moves: Moves,
     ) -> Outcome:
-        scratch.n_distances[0] = 0
-        n_moves = boxes.assign_blocks(points, state, self._centers, self._columns, scratch, moves)
+        n_moves = boxes.assign_blocks(points, state, self._aim, scratch, moves)
         return Outcome(n_moves, scratch.n_distances.item())
 
     def row_distances(self, state: boxes.Blocks, scratch: boxes.Scratch, outcome: Outcome) -> None:

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from centroidal.kernels.codes import Frame, Panels, encode
-from centroidal.kernels.lanes import LANES
+from centroidal.kernels.codes import BATCH, PANEL, Frame, Panels, Scores, encode
 from centroidal.rows.checks import LARGEST_VALUE, Extent
 
 _SAMPLE = 256
@@ -37,9 +36,15 @@ def encoded(points: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray, f
 
 
 def empty_panels(n_lanes: int, n_columns: int) -> Panels:
-    count = -(-n_lanes // LANES)
+    count = -(-n_lanes // PANEL)
     return Panels(
-        np.zeros((count, (n_columns + 1) // 2, LANES), np.int32),
-        np.zeros(count * LANES, np.float32),
-        np.full(count * LANES, np.inf, np.float32),
+        np.zeros((count, (n_columns + 1) // 2, PANEL), np.int32),
+        np.zeros(count * PANEL, np.float32),
+        np.full(count * PANEL, np.inf, np.float32),
+    )
+
+
+def empty_scores(panels: Panels) -> Scores:
+    return Scores(
+        np.empty((BATCH, len(panels.steps)), np.float32), np.empty((3, BATCH), np.float32)
     )

@@ -32,7 +32,6 @@ def distinct_rows(
     keys.sort()
     rows, groups = np.empty(n, np.int32), np.empty(n, np.int32)
     count = group_rows(points, keys, rows, groups)
-    del keys
     if count == n:
         return Distinct(rows, np.ones(n) if weights is None else weights[rows], groups)
     if weights is None:

@@ -1,13 +1,13 @@
-"""k-means++: each further row is drawn by its weight times its squared distance from those chosen."""
+"""k-means++: each row is drawn by its weight times its squared distance from those chosen."""
 
 import math
 
 import numpy as np
 
 from centroidal.kernels import seeding
-from centroidal.kernels.codes import TILE, product_error
+from centroidal.kernels.codes import BATCH, product_error
 from centroidal.rows.checks import survey
-from centroidal.rows.codes import empty_panels, encoded, frame_for
+from centroidal.rows.codes import empty_panels, empty_scores, encoded, frame_for
 from centroidal.work import Progress, Work
 
 _VALUES_BETWEEN_PAUSES = 1 << 26
@@ -30,16 +30,19 @@ def _workspace(
     return (
         seeding.Rows(points, padded, codes, lengths, product_error(error, error), frame.scale),
         seeding.State(
-            np.zeros(k + TILE, np.int32), squared, np.empty(n, np.float32), np.empty(n, np.int32)
+            np.zeros(k + BATCH, np.int32),
+            squared,
+            np.zeros(len(squared), np.float32),
+            np.zeros(len(squared), np.int32),
         ),
         seeding.Scratch(
             np.empty(stretches),
             np.empty(seeding.MOST_TRIALS, np.int32),
             np.empty(seeding.MOST_TRIALS),
             panels,
-            np.empty((seeding.BATCH, len(panels.steps)), np.float32),
+            empty_scores(panels),
             np.empty(k, np.float32),
-            np.empty(n + TILE, np.int32),
+            np.empty(len(squared) + BATCH, np.int32),
             np.empty(n, np.uint8),
         ),
     )
