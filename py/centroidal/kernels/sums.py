@@ -147,7 +147,7 @@ def move_rows(
 
 
 @inline
-def _two_sum(high: Any, low: Any, term: Any) -> tuple[Any, Any]:
+def two_sum(high: Any, low: Any, term: Any) -> tuple[Any, Any]:
     """Add to a number kept as two floats (Knuth)."""
     result = high + term
     part = result - high
@@ -161,8 +161,8 @@ def _join(sums: I64x2, start: int, step: int, cutters: F64, zero: Vector) -> tup
     for limb in range(len(cutters)):
         rolled()
         unit, units = at(cutters, limb) / _CUTTER, load(sums, start + limb * step, zero)
-        high, low = _two_sum(high, low, convert(units & -(1 << 32), np.float64) * unit)
-        high, low = _two_sum(high, low, convert(units & ((1 << 32) - 1), np.float64) * unit)
+        high, low = two_sum(high, low, convert(units & -(1 << 32), np.float64) * unit)
+        high, low = two_sum(high, low, convert(units & ((1 << 32) - 1), np.float64) * unit)
     result = high + low
     return result, low - (result - high)
 
@@ -227,6 +227,6 @@ def bucket_total(buckets: I64) -> float:
         upper, lower = at(buckets, 2 * exponent), at(buckets, 2 * exponent + 1)
         if upper | lower:
             power = reinterpret(max(exponent, 1) << 52, np.float64)
-            high, low = _two_sum(high, low, lower * 2.0**-52 * power)
-            high, low = _two_sum(high, low, upper * 2.0**-26 * power)
+            high, low = two_sum(high, low, lower * 2.0**-52 * power)
+            high, low = two_sum(high, low, upper * 2.0**-26 * power)
     return high + low

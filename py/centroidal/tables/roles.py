@@ -65,10 +65,8 @@ def number_role(
         return "category", "a few codes under a name like a category's"
     if _may_name_a_key(name) and low >= 0:
         # A count also ends in "number", but repeats its few small values.
-        if (
-            low >= 1000
-            or (len(np.unique(values)) > max(count / 4, 1)
-            and (high >= 30 or high - low + 1 == count))
+        if low >= 1000 or (
+            len(np.unique(values)) > max(count / 4, 1) and (high >= 30 or high - low + 1 == count)
         ):
             return "identifier", "named like one"
     if n_padded > count / 100 and high >= 100:
