@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import { loadPyodide } from "pyodide";
 
 const [root, stdLibURL] = process.argv.slice(2);
-const pyodide = await loadPyodide({ stdLibURL, env: { PYTHONHASHSEED: "0" } });
+// The same bytes from every build, and without the columns that tracebacks would underline.
+const env = { PYTHONHASHSEED: "0", PYTHONNODEBUGRANGES: "1" };
+const pyodide = await loadPyodide({ stdLibURL, env });
 pyodide.mountNodeFS("/sources", root);
 pyodide.runPython(readFileSync(new URL("bytecode.py", import.meta.url), "utf8"));
 try {

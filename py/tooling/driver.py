@@ -53,7 +53,7 @@ def chromium() -> Iterator[Browser]:
 
 def wait_until_ready(page: Page) -> None:
     """Wait for Python to start in the app."""
-    page.wait_for_selector("html:not([data-engine=loading])", timeout=PATIENCE_MS)
+    page.wait_for_selector("html:not([data-engine=loading])", state="attached", timeout=PATIENCE_MS)
     if page.get_attribute("html", "data-engine") != "ready":
         raise RuntimeError(page.text_content("#engine-problem"))
 

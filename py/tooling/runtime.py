@@ -20,15 +20,22 @@ from tooling.wasm import build_kernels
 PYODIDE = NODE_MODULES / "pyodide"
 _HERE = Path(__file__).parent
 
-_UNUSED_STANDARD = re.compile(
-    r"(_pyrepl|_pydatetime|_pydecimal|_pyio|bdb|cProfile|dbm|doctest|ftplib|imaplib|mailbox"
-    r"|multiprocessing|optparse|pdb|pickletools|plistlib|poplib|profile|pstats|pydoc|smtplib"
-    r"|socketserver|trace|unittest|wsgiref|xmlrpc)(/|\.py)"
+_UNUSED = re.compile(
+    r".*(\.dist-info/|/tests/|_tests\.|/include/|/_examples/|\.(pyi|pxd|a|ini|pc)$)"
+    r"|numpy/(_pyinstaller|conftest|core/|f2py|testing|linalg/lapack_lite)"
+    r"|(_pyrepl|bdb|doctest|multiprocessing|pdb|pydoc|unittest)(/|\.py)"
 )
-_UNUSED_IN_WHEELS = re.compile(
-    r".*(\.dist-info/|/tests/|/include/|/_examples/|\.(pyi|pxd|a|ini|pc)$)"
-    r"|numpy/(_pyinstaller|conftest|core/|f2py|fft|testing)"
+# These are downloaded only if something imports them, as micropip does.
+_RARE = re.compile(
+    r"numpy/(fft/|polynomial/|lib/recfunctions|ma/mrecords)|dateutil/rrule"
+    r"|(_pydatetime|_pydecimal|_pyio|argparse|cProfile|cmd|compileall|configparser|dbm|email|filecmp"
+    r"|fileinput|ftplib|getopt|getpass|http|imaplib|mailbox|mimetypes|modulefinder|netrc|optparse"
+    r"|pickletools|plistlib|poplib|profile|pstats|pyclbr|shelve|smtplib|socketserver|sqlite3"
+    r"|statistics|stringprep|symtable|tabnanny|tarfile|timeit|tomllib|trace|uuid|wave|wsgiref|xml"
+    r"|xmlrpc|zipapp)(/|\.py)"
 )
+# All that these do is attach docstrings, which takes a tenth of NumPy's import.
+_EMPTIED = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
 # What the page never imports, or loads as an asset when it needs it.
 _NATIVE_ONLY = ("cli", "estimators", "__main__.py", "depots/data")
 
@@ -36,8 +43,8 @@ _NATIVE_ONLY = ("cli", "estimators", "__main__.py", "depots/data")
 def runtime_assets() -> Iterator[Asset]:
     """What a worker loads, under the names by which it asks."""
     yield Asset("pyodide.asm.wasm", (PYODIDE / "pyodide.asm.wasm").read_bytes())
-    yield Asset("python_stdlib.zip", (_libraries() / "python_stdlib.zip").read_bytes())
-    yield Asset("libraries", (_libraries() / "libraries").read_bytes())
+    for path in sorted(_libraries().iterdir()):
+        yield Asset(path.name, path.read_bytes())
     yield Asset("centroidal", (_own_package() / "centroidal").read_bytes())
     yield Asset("highs.wasm", (NODE_MODULES / "highs/build/highs.wasm").read_bytes())
     for path in map(wheels.wheel, wheels.ON_DEMAND.values()):
@@ -59,9 +66,11 @@ def own_wheel() -> Path:
 def _libraries() -> Path:
     def fill(folder: Path) -> None:
         sources = folder / "sources"
-        _extract(PYODIDE / "python_stdlib.zip", sources / "standard", _UNUSED_STANDARD)
+        _extract(PYODIDE / "python_stdlib.zip", sources / "standard", sources / "rare")
         for requirement in wheels.BUILT_IN:
-            _extract(wheels.wheel(requirement), sources / "wheels", _UNUSED_IN_WHEELS)
+            _extract(wheels.wheel(requirement), sources / "wheels", sources / "rare")
+        for name in _EMPTIED:
+            (sources / "wheels" / name).write_text("")
         print("Compiling Python's library and NumPy to bytecode (once)", flush=True)
         _compile(sources)
         # Stored, not deflated: the whole is gzipped, which is smaller and quicker to open.
@@ -69,9 +78,10 @@ def _libraries() -> Path:
             for name, content in _files(sources / "standard").items():
                 archive.writestr(zipfile.ZipInfo(name), content)
         (folder / "libraries").write_bytes(_archive(sources / "wheels"))
+        (folder / "rare-libraries").write_bytes(_archive(sources / "rare"))
         shutil.rmtree(sources)
 
-    recipe = (_UNUSED_STANDARD.pattern, _UNUSED_IN_WHEELS.pattern, _HERE / "bytecode.py")
+    recipe = [_HERE / name for name in ("runtime.py", "bytecode.py", "bytecode.mjs")]
     key = digest(PYODIDE / "package.json", *wheels.BUILT_IN, *recipe)
     return kept(cache_folder() / "libraries" / key, fill)
 
@@ -93,13 +103,15 @@ def _own_package() -> Path:
         shutil.rmtree(project)
 
     metadata = [ROOT / name for name in ("pyproject.toml", "README.md", "LICENSE")]
-    tools = [_HERE / name for name in ("runtime.py", "retarget.py", "wasm.py")]
+    tools = [_HERE / name for name in ("retarget.py", "wasm.py")]
     return latest("package", digest(PACKAGE, *metadata, *tools, _libraries().name), fill)
 
 
-def _extract(archive_path: Path, folder: Path, unused: re.Pattern[str]) -> None:
+def _extract(archive_path: Path, usual: Path, rare: Path) -> None:
     with zipfile.ZipFile(archive_path) as archive:
-        archive.extractall(folder, [name for name in archive.namelist() if not unused.match(name)])
+        for name in archive.namelist():
+            if not _UNUSED.match(name):
+                archive.extract(name, rare if _RARE.match(name) else usual)
 
 
 def _compile(*arguments: Path) -> None:

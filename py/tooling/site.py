@@ -39,7 +39,11 @@ def _build() -> None:
     packed = {asset.name: _gzipped(asset) for asset in assets if not asset.bundled}
     # Not ".gz": some hosts would unpack that on the way, or label it as an encoding.
     places = {name: f"assets/{_named(f'{name}.bin', packed[name])}" for name in packed}
-    manifest = {name: {"path": places[name], "size": len(packed[name])} for name in packed}
+    sizes = {asset.name: len(asset.content) for asset in assets}
+    manifest = {
+        name: {"path": places[name], "size": len(packed[name]), "unpackedSize": sizes[name]}
+        for name in packed
+    }
     _generate("assets.json", json.dumps(manifest).encode())
 
     script, styles = bundles.app_script_and_styles()

@@ -1,11 +1,11 @@
 // The files that the page loads on demand: from its own folder, or from inside the one-file build.
 import manifest from "#generated/assets.json" with { type: "json" };
 import { EngineError } from "./errors.js";
-import { gunzip } from "./gzip.js";
 
-/** @type {Record<string, {path: string, size: number}>} */
+/** @type {Record<string, {path: string, size: number, unpackedSize: number}>} */
 const places = manifest;
 const STALL_MS = 30_000;
+const BASE64_CHUNK = 1 << 19; // a multiple of four, which decodes without holding up a frame
 
 /** The folder that holds the site, wherever the page that uses it may be. */
 export const siteFolder = new URL(".", import.meta.url);
@@ -18,7 +18,7 @@ export const assetSize = (name) => places[name].size;
  * @param {string} name
  */
 export async function loadAsset(name) {
-  return new Response(await unpackedAsset(name));
+  return new Response(await assetBytes(name));
 }
 
 /**
@@ -26,69 +26,79 @@ export async function loadAsset(name) {
  * @param {string} name
  */
 export async function assetFile(name, type = "") {
-  return new File([await unpackedAsset(name)], name.split("/").at(-1) ?? name, { type });
-}
-
-/** @param {string} name */
-async function unpackedAsset(name) {
-  const attempt = async (fresh = false) => gunzip(await packedAsset(name, { fresh }), name);
-  return attempt().catch(() => attempt(true));
+  return new File([await assetBytes(name)], name.split("/").at(-1) ?? name, { type });
 }
 
 /**
- * An asset's bytes, still gzipped. `fresh` replaces the browser's copy, which may be damaged.
  * @param {string} name
- * @param {{fresh?: boolean, onBytes?: (count: number) => void}} [options]
- * @returns {Promise<Uint8Array<ArrayBuffer>>}
+ * @param {(fraction: number) => void} [onProgress]
  */
-export async function packedAsset(name, { fresh = false, onBytes } = {}) {
-  const inlined = document.getElementById(`asset:${name}`);
-  if (inlined instanceof HTMLScriptElement) return fromBase64(inlined.text);
-  // Private windows fail simultaneous fetches that both write to the cache.
-  return download(name, fresh ? "reload" : "default", onBytes).catch(() =>
-    download(name, "no-store", onBytes),
-  );
+export function assetBytes(name, onProgress) {
+  // The second attempt replaces a damaged copy in the browser's cache. The third is for private
+  // windows, which fail simultaneous fetches that write to that cache.
+  return read(name, "default", onProgress)
+    .catch(() => read(name, "reload", onProgress))
+    .catch(() => read(name, "no-store", onProgress));
 }
 
 /**
+ * Unpacks an asset as it arrives. Gzip ends in a checksum, so any damage is found here.
  * @param {string} name
  * @param {RequestCache} cache
- * @param {(count: number) => void} [onBytes]
+ * @param {(fraction: number) => void} [onProgress]
  */
-async function download(name, cache, onBytes) {
-  const { path, size } = places[name];
+async function read(name, cache, onProgress) {
   const stalled = new AbortController();
   const wait = () => setTimeout(() => stalled.abort(), STALL_MS);
   let timer = wait();
-  let cause = "Check the connection, then try again.";
+  let problem = "could not be downloaded. Check the connection, then try again.";
   try {
-    const response = await fetch(new URL(path, siteFolder), { cache, signal: stalled.signal });
+    const response = await open(name, { cache, signal: stalled.signal });
     if (!response.ok || !response.body) {
-      cause = `The server answered ${response.status}. If the site was updated, reload the page.`;
-      throw new Error(cause);
+      problem = `is not on the server (${response.status}). If the site has been updated, reload.`;
+      throw new Error(problem);
     }
-    const bytes = new Uint8Array(size);
-    const reader = response.body.getReader();
+    problem = "arrived damaged or incomplete. Check the connection, then try again.";
+    const reader = response.body.pipeThrough(new DecompressionStream("gzip")).getReader();
+    const bytes = new Uint8Array(places[name].unpackedSize);
     let count = 0;
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       bytes.set(chunk.value, count);
       count += chunk.value.length;
-      onBytes?.(count);
+      onProgress?.(count / bytes.length);
       clearTimeout(timer);
       timer = wait();
     }
     return bytes;
   } catch {
-    throw new EngineError("load", `${name} could not be downloaded. ${cause}`);
+    throw new EngineError("load", `The file ${name} ${problem}`);
   } finally {
     clearTimeout(timer);
   }
 }
 
-/** @param {string} text */
-function fromBase64(text) {
-  const binary = atob(text);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
+/**
+ * @param {string} name
+ * @param {RequestInit} how
+ */
+function open(name, how) {
+  const inlined = document.getElementById(`asset:${name}`);
+  if (inlined instanceof HTMLScriptElement) return new Response(decoded(inlined.text));
+  return fetch(new URL(places[name].path, siteFolder), how);
+}
+
+/** @param {string} base64 */
+function decoded(base64) {
+  let start = 0;
+  return new ReadableStream({
+    async pull(controller) {
+      await new Promise((resolve) => (document.hidden ? resolve(null) : setTimeout(resolve)));
+      const binary = atob(base64.slice(start, start + BASE64_CHUNK));
+      const bytes = new Uint8Array(binary.length);
+      for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+      controller.enqueue(bytes);
+      start += BASE64_CHUNK;
+      if (start >= base64.length) controller.close();
+    },
+  });
 }

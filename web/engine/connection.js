@@ -1,13 +1,15 @@
 // One worker, from its start to its end. `Engine` replaces it when it stops.
-import { assetSize, loadAsset, packedAsset } from "./assets.js";
+import { assetBytes, assetSize } from "./assets.js";
 import { EngineError } from "./errors.js";
 import { unpack } from "./messages.js";
 
 /** @typedef {import("./engine.js").TaskEvent} TaskEvent */
 
-// Python starts on the first two while the rest are still on their way.
-const FIRST = ["pyodide.asm.wasm", "python_stdlib.zip"];
-const THEN = ["libraries", "centroidal"];
+// Python starts on the first stage while the second is still on its way.
+const STAGES = [
+  ["pyodide.asm.wasm", "python_stdlib.zip"],
+  ["libraries", "centroidal"],
+];
 const START_MS = 120_000;
 const CANCEL_MS = 5_000;
 const NO_START = "Python could not start. This page needs a current browser, with WebAssembly on.";
@@ -39,7 +41,7 @@ export class Connection {
     this.#onStop = onStop;
     this.ready.catch(() => {}); // `onStop` reports it
     this.#launch().catch((error) => this.#fail(error));
-    this.#download(onDownload);
+    this.#download(onDownload).catch((error) => this.#fail(error));
   }
 
   get isIdle() {
@@ -97,9 +99,7 @@ export class Connection {
   }
 
   async #launch() {
-    const script = new Blob([await (await loadAsset("worker.js")).arrayBuffer()], {
-      type: "text/javascript",
-    });
+    const script = new Blob([await assetBytes("worker.js")], { type: "text/javascript" });
     if (this.failure) return;
     const url = URL.createObjectURL(script);
     this.#worker = new Worker(url, { name: "centroidal" });
@@ -113,23 +113,26 @@ export class Connection {
 
   /** @param {(fraction: number) => void} onDownload */
   async #download(onDownload) {
-    const total = [...FIRST, ...THEN].reduce((sum, name) => sum + assetSize(name), 0);
-    const counts = new Map();
+    const names = STAGES.flat();
+    const total = names.reduce((sum, name) => sum + assetSize(name), 0);
+    const fractions = new Map();
+    /** @type {(name: string, fraction: number) => void} */
+    const report = (changed, fraction) => {
+      fractions.set(changed, fraction);
+      const done = names.reduce(
+        (sum, name) => sum + assetSize(name) * (fractions.get(name) ?? 0),
+        0,
+      );
+      if (!this.failure) onDownload(done / total);
+    };
     /** @type {Promise<unknown>} */
     let earlier = Promise.resolve();
-    for (const names of [FIRST, THEN]) {
-      for (const name of names) {
-        /** @param {number} count */
-        const onBytes = (count) => {
-          counts.set(name, count);
-          if (!this.failure) onDownload([...counts.values()].reduce((a, b) => a + b) / total);
-        };
-        this.#downloads.set(
-          name,
-          earlier.then(() => packedAsset(name, { onBytes })),
-        );
+    for (const stage of STAGES) {
+      for (const name of stage) {
+        const start = () => assetBytes(name, (fraction) => report(name, fraction));
+        this.#downloads.set(name, earlier.then(start));
       }
-      earlier = Promise.allSettled(names.map((name) => this.#downloads.get(name)));
+      earlier = Promise.all(stage.map((name) => this.#downloads.get(name)));
     }
     await earlier;
     setTimeout(() => this.#isReady || this.#fail("It took too long."), START_MS);
@@ -146,7 +149,7 @@ export class Connection {
       clearTimeout(this.#cancelling.get(data.id));
       this.#cancelling.delete(data.id);
     } else if (data.type === "asset") {
-      this.#supply(data);
+      this.#supply(data.name);
     } else if (data.type === "ready") {
       this.#isReady = true;
       this.#start.resolve();
@@ -157,14 +160,14 @@ export class Connection {
 
   /**
    * The worker cannot fetch for itself: on file:// it may not even read the page's blobs.
-   * @param {{name: string, fresh: boolean}} request
+   * @param {string} name
    */
-  async #supply({ name, fresh }) {
-    const download = this.#downloads.get(name) ?? packedAsset(name, { fresh });
+  async #supply(name) {
+    const download = this.#downloads.get(name) ?? assetBytes(name);
     this.#downloads.delete(name);
     try {
-      const bytes = await download;
-      this.#worker?.postMessage({ type: "asset", name, bytes }, [bytes.buffer]);
+      const bytes = (await download).buffer;
+      this.#worker?.postMessage({ type: "asset", name, bytes }, [bytes]);
     } catch (error) {
       const { message } = /** @type {Error} */ (error);
       this.#worker?.postMessage({ type: "asset", name, message });

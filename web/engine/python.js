@@ -38,27 +38,36 @@ export async function startPython(load) {
 }
 
 /**
- * Install the optional part that provides `module`, and say whether there is one.
- * @param {Pyodide} pyodide
+ * The optional parts to install, in order, for a module that Python could not import.
  * @param {string} module
- * @param {Load} load
  */
-export async function installPart(pyodide, module, load) {
-  if (module === "highs_js") {
-    const code = await WebAssembly.compile(await load("highs.wasm"));
+export function partsFor(module) {
+  if (module === "highs_js") return ["highs.wasm"];
+  const wheel = new Map(Object.entries(runtime.wheels)).get(module);
+  return ["rare-libraries", ...(wheel ? [runtime.wheels.micropip, wheel] : [])];
+}
+
+/**
+ * @param {Pyodide} pyodide
+ * @param {string} part
+ * @param {ArrayBuffer} bytes
+ */
+export async function installPart(pyodide, part, bytes) {
+  if (part === "highs.wasm") {
+    const code = await WebAssembly.compile(bytes);
     // Emscripten's own hook: this build ignores the `wasmBinary` that its declarations offer.
     /** @type {(imports: WebAssembly.Imports, receive: Function) => void} */
     const instantiateWasm = (imports, receive) => receive(new WebAssembly.Instance(code, imports));
-    pyodide.registerJsModule(module, await loadHighs(/** @type {any} */ ({ instantiateWasm })));
-    return true;
+    pyodide.registerJsModule("highs_js", await loadHighs(/** @type {any} */ ({ instantiateWasm })));
+  } else if (part === "rare-libraries") {
+    extract(pyodide, bytes);
+  } else if (part === runtime.wheels.micropip) {
+    pyodide.unpackArchive(bytes, "wheel", { extractDir: SITE_PACKAGES });
+  } else {
+    pyodide.FS.writeFile(`/tmp/${part}`, new Uint8Array(bytes));
+    await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${part}`, { deps: false });
   }
-  const wheel = new Map(Object.entries(runtime.wheels)).get(module);
-  if (!wheel) return false;
-  const [installer, bytes] = await Promise.all([load(runtime.wheels.micropip), load(wheel)]);
-  pyodide.unpackArchive(installer, "wheel", { extractDir: SITE_PACKAGES });
-  pyodide.FS.writeFile(`/tmp/${wheel}`, new Uint8Array(bytes));
-  await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${wheel}`, { deps: false });
-  return true;
+  pyodide.pyimport("importlib").invalidate_caches();
 }
 
 /**

@@ -1,16 +1,15 @@
 // The worker: it starts Python, and runs each call through `bridge.handle`, one event at a time.
 import { EngineError } from "./errors.js";
-import { gunzip } from "./gzip.js";
 import { fromHeap, toHeap } from "./heap.js";
-import { installPart, startPython } from "./python.js";
+import { installPart, partsFor, startPython } from "./python.js";
 
 /** @typedef {ReturnType<typeof import("./messages.js").pack> & {id: number}} Call */
 
-/** @type {Map<string, PromiseWithResolvers<Uint8Array<ArrayBuffer>>>} */
+/** @type {Map<string, PromiseWithResolvers<ArrayBuffer>>} */
 const awaitedAssets = new Map();
 /** @type {Set<number>} the calls that have been neither finished nor cancelled */
 const wanted = new Set();
-/** @type {Map<string, Promise<boolean>>} */
+/** @type {Map<string, Promise<void>>} */
 const parts = new Map();
 // With JSPI, synchronous Python can wait for a GPU or for another worker.
 const CAN_SUSPEND = "Suspending" in WebAssembly;
@@ -41,13 +40,10 @@ function stop(error) {
 
 /** @param {string} name */
 function load(name) {
-  const attempt = async (fresh = false) => {
-    const asset = awaitedAssets.get(name) ?? Promise.withResolvers();
-    if (!awaitedAssets.has(name)) postMessage({ type: "asset", name, fresh });
-    awaitedAssets.set(name, asset);
-    return gunzip(await asset.promise.finally(() => awaitedAssets.delete(name)), name);
-  };
-  return attempt().catch(() => attempt(true));
+  const asset = awaitedAssets.get(name) ?? Promise.withResolvers();
+  if (!awaitedAssets.has(name)) postMessage({ type: "asset", name });
+  awaitedAssets.set(name, asset);
+  return asset.promise.finally(() => awaitedAssets.delete(name));
 }
 
 /** @param {Call} call */
@@ -123,13 +119,16 @@ async function install(id, pyodide, module) {
   const post = (event) =>
     postMessage({ type: "event", id, text: JSON.stringify(event), arrays: [] });
   post({ type: "status", message: "Loading an optional part", fraction: null });
-  if (!parts.has(module)) parts.set(module, installPart(pyodide, module, load));
   try {
-    await parts.get(module);
+    for (const part of partsFor(module)) {
+      const bytes = parts.has(part) ? null : await load(part);
+      // Another call may have begun to install it meanwhile.
+      if (bytes && !parts.has(part)) parts.set(part, installPart(pyodide, part, bytes));
+      await parts.get(part);
+    }
     return true;
   } catch (error) {
     if (!(error instanceof EngineError)) throw error;
-    parts.delete(module);
     post({ type: "error", kind: error.kind, message: error.message });
     return false;
   }
