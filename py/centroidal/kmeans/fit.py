@@ -15,7 +15,14 @@ from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import SphericalSweep, unit_rows
 from centroidal.kmeans.summary import summarise
 from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
-from centroidal.rows.checks import Extent, as_points, as_weights, refuse_vanishing, survey
+from centroidal.rows.checks import (
+    Extent,
+    as_points,
+    as_weights,
+    refuse_few_rows,
+    refuse_vanishing,
+    survey,
+)
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.sums import exact_sum
 from centroidal.work import Progress, Work, reporting
@@ -127,11 +134,7 @@ def fit_kmeans(
     """
     points = as_points(points)
     weights = as_weights(weights, len(points))
-    if settings.n_clusters > len(points):
-        raise InputError(
-            f"There are fewer rows than clusters (n_samples={len(points)}, "
-            f"n_clusters={settings.n_clusters}). Ask for at most {len(points)} clusters."
-        )
+    refuse_few_rows(len(points), settings.n_clusters)
     extent = survey(points, n_threads=settings.n_threads)
     if settings.metric != "cosine":
         refuse_vanishing(extent)

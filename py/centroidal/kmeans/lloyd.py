@@ -55,7 +55,7 @@ def lloyd(
     """Yield a `Step` for each round. A watched run spends a further pass on each one's inertia."""
     centers = np.array(centers, np.float64, order="C")
     n_distances, least_shift, refilled = 0, -math.inf, False
-    stop: Stop | None = None
+    stop: Stop | None = None if max_iter else "max_iter"
     iteration = 0
     while stop is None:
         iteration += 1

@@ -14,7 +14,7 @@ from centroidal.seeding.starts import RULES
 METRICS = ("euclidean", "cosine")
 
 
-def _is_count(value: Any, least: int = 1) -> bool:
+def is_count(value: Any, least: int = 1) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
 
 
@@ -43,21 +43,21 @@ class Settings:
 
     def __post_init__(self) -> None:
         whole = "a whole number from 1 up"
-        self._require("n_clusters", _is_count(self.n_clusters), whole)
+        self._require("n_clusters", is_count(self.n_clusters), whole)
         is_start = self.init in RULES if isinstance(self.init, str) else not callable(self.init)
         self._require("init", is_start, f"an array of centres or one of {', '.join(RULES)}")
-        is_count = _is_count(self.n_init) or _is_among(self.n_init, "auto")
-        self._require("n_init", is_count, f"'auto' or {whole}")
-        self._require("max_iter", _is_count(self.max_iter), whole)
+        is_whole = is_count(self.n_init) or _is_among(self.n_init, "auto")
+        self._require("n_init", is_whole, f"'auto' or {whole}")
+        self._require("max_iter", is_count(self.max_iter), whole)
         self._require("tol", _is_amount(self.tol), "a number from 0 up")
         for name, choices in ("algorithm", ALGORITHMS), ("metric", METRICS):
             is_known = _is_among(getattr(self, name), *choices)
             self._require(name, is_known, f"one of {', '.join(choices)}")
         is_effort = _is_amount(self.refine) or _is_among(self.refine, "auto")
         self._require("refine", is_effort, "'auto', True, False or a multiple of the usual work")
-        is_count = self.n_threads is None or _is_count(self.n_threads)
-        self._require("n_threads", is_count, f"None or {whole}")
-        is_seed = self.random_state is None or _is_count(self.random_state, 0)
+        is_whole = self.n_threads is None or is_count(self.n_threads)
+        self._require("n_threads", is_whole, f"None or {whole}")
+        is_seed = self.random_state is None or is_count(self.random_state, 0)
         self._require("random_state", is_seed, "None or a whole number from 0 up")
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:

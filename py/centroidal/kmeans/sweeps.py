@@ -65,12 +65,29 @@ class _Block:
 
 
 @dataclass
-class _Bench:
+class Bench:
     """One thread's working memory. The sums of all benches add up to the clusters' sums."""
 
     scratch: Any
     moves: Moves
     sums: np.ndarray
+
+
+def assign_block(
+    assigner: Assigner,
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    labels: np.ndarray,
+    state: Any,
+    bench: Bench,
+    grid: Grid,
+) -> Outcome:
+    """Bring one block's labels up to date, and the bench's sums with them."""
+    outcome = assigner.assign(points, state, labels, bench.scratch, bench.moves)
+    if outcome.n_moves:
+        weights = UNWEIGHTED if weights is None else weights
+        move_rows(points, weights, labels, bench.moves, outcome.n_moves, grid, bench.sums)
+    return outcome
 
 
 class MemorySweep:
@@ -95,7 +112,7 @@ class MemorySweep:
             for span in spans.slices
         ]
         self._benches = [
-            _Bench(
+            Bench(
                 assigner.scratch(spans.longest),
                 empty_moves(spans.longest),
                 empty_sums(grid, n_clusters, d),
@@ -107,13 +124,17 @@ class MemorySweep:
         if block.state is None:
             block.state = self._assigner.lay_out(block.points)
         bench = self._benches.pop()
-        points, labels, moves = block.points, block.labels, bench.moves
-        outcome = self._assigner.assign(points, block.state, labels, bench.scratch, moves)
+        outcome = assign_block(
+            self._assigner,
+            block.points,
+            block.weights,
+            block.labels,
+            block.state,
+            bench,
+            self._grid,
+        )
         if self._trace:
             block.row_distances = self._assigner.row_distances(block.state, bench.scratch, outcome)
-        if outcome.n_moves:
-            weights = UNWEIGHTED if block.weights is None else block.weights
-            move_rows(points, weights, labels, moves, outcome.n_moves, self._grid, bench.sums)
         self._benches.append(bench)
         return outcome
 

@@ -104,6 +104,14 @@ def survey(
     raise InputError(f"{name} contains {spelled} {where}. Fill in that value, or drop the row.")
 
 
+def refuse_few_rows(n_rows: int, n_clusters: int) -> None:
+    if n_clusters > n_rows:
+        raise InputError(
+            f"There are fewer rows than clusters (n_samples={n_rows}, n_clusters={n_clusters}). "
+            f"Ask for at most {n_rows} clusters."
+        )
+
+
 def refuse_vanishing(extent: Extent) -> None:
     """Data this small has squared distances of zero, and would end in one cluster."""
     if 0 < extent.greatest < 1 / LARGEST_VALUE:

@@ -3,6 +3,7 @@
 import io
 import math
 from tokenize import TokenError
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -13,16 +14,50 @@ from centroidal.tables.layout import column_names
 from centroidal.tables.limits import MAX_COLUMNS, check_limit
 from centroidal.tables.table import Table
 
+HEAD_BYTES = 1 << 16
+
+
+class Storage(NamedTuple):
+    """Where and how a file holds its numbers."""
+
+    dtype: np.dtype
+    shape: tuple[int, int]
+    offset: int = 0
+    is_by_column: bool = False
+    is_prefixed: bool = False  # as in .fvecs, where each row follows its length as an int32
+
+    @property
+    def real(self) -> np.dtype:
+        """The smaller of float32 and float64 that holds the values."""
+        is_small = self.dtype.itemsize <= (4 if self.dtype.kind == "f" else 2)
+        return np.dtype(np.float32 if is_small else np.float64)
+
+    def rows_in(self, name: str, raw: Any) -> np.ndarray:
+        """A view of the whole rows that the buffer `raw` holds."""
+        order: Literal["C", "F"] = "F" if self.is_by_column else "C"
+        rows = np.frombuffer(raw, self.dtype)
+        rows = rows.reshape(-1, self.shape[1] + self.is_prefixed, order=order)
+        if self.is_prefixed and (rows[:, 0].view("<i4") != self.shape[1]).any():
+            raise _broken_fvecs(name, self.shape[1])
+        return rows[:, self.is_prefixed :]
+
+
+def find_storage(name: str, head: bytes | bytearray, size: int) -> Storage:
+    """From the first `HEAD_BYTES` of a file of `size` bytes."""
+    is_npy = head.startswith(npy.MAGIC_PREFIX)
+    storage = _npy_storage(name, head, size) if is_npy else _fvecs_storage(name, head, size)
+    if not math.prod(storage.shape):
+        raise InputError(f"{name} is empty: its shape is {storage.shape}. Save it again.")
+    check_limit(name, storage.shape[1], MAX_COLUMNS, "columns", "Reduce them first.")
+    return storage
+
 
 def read_array(name: str, raw: bytearray) -> Table:
     """The table's `array` is float32 or float64, and its columns are views of that."""
-    array = _from_npy(name, raw) if raw.startswith(npy.MAGIC_PREFIX) else _from_fvecs(name, raw)
-    if not array.size:
-        raise InputError(f"{name} is empty: its shape is {array.shape}. Save it again.")
-    array = array.reshape(len(array), -1)
-    check_limit(name, array.shape[1], MAX_COLUMNS, "columns", "Reduce them first.")
-    is_small = array.dtype.itemsize <= (4 if array.dtype.kind == "f" else 2)
-    array = np.require(array, np.float32 if is_small else np.float64, ["C", "A"])
+    storage = find_storage(name, raw[:HEAD_BYTES], len(raw))
+    size = storage.shape[0] * (storage.shape[1] + storage.is_prefixed) * storage.dtype.itemsize
+    array = storage.rows_in(name, memoryview(raw)[storage.offset :][:size])
+    array = np.require(array, storage.real, ["C", "A"])
     if not np.isfinite(array.min()) or not np.isfinite(array.max()):
         row, column = np.argwhere(~np.isfinite(array))[0]
         raise InputError(
@@ -36,8 +71,8 @@ def read_array(name: str, raw: bytearray) -> Table:
     return Table(name, len(array), columns, array=array)
 
 
-def _from_npy(name: str, raw: bytearray) -> np.ndarray:
-    head = io.BytesIO(raw[: 1 << 16])
+def _npy_storage(name: str, start: bytes | bytearray, size: int) -> Storage:
+    head = io.BytesIO(start)
     try:
         is_first_version = npy.read_magic(head) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
@@ -48,22 +83,22 @@ def _from_npy(name: str, raw: bytearray) -> np.ndarray:
         raise InputError(
             f"{name} holds {dtype} values of shape {shape}. Save numbers, as rows by columns."
         )
-    if (size := head.tell() + math.prod(shape) * dtype.itemsize) > len(raw):
+    if (needed := head.tell() + math.prod(shape) * dtype.itemsize) > size:
         raise InputError(
-            f"{name} is cut short: it has {len(raw):,} of {size:,} bytes. Copy it again."
+            f"{name} is cut short: it has {size:,} of {needed:,} bytes. Copy it again."
         )
-    values = np.frombuffer(raw, dtype, math.prod(shape), head.tell())
-    return values.reshape(shape, order="F" if is_by_column else "C")
+    return Storage(dtype, (shape[0], math.prod(shape[1:])), head.tell(), is_by_column)
 
 
-def _from_fvecs(name: str, raw: bytearray) -> np.ndarray:
-    """Each vector is its length as an int32, then its float32 values."""
-    length = int.from_bytes(raw[:4], "little")
-    if length and len(raw) % (4 * (length + 1)) == 0:
-        records = np.frombuffer(raw, "<i4").reshape(-1, length + 1)
-        if np.all(records[:, 0] == length):
-            return records.view("<f4")[:, 1:]
-    raise InputError(
-        f"{name} is not a whole .fvecs file: its {len(raw):,} bytes are not vectors of "
-        f"{length:,} values. Copy it again."
+def _fvecs_storage(name: str, head: bytes | bytearray, size: int) -> Storage:
+    length = int.from_bytes(head[:4], "little")
+    if not length or size % (4 * (length + 1)):
+        raise _broken_fvecs(name, length)
+    return Storage(np.dtype("<f4"), (size // (4 * (length + 1)), length), is_prefixed=True)
+
+
+def _broken_fvecs(name: str, length: int) -> InputError:
+    return InputError(
+        f"{name} is not a whole .fvecs file: its bytes are not vectors of {length:,} values. "
+        "Copy it again."
     )
