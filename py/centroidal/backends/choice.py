@@ -1,0 +1,91 @@
+"""The one place where the input, `device` and `n_threads` decide how k-means runs.
+
+Each backend is imported only when it is chosen, because start-up time counts.
+"""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.kmeans.fit import MakeSweep, fit_kmeans
+from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.sweeps import memory_sweep
+from centroidal.work import Work
+
+DEVICES = ("cpu", "gpu", "auto")
+
+
+def is_dask(rows: Any) -> bool:
+    return hasattr(rows, "__dask_graph__") and hasattr(rows, "chunks")
+
+
+def is_streamed(rows: Any) -> bool:
+    """Whether `rows` is a `RowFile`."""
+    return hasattr(rows, "is_plain")
+
+
+def is_elsewhere(rows: Any) -> bool:
+    """Whether the rows may be too many for memory, and must reach `located` as they are."""
+    return type(rows) is not np.ndarray and (
+        isinstance(rows, str | os.PathLike | np.memmap) or is_dask(rows)
+    )
+
+
+def located(rows: Any) -> Work[Any]:
+    """Reads a small file, and opens a large one as a `RowFile`. Other rows are left as they are."""
+    if is_elsewhere(rows) and not is_dask(rows):
+        from centroidal.backends.sources import rows_of_file, rows_of_map
+
+        return (
+            rows_of_map(rows)
+            if isinstance(rows, np.memmap)
+            else (yield from rows_of_file(Path(rows)))
+        )
+    return rows
+
+
+def in_memory(rows: Any, purpose: str) -> Work[Any]:
+    """The rows, for a `purpose` that needs them all at once."""
+    if isinstance(rows, str | os.PathLike):
+        from centroidal.backends.sources import is_large
+
+        if not is_large(Path(rows)):
+            return (yield from located(rows))
+    elif not (is_dask(rows) or is_streamed(rows)):
+        return rows
+    raise InputError(
+        f"These rows are not in memory, as {purpose} needs them. Load them into a NumPy array, "
+        "or use k-means, which works through them block by block."
+    )
+
+
+def _sweep_maker(device: str) -> MakeSweep:
+    """For rows in memory."""
+    if device == "gpu":
+        raise InputError("No GPU was found. Use device 'cpu'.")
+    return memory_sweep
+
+
+def run_kmeans(
+    rows: Any, weights: Any, settings: Settings, device: str = "cpu", watch: bool = False
+) -> Work[Clustering]:
+    if device not in DEVICES:
+        raise InputError(f"device is {device!r}. Give one of {', '.join(DEVICES)}.")
+    rows = yield from located(rows)
+    if not (is_dask(rows) or is_streamed(rows)):
+        return (yield from fit_kmeans(rows, weights, settings, watch, _sweep_maker(device)))
+    if device == "gpu":
+        raise InputError(
+            "The GPU takes rows from memory. Load them into an array, or use device 'cpu'."
+        )
+    if is_dask(rows):
+        from centroidal.backends.distributed import fit_dask
+
+        return (yield from fit_dask(rows, weights, settings, watch))
+    from centroidal.backends.streaming import fit_file
+
+    return (yield from fit_file(rows, weights, settings, watch))
