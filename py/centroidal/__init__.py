@@ -1,1 +1,54 @@
-"""Fast, exact k-means for Python, the command line and the browser."""
+"""Fast, exact k-means for Python, the command line and the browser.
+
+Each name is imported when it is first used: the estimators bring in scikit-learn, which takes a
+second to load and which Pyodide lacks.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from centroidal.errors import ClusteringWarning, InputError
+
+if TYPE_CHECKING:
+    from centroidal.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
+    from centroidal.estimators.kmeans import KMeans
+    from centroidal.estimators.kmedoids import KMedoids
+    from centroidal.functions import fit, predict, transform
+    from centroidal.kmeans.results import Clustering
+
+__all__ = [
+    "BisectingKMeans",
+    "Clustering",
+    "ClusteringWarning",
+    "InputError",
+    "KMeans",
+    "KMedoids",
+    "MiniBatchKMeans",
+    "XMeans",
+    "fit",
+    "predict",
+    "transform",
+]
+
+_HOMES = {
+    "BisectingKMeans": "estimators.family",
+    "Clustering": "kmeans.results",
+    "KMeans": "estimators.kmeans",
+    "KMedoids": "estimators.kmedoids",
+    "MiniBatchKMeans": "estimators.family",
+    "XMeans": "estimators.family",
+    "fit": "functions",
+    "predict": "functions",
+    "transform": "functions",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = found = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return found
+
+
+def __dir__() -> list[str]:
+    return __all__

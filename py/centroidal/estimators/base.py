@@ -47,8 +47,8 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
 
         NaN is left for the engine to find, in a pass that it makes anyway.
         """
-        if not (fitting or self.__sklearn_is_fitted__()):
-            check_is_fitted(self)
+        if not fitting:
+            self._require_fitted()
         if _is_ready(X) and not hasattr(self, "feature_names_in_"):
             if fitting:
                 self.n_features_in_ = X.shape[1]
@@ -64,6 +64,10 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
             ensure_all_finite=False,
         )
         return self._dense(X) if sparse.issparse(X) and not keep_sparse else X
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
 
     def _dense(self, matrix: Any) -> np.ndarray:
         size = int(matrix.shape[0]) * int(matrix.shape[1]) * matrix.dtype.itemsize

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from centroidal.kernels.arrays import F64x2, Real, Realx2, Realx3
 from centroidal.kernels.compiler import inline, kernel
+from centroidal.kernels.distances import squared_distance
 from centroidal.kernels.lanes import (
     LANES,
     Vector,
@@ -37,14 +38,12 @@ class Panels(NamedTuple):
 @inline
 def _careful_distance(points: Realx2, row: int, centers: F64x2, center: int) -> float:
     """In float64, and scaled so that no square overflows or vanishes."""
-    d, widest, total = points.shape[1], 0.0, 0.0
-    for j in range(d):
-        gap = abs(at(points, row * d + j) - at(centers, center * d + j))
-        widest = max(widest, gap)
-        total += gap * gap
-    if 1e-280 < total < 1e300 or not widest > 0:
+    total = squared_distance(points, row, centers, center)
+    if not (total < 1e-280 or total > 1e300):
         return math.sqrt(total)
-    total = 0.0
+    d, widest, total = points.shape[1], 1e-307, 0.0
+    for j in range(d):
+        widest = max(widest, abs(at(points, row * d + j) - at(centers, center * d + j)))
     for j in range(d):
         gap = (at(points, row * d + j) - at(centers, center * d + j)) / widest
         total += gap * gap

@@ -3,6 +3,7 @@
 import numpy as np
 
 from centroidal.kernels.transform import STAGED_ROWS, WIDTH, Panels, fill_distances
+from centroidal.rows.checks import survey
 from centroidal.threads import run_parallel, split_range, thread_count
 
 # Below this many products, waking a thread costs more than it saves.
@@ -22,7 +23,8 @@ def distances_to_centers(
         return fill_distances(points[rows], panels, staged, distances[rows])
 
     parts = 1 if n * k * (d + 8) < _WORTH_A_THREAD else 4 * thread_count(n_threads)
-    run_parallel(fill, split_range(n, n, parts), n_threads)
+    if not all(run_parallel(fill, split_range(n, n, parts), n_threads)):
+        survey(points)  # names the row and the column
     return distances
 
 

@@ -1,0 +1,223 @@
+"""Mini-batch k-means (Sculley, 2010): each centre is the running mean of the rows drawn to it."""
+
+import dataclasses
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from centroidal.kmeans.fit import conclude, fit_kmeans, given_start, numbering
+from centroidal.kmeans.lloyd import lloyd
+from centroidal.kmeans.results import Clustering, Step, Stop
+from centroidal.kmeans.settings import Settings, is_count
+from centroidal.kmeans.sweeps import memory_sweep
+from centroidal.rows.checks import (
+    Extent,
+    as_points,
+    as_weights,
+    refuse_few_rows,
+    refuse_vanishing,
+    survey,
+)
+from centroidal.rows.distinct import Distinct, distinct_rows
+from centroidal.rows.nearest import find_nearest, squared_to_own
+from centroidal.rows.sums import exact_sum
+from centroidal.work import Progress, Work, finish, reporting
+
+
+@dataclass(frozen=True)
+class BatchSettings(Settings):
+    """`max_iter` counts passes. `refine` improves the start, and ends on a full round."""
+
+    batch_size: int = 1024
+    max_no_improvement: int | None = 10
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require("batch_size", is_count(self.batch_size), "a whole number from 1 up")
+        is_patience = self.max_no_improvement is None or is_count(self.max_no_improvement, 0)
+        self._require("max_no_improvement", is_patience, "None or a whole number")
+
+
+@dataclass(frozen=True)
+class BatchStep(Step):
+    """One batch. `weights` is what each centre remembers, and `inertia` an estimate for all."""
+
+    rows: np.ndarray | None = None  # (batch_size,) indices, which may repeat
+    labels: np.ndarray | None = None  # (batch_size,) under `centers`
+
+
+@dataclass(frozen=True)
+class BatchClustering(Clustering):
+    n_steps: int = 0
+    memory: np.ndarray = field(
+        default_factory=lambda: np.empty(0)
+    )  # (k,) the weight behind each centre
+
+
+def absorb(
+    batch: np.ndarray,
+    weights: np.ndarray | None,
+    centers: np.ndarray,
+    memory: np.ndarray,
+    n_threads: int | None = None,
+    extent: Extent | None = None,
+) -> BatchStep:
+    """Add a batch to `centers`, which are the means of rows of total weight `memory`."""
+    sweep = memory_sweep(batch, weights, len(centers), "lloyd", n_threads, extent=extent)
+    tally = finish(sweep.assign(centers))
+    means = tally.means(centers)
+    memory = memory + means.weights
+    rates = means.weights / np.maximum(memory, np.finfo(float).tiny)
+    moved = np.where(
+        rates[:, None] == 1, means.centers, centers + (means.centers - centers) * rates[:, None]
+    )
+    inertia = finish(sweep.measure(centers)).inertia
+    return BatchStep(
+        1, centers, moved, memory, len(batch), tally.n_distances, inertia, labels=sweep.labels
+    )
+
+
+class _Draws:
+    """Rows drawn by weight, one from each equal share of it, whatever order they came in."""
+
+    def __init__(self, distinct: Distinct, rng: np.random.Generator) -> None:
+        self._rows, self._rng = distinct.rows, rng
+        is_even = distinct.weights.min() == distinct.weights.max()
+        self._totals = None if is_even else np.cumsum(distinct.weights)
+
+    def __call__(self, count: int) -> np.ndarray:
+        shares = (np.arange(count) + self._rng.random(count)) * ((1 - 2.0**-50) / count)
+        if self._totals is None:
+            return self._rows[(shares * len(self._rows)).astype(np.intp)]
+        return self._rows[np.searchsorted(self._totals, shares * self._totals[-1], "right")]
+
+
+def _batches(
+    points: np.ndarray,
+    distinct: Distinct,
+    start: np.ndarray | None,
+    extent: Extent,
+    settings: BatchSettings,
+) -> Work[tuple[BatchStep, int]]:
+    """Returns the last step, and the number of distances computed in all."""
+    n, k = int(np.count_nonzero(distinct.weights)), settings.n_clusters
+    size, draw = (
+        min(settings.batch_size, max(n, k)),
+        _Draws(distinct, np.random.default_rng(settings.random_state)),
+    )
+    count = max(3 * size, 16 * k)
+    is_small = len(distinct.rows) <= count
+    sample = points.take(distinct.rows if is_small else draw(count), axis=0)
+    sample_weights = distinct.weights if is_small else None
+    if start is None:
+        seeding = fit_kmeans(sample, sample_weights, _briefly(settings, min(k, len(sample))))
+        first = yield from reporting(seeding, Progress("Choosing starting centres"))
+        start = np.resize(first.centers, (k, points.shape[1]))
+    mean = np.average(sample.astype(np.float64), 0, sample_weights)
+    least_shift = settings.tol * np.average(np.square(sample - mean), 0, sample_weights).mean()
+    del sample
+
+    centers, memory, n_distances = start, np.zeros(k), 0
+    scale, smoothing = distinct.weights.sum() / size, min(1.0, max(2 * size / (n + 1), 0.02))
+    patience = math.inf if settings.max_no_improvement is None else settings.max_no_improvement
+    smoothed, least, number, waited = 0.0, math.inf, 0, 0
+    while True:
+        number += 1
+        rows = draw(size)
+        # Early rows went to centres that have since moved on, so they fade.
+        memory = memory * ((number - 1) / number)
+        step = absorb(points.take(rows, axis=0), None, centers, memory, settings.n_threads, extent)
+        assert step.inertia is not None
+        smoothed += (step.inertia - smoothed) * max(smoothing, 1 / number)
+        waited, least = (0, smoothed) if smoothed < least else (waited + 1, least)
+        stop: Stop | None = None
+        if waited >= max(patience, 1):
+            stop = "settled"
+        elif np.square(step.moved - centers).sum() <= least_shift:
+            stop = "tolerance"
+        elif number * size >= settings.max_iter * n:
+            stop = "max_iter"
+        step = dataclasses.replace(
+            step, iteration=number, inertia=step.inertia * scale, stop=stop, rows=rows
+        )
+        yield step
+        centers, memory, n_distances = step.moved, step.weights, n_distances + step.n_distances
+        if stop:
+            return step, n_distances
+
+
+def _briefly(settings: BatchSettings, k: int) -> BatchSettings:
+    """For the fit that gives the start."""
+    return dataclasses.replace(settings, n_clusters=k, max_iter=2, refine=settings.effort * EFFORT)
+
+
+EFFORT = 0.05
+
+
+def fit_minibatch(
+    points: Any, weights: Any, settings: BatchSettings, watch: bool = False
+) -> Work[BatchClustering]:
+    """Yields a `BatchStep` for each batch. Labels and inertia are those of all rows."""
+    points = as_points(points)
+    weights = as_weights(weights, len(points))
+    k, n_threads = settings.n_clusters, settings.n_threads
+    refuse_few_rows(len(points), k)
+    extent = survey(points, n_threads=n_threads)
+    refuse_vanishing(extent)
+    given, distinct = (
+        given_start(settings, points.shape[1]),
+        distinct_rows(points, weights, n_threads),
+    )
+    last, n_distances = yield from _batches(points, distinct, given, extent, settings)
+    n_iter = -(-last.iteration * last.n_changed // len(distinct.rows))
+    del distinct
+
+    sweep = memory_sweep(points, weights, k, "auto", n_threads, extent=extent)
+    ending = Progress("Labelling all rows")
+    run = yield from reporting(lloyd(sweep, last.moved, 1 if settings.effort else 0), ending)
+    for _ in range(k):
+        if run.weights.all() or not run.inertia:
+            break
+        # Lloyd's loop has the one rule for empty clusters.
+        refilled = yield from reporting(lloyd(sweep, run.centers, 1), ending)
+        run = refilled.after(run, refilled)
+    result = yield from conclude(sweep, run, renumber=given is None)
+    memory = run.weights if given is not None else run.weights[numbering(run.centers, run.weights)]
+    counts = {"n_iter": n_iter, "n_distances": result.n_distances + n_distances, "stop": last.stop}
+    return BatchClustering(**vars(result) | counts, n_steps=last.iteration, memory=memory)
+
+
+def learn_batch(
+    points: Any,
+    weights: Any,
+    settings: BatchSettings,
+    earlier: tuple[np.ndarray, np.ndarray, int] | None,
+) -> Work[BatchClustering]:
+    """One more batch, after the centres, memory and step count of an `earlier` result."""
+    points = as_points(points)
+    weights = as_weights(weights, len(points))
+    extent, warnings = survey(points, n_threads=settings.n_threads), ()
+    if earlier is None:
+        start = given_start(settings, points.shape[1])
+        if start is None:
+            first = yield from fit_kmeans(points, weights, _briefly(settings, settings.n_clusters))
+            start, warnings = first.centers, first.warnings
+        earlier = start, np.zeros(len(start)), 0
+    centers, memory, n_steps = earlier
+    step = absorb(points, weights, centers, memory, settings.n_threads, extent)
+    labels = yield from find_nearest(points, step.moved, settings.n_threads, extent)
+    inertia = exact_sum(squared_to_own(points, step.moved, labels), weights)
+    return BatchClustering(
+        step.moved,
+        labels,
+        inertia,
+        1,
+        "max_iter",
+        2 * step.n_distances,
+        0,
+        warnings,
+        n_steps + 1,
+        step.weights,
+    )

@@ -1,0 +1,105 @@
+"""Rows in memory against centres that are already fitted, under any metric."""
+
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.kmeans.sphere import unit_rows
+from centroidal.kmeans.transform import distances_to_centers
+from centroidal.rows.checks import as_points, as_weights, survey
+from centroidal.rows.nearest import nearest, squared_to_own
+from centroidal.rows.sums import exact_sum
+from centroidal.threads import split_range
+
+_OF_MEANS = ("euclidean", "cosine")
+_OF_MEDOIDS = ("manhattan", "haversine")
+_TABLE_CELLS = 1 << 20
+
+
+def _comparable(points: Any, centers: Any, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """Checked rows and centres, in the space where `metric` is measured."""
+    if metric not in _OF_MEANS + _OF_MEDOIDS:
+        raise InputError(f"metric is {metric!r}. Give one of {', '.join(_OF_MEANS + _OF_MEDOIDS)}.")
+    points, centers = (
+        as_points(points),
+        as_points(centers, "centers").astype(np.float64, copy=False),
+    )
+    if points.shape[1] != centers.shape[1]:
+        raise InputError(
+            f"X has {points.shape[1]} columns, but the centres have {centers.shape[1]}. "
+            "Give the same columns as in the fit."
+        )
+    survey(centers, "centers")
+    if metric in _OF_MEDOIDS:
+        from centroidal.metrics.distances import embed
+
+        return embed(points, metric), embed(centers, metric, "centers")
+    if metric == "euclidean":
+        return points, centers
+    survey(points)
+    # Scaling a unit centre again could move its last bit, and a tied row with it.
+    is_unit = np.abs(np.square(centers).sum(axis=1, keepdims=True) - 1) < 1e-14
+    return unit_rows(points), np.where(is_unit, centers, unit_rows(centers))
+
+
+def _table(points: np.ndarray, centers: np.ndarray, metric: str) -> np.ndarray:
+    from centroidal.metrics.distances import distances_between
+
+    return distances_between(points, centers, metric)
+
+
+def _costs(
+    points: Any, centers: Any, metric: str, n_threads: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels, and what each row adds to the inertia of k-means, or else its distance."""
+    points, centers = _comparable(points, centers, metric)
+    if metric in _OF_MEANS:
+        labels = nearest(points, centers, n_threads)
+        squared = squared_to_own(points, centers, labels)
+        return labels, squared if metric == "euclidean" else np.where(
+            points.any(axis=1), squared / 2, 1
+        )
+    labels, distances = np.empty(len(points), np.int32), np.empty(len(points))
+    for start, stop in split_range(len(points), _TABLE_CELLS // len(centers)):
+        table = _table(points[start:stop], centers, metric)
+        labels[start:stop], distances[start:stop] = table.argmin(axis=1), table.min(axis=1)
+    return labels, distances
+
+
+def label_rows(points: Any, centers: Any, metric: str, n_threads: int | None = None) -> np.ndarray:
+    """Each row's nearest centre, the lowest on a tie."""
+    if metric in _OF_MEANS:
+        return nearest(*_comparable(points, centers, metric), n_threads)
+    return _costs(points, centers, metric, n_threads)[0]
+
+
+def assign(
+    points: Any, centers: Any, metric: str, n_threads: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Labels, and each row's distance to its centre. Haversine distance is in radians."""
+    labels, costs = _costs(points, centers, metric, n_threads)
+    return labels, np.sqrt(costs) if metric == "euclidean" else costs
+
+
+def total_cost(
+    points: Any, centers: Any, weights: Any, metric: str, n_threads: int | None = None
+) -> float:
+    """The inertia of k-means, with every row at its nearest centre."""
+    costs = _costs(points, centers, metric, n_threads)[1]
+    return exact_sum(costs, as_weights(weights, len(costs)))
+
+
+def distance_table(
+    points: Any, centers: Any, metric: str, n_threads: int | None = None
+) -> np.ndarray:
+    """(n, k) distances, as `assign` measures them."""
+    points, centers = _comparable(points, centers, metric)
+    if metric in _OF_MEDOIDS:
+        return _table(points, centers, metric)
+    distances = distances_to_centers(points, centers, n_threads)
+    if metric == "cosine":
+        np.square(distances, out=distances)
+        distances /= 2
+        distances[~points.any(axis=1)] = 1
+    return distances

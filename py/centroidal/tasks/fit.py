@@ -1,0 +1,57 @@
+"""The task behind `fit` in `centroidal.js`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.methods import OPTIONS, fit_method
+from centroidal.options import Option
+from centroidal.tasks import task
+from centroidal.work import Progress, Work, reporting
+
+
+def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
+    if flat.ndim != 1:
+        return flat
+    if n_features is None:
+        raise InputError("n_features is missing. Give the number of values in each row.")
+    if len(flat) % n_features:
+        raise InputError(
+            f"{name} has {len(flat):,} values, which is not a whole number of rows of "
+            f"{n_features:,}. Check n_features."
+        )
+    return flat.reshape(-1, n_features)
+
+
+@task(
+    Option("points", "array", help="The rows, one after another."),
+    Option("source", "file", help="A .npy, .fvecs or CSV file, in place of points."),
+    Option("n_features", "integer", help="The number of values in each row.", low=1),
+    Option("sample_weight", "array", help="One weight for each row."),
+    Option("watch", "flag", False, "Report each step."),
+    *(
+        Option("init", "array", option.default, option.help, choices=option.choices)
+        if option.name == "init"
+        else option
+        for option in OPTIONS
+    ),
+)
+def fit(
+    points: np.ndarray | None,
+    source: Path | None,
+    n_features: int | None,
+    sample_weight: np.ndarray | None,
+    watch: bool,
+    **options: Any,
+) -> Work[dict[str, Any]]:
+    if (points is None) == (source is None):
+        raise InputError("Give the rows either as a typed array or as a file.")
+    rows = source if points is None else _as_rows(points, n_features, "The array")
+    if not isinstance(init := options["init"], str):
+        width = rows.shape[-1] if isinstance(rows, np.ndarray) else n_features
+        options["init"] = _as_rows(init, width, "init")
+    work = fit_method(rows, sample_weight, options, watch)
+    result = yield from (work if watch or source else reporting(work, Progress("Clustering")))
+    return {**vars(result), "n_clusters": len(result.centers)}
