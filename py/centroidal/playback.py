@@ -8,7 +8,7 @@ import numpy as np
 from centroidal.kmeans.results import Step
 from centroidal.metrics.matching import cheapest_matching
 from centroidal.rows.nearest import nearest
-from centroidal.work import Result, Work
+from centroidal.work import Progress, Result, Work
 
 # The fields of both are listed in web/charts/recording.js.
 Frame: TypeAlias = dict[str, Any]
@@ -17,15 +17,15 @@ Recording: TypeAlias = dict[str, Any]
 MOST_STEPS = 120
 
 
-def collect_steps(work: Work[Result]) -> Work[tuple[Result, list[Step]]]:
-    """Run `work`, keeping its steps and passing everything else on."""
-    steps: list[Step] = []
+def collect_steps(work: Work[Result], kind: type = Step) -> Work[tuple[Result, list[Any]]]:
+    """Run `work`, keeping its steps of this `kind` and passing its progress on."""
+    steps: list[Any] = []
     try:
         while True:
             event = next(work)
-            if isinstance(event, Step):
+            if isinstance(event, kind):
                 steps.append(event)
-            else:
+            elif isinstance(event, Progress):
                 yield event
     except StopIteration as end:
         return end.value, steps

@@ -46,9 +46,9 @@ export function createCenters(back, front) {
     const spokePaths = paths(spokes, hasSpokes);
     const trailPaths = paths(trails, history.length);
 
-    const isNumbered = clusters.length <= MOST_NUMBERED;
+    const isNumbered = clusters.length <= Math.min(MOST_NUMBERED, plane.box[2] / 20);
     const isSmall = clusters.length > 12 || plane.box[2] < 420;
-    const radius = isNumbered ? (isSmall ? 9.5 : 12) : 5;
+    const radius = isNumbered ? (isSmall ? 8.5 : 12) : 4.5;
     const marks = markers
       .selectAll("g")
       .data(clusters)

@@ -98,7 +98,8 @@ export function createStage({ label, onCenterMove, onLayout }) {
     const hasAxes = scene.axes ?? true;
     const left = hasAxes ? (scene.yLabel ? 56 : 32) : 0;
     const bottom = height - (hasAxes ? (scene.xLabel ? 42 : 22) : 0);
-    plane = fitPlane(scene.bounds ?? boundsOf(scene.points), [left, 0, width, bottom], 20);
+    const padding = Math.min(20, height / 11);
+    plane = fitPlane(scene.bounds ?? boundsOf(scene.points), [left, 0, width, bottom], padding);
     // A nested SVG clips its content without an id, which a second stage would repeat.
     clipped.attr("x", left).attr("width", width - left).attr("height", bottom);
     clipped.attr("viewBox", [left, 0, width - left, bottom].join(" "));
