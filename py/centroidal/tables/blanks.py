@@ -21,8 +21,8 @@ def is_blank(text: str, among_numbers: bool = True) -> bool:
     )
 
 
-def find_sentinel(values: np.ndarray) -> tuple[float, int, bool] | None:
-    """An extreme that looks like a code for "not measured": its value and count, and if it surely is."""
+def find_sentinel(values: np.ndarray) -> tuple[float, int] | None:
+    """An extreme that looks like a code for "not measured", and how often it occurs."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     for value in (float(low), float(high)):
         has_nines = re.fullmatch(r"-99+(\.9+)?|999+(\.9+)?", f"{value:.12g}") is not None
@@ -35,5 +35,5 @@ def find_sentinel(values: np.ndarray) -> tuple[float, int, bool] | None:
         # Crossing zero is as telling as a wide gap: counts and amounts are not negative.
         stands_apart = gap > most - least or (value < 0 <= least)
         if stands_apart and len(others) >= 5 and (has_nines or count >= 2):
-            return value, count, has_nines and value < 0
+            return value, count
     return None

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,14 +13,27 @@ from centroidal.tables.reading import Role, Spelling
 DAY = 86_400  # seconds
 
 
+class Choice(NamedTuple):
+    meaning: str
+    items: tuple[str, ...]  # of a reading option, as COLUMN=VALUE
+
+
 @dataclass(frozen=True)
 class Ambiguity:
     """Something that the file does not settle. Reading went on with the first of `choices`."""
 
-    message: str  # names the place, the value, what was assumed and the flag that changes it
-    option: str  # the reading option that settles it
-    choices: dict[str, str]  # each value of that option (or item to add to it), and its meaning
-    column: str | None = None
+    finding: str
+    option: str
+    choices: tuple[Choice, ...]
+
+    @property
+    def message(self) -> str:
+        assumed, other = self.choices[:2]
+        setting = other.items[0] if len(other.items) == 1 else other.items[0].rpartition("=")[2]
+        return (
+            f"{self.finding} It was read as {assumed.meaning}; for {other.meaning}, give "
+            f'--{self.option.replace("_", "-")} "{setting}".'
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +53,9 @@ class Column:
     reason: str = ""  # for the role, where that is not plain
     notes: tuple[str, ...] = ()
     ambiguities: tuple[Ambiguity, ...] = ()
+
+    def spelled(self, **settled: Any) -> "Column":
+        return replace(self, spelling=replace(self.spelling, **settled))
 
     def spell(self, value: float) -> str:
         """A value of this column, such as a mean, as a person would write it."""

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from centroidal.tables.blanks import find_sentinel
-from centroidal.tables.columns import Ambiguity, Column, category_key
+from centroidal.tables.columns import Ambiguity, Choice, Column
 from centroidal.tables.numerals import Numerals, take_apart
 
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_DOUBTFUL = re.compile(r"\d+([.,])\d\d(\d)")
 
 
 @dataclass
@@ -22,101 +23,76 @@ class Habits:
     date_orders: set[str] = field(default_factory=set)
 
 
-def _asking(column: Column, option: str, message: str, choices: dict[str, str]) -> Column:
-    settings = {f"{column.name}={value}": meaning for value, meaning in choices.items()}
-    other, meaning = list(settings.items())[1]
-    remedy = f' For {meaning}, give --{option.replace("_", "-")} "{other}".'
-    doubt = Ambiguity(message + remedy, option, settings, column.name)
-    return replace(column, ambiguities=(*column.ambiguities, doubt))
+def _question(names: list[str], option: str, finding: str, meanings: dict[str, str]) -> Ambiguity:
+    choices = (
+        Choice(meaning, tuple(f"{name}={value}" for name in names))
+        for value, meaning in meanings.items()
+    )
+    return Ambiguity(finding, option, tuple(choices))
 
 
 def firm_decimal(votes: Counter[str]) -> str | None:
-    return (
-        max(("point", "comma"), key=votes.__getitem__) if votes["point"] or votes["comma"] else None
-    )
+    commoner = max(("point", "comma"), key=votes.__getitem__)
+    return commoner if votes[commoner] else None
 
 
 def settle_decimal(column: Column, numerals: Numerals, habits: Habits, usual: str | None) -> Column:
     """For a column whose only marks are like that of 1,234. `usual` is what earlier files had."""
-    rows = np.flatnonzero(~np.isnan(numerals.values))
-    sample = numerals.grid.take(rows).spread(500)
-    texts = sample.texts(column.position)
-    found = [
-        (index, mark)
-        for index, text in enumerate(texts)
-        if (mark := re.search(r"\d([.,])\d\d(\d)", text))
-    ]
-    if not found:
-        sample = numerals.grid.take(rows)
+    present = numerals.grid.take(~np.isnan(numerals.values))
+    for sample in (present.spread(200), present):
         texts = sample.texts(column.position)
-        found = [
-            (index, mark)
-            for index, text in enumerate(texts)
-            if (mark := re.search(r"\d([.,])\d\d(\d)", text))
-        ]
-    if not found:
-        return column
-    index, mark = found[0]
-    own, grouping = ("point", "comma") if mark[1] == "." else ("comma", "point")
-    whole = [
-        form.digits.lstrip("0")
-        for text in texts
-        if (form := take_apart(text)) and not any(form.decimals.values())
-    ]
-    has_long = any(len(digits) > 3 for digits in whole)
-    has_short = any(whole) and not has_long
-    # Nobody writes both 950 and 1,200 for fractions: one would be 950,000 or the other 1,2.
-    if has_short and any(each[2] == "0" for _, each in found):
-        decimal, is_sure = grouping, True
-    elif len(habits.decimals) == 1 or usual:
-        decimal, is_sure = (
-            next(iter(habits.decimals)) if len(habits.decimals) == 1 else usual or "",
-            True,
-        )
-    elif habits.separator == "semicolon":
-        decimal, is_sure = "comma" if has_short or own == "comma" else "point", False
+        if found := {
+            row: mark for row, text in enumerate(texts) if (mark := _DOUBTFUL.search(text))
+        }:
+            break
     else:
-        decimal, is_sure = "point", own == "point"
-    column = replace(column, spelling=replace(column.spelling, decimal=decimal))
+        return column
+    row, mark = next(iter(found.items()))
+    fraction, grouping = ("point", "comma") if mark[1] == "." else ("comma", "point")
+    others = (take_apart(text) for index, text in enumerate(texts) if index not in found)
+    has_hundreds = 0 < max((len(form.digits.lstrip("0")) for form in others if form), default=0) < 4
+    known = next(iter(habits.decimals)) if len(habits.decimals) == 1 else usual
+    # Nobody writes both 950 and 1,200 for fractions: one would be 950,000 or the other 1,2.
+    if has_hundreds and any(each[2] == "0" for each in found.values()):
+        decimal, is_sure = grouping, True
+    elif known:
+        decimal, is_sure = known, True
+    elif habits.separator == "semicolon":
+        decimal, is_sure = "comma" if has_hundreds else fraction, False
+    else:
+        decimal, is_sure = "point", fraction == "point"
+    column = column.spelled(decimal=decimal)
     if is_sure:
         return column
-    digits = re.sub(r"[^\d.,]", "", texts[index])
     meanings = {
-        own: digits.replace(",", ".") + " (a fraction)",
-        grouping: digits.replace(mark[1], ""),
+        fraction: f"{mark[0].replace(',', '.')}, a fraction",
+        grouping: mark[0].replace(mark[1], ""),
     }
-    choices = {decimal: meanings.pop(decimal), **meanings}
-    message = f"In {column.name}, {texts[index].strip()!r} (row {sample.numbers[index]}) is ambiguous, and was read as {choices[decimal]}."
-    return _asking(column, "decimal", message, choices)
+    finding = (
+        f"In {column.name}, {mark[0]} (row {sample.numbers[row]}) may be a fraction or thousands."
+    )
+    meanings = {decimal: meanings.pop(decimal), **meanings}
+    return replace(column, ambiguities=(_question([column.name], "decimal", finding, meanings),))
+
+
+def _span(days: np.ndarray) -> float:
+    known = days[np.isfinite(days)]
+    return float(np.ptp(known)) if len(known) else 0.0
 
 
 def fitting_orders(readings: dict[str, np.ndarray]) -> list[str]:
-    """The orders that read the most cells, and that give different dates."""
+    """The orders that read the most cells and give different dates, the likeliest first."""
     misses = {order: np.count_nonzero(np.isinf(days)) for order, days in readings.items()}
     best = [order for order in readings if misses[order] == min(misses.values())]
+    if "time" in best:
+        return ["time"]
     if len(best) > 1 and "ymd" in best:
         # Days taken for two-digit years scatter the dates over decades.
-        spans = {
-            order: np.ptp(
-                np.append(
-                    days := readings[order][np.isfinite(readings[order])],
-                    days[:1] if len(days) else 0,
-                )
-            )
-            for order in best
-        }
         best.remove("ymd")
-        if spans["ymd"] < spans[best[0]]:
+        if _span(readings["ymd"]) < _span(readings[best[0]]):
             best.insert(0, "ymd")
-    return [
-        best[0],
-        *(
-            order
-            for order in best[1:]
-            if order != "time"
-            and not np.array_equal(readings[order], readings[best[0]], equal_nan=True)
-        ),
-    ]
+    first, *rest = best
+    return [first, *(o for o in rest if not np.array_equal(readings[o], readings[first], True))]
 
 
 def settle_order(
@@ -125,49 +101,48 @@ def settle_order(
     """For dates that fit several `orders`; `example` is one of them, and its row."""
     text, row = example
     known = [order for order in orders if order in habits.date_orders]
-    has_dots = re.match(r"\d+\.", text) is not None
-    if len(known) == 1 or usual in orders or (has_dots and "ymd" not in orders):
-        order = known[0] if len(known) == 1 else usual if usual in orders else "dmy"
-        return replace(column, spelling=replace(column.spelling, date_order=order))
-    is_american = (
-        re.search(r"^\d/|/\d/|[ap]m", text, re.IGNORECASE) and habits.separator != "semicolon"
-    )
-    if is_american and orders[:2] == ["dmy", "mdy"]:
+    if len(known) == 1 or usual in orders:
+        return column.spelled(date_order=known[0] if len(known) == 1 else usual)
+    if orders == ["dmy", "mdy"] and re.match(r"\d+\.", text):
+        return column.spelled(date_order="dmy")
+    looks_american = re.search(r"^\d/|/\d/|[ap]m", text, re.IGNORECASE)
+    if orders == ["dmy", "mdy"] and looks_american and habits.separator != "semicolon":
         orders = ["mdy", "dmy"]
-    column = replace(column, spelling=replace(column.spelling, date_order=orders[0]))
-    message = f"In {column.name}, {text!r} (row {row}) is ambiguous, and was read {_ORDER_WORDS[orders[0]]}."
-    return _asking(column, "date_order", message, {order: _ORDER_WORDS[order] for order in orders})
+    finding = f"In {column.name}, {text} (row {row}) may be one of several dates."
+    meanings = {order: _ORDER_WORDS[order] for order in orders}
+    doubt = _question([column.name], "date_order", finding, meanings)
+    return replace(column.spelled(date_order=orders[0]), ambiguities=(doubt,))
 
 
 def without_sentinels(columns: list[Column]) -> list[Column]:
     """Blank out the numbers that surely mean "not measured", and point out those that may."""
-    found = {
-        column.name: suspect
-        for column in columns
-        if column.role == "number" and column.values is not None and column.spelling.missing is None
-        if (suspect := find_sentinel(column.values))
-    }
-    shared = Counter(value for value, *_ in found.values())
-    result = []
-    for column in columns:
-        if column.name in found:
-            value, count, is_sure = found[column.name]
-            is_sure = is_sure or (value < 0 and shared[value] >= 3)
-            mark = f"{value:.12g}"
-            choices = (
-                {mark: "a blank", "none": "a number"}
-                if is_sure
-                else {"none": "a number", mark: "a blank"}
-            )
-            message = (
-                f"In {column.name}, {mark} ({count:,} of the rows) looks like a code for a missing value"
-                + (", and counts as blank." if is_sure else ", but counts as a number.")
-            )
-            column = _asking(
-                blanked(column, (mark,)) if is_sure else column, "missing", message, choices
-            )
-        result.append(column)
-    return result
+    suspects: dict[float, dict[int, int]] = {}
+    for index, column in enumerate(columns):
+        is_open = column.role == "number" and column.spelling.missing is None
+        if is_open and column.values is not None and (found := find_sentinel(column.values)):
+            suspects.setdefault(found[0], {})[index] = found[1]
+    columns = list(columns)
+    for value, counts in suspects.items():
+        mark, names = f"{value:.12g}", [columns[index].name for index in counts]
+        # A refund of -100 or a price of 999 may be real, but not -999, nor -200 in many columns.
+        is_sure = value < 0 and (mark.startswith("-99") or len(names) >= 3)
+        meanings = (
+            {mark: "a blank", "none": "a number"}
+            if is_sure
+            else {"none": "a number", mark: "a blank"}
+        )
+        places = " and ".join(
+            names if len(names) < 3 else [names[0], f"{len(names) - 1} more columns"]
+        )
+        finding = (
+            f"In {places}, {mark} looks like a code for a missing value "
+            f"({sum(counts.values()):,} of the cells)."
+        )
+        doubt = _question(names, "missing", finding, meanings)
+        for index in counts:
+            column = blanked(columns[index], (mark,)) if is_sure else columns[index]
+            columns[index] = replace(column, ambiguities=(*column.ambiguities, doubt))
+    return columns
 
 
 def blanked(column: Column, marks: tuple[str, ...]) -> Column:
@@ -175,13 +150,8 @@ def blanked(column: Column, marks: tuple[str, ...]) -> Column:
     assert column.values is not None
     sentinel = None
     for mark in marks:
-        if re.fullmatch(r"[-+]?\d+([.,]\d+)?(e[-+]?\d+)?", category_key(mark)):
+        if re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?", mark):
             sentinel = float(mark.replace(",", "."))
             column.values[column.values == sentinel] = np.nan
     n_missing = int(np.count_nonzero(np.isnan(column.values)))
-    return replace(
-        column,
-        sentinel=sentinel,
-        n_missing=n_missing,
-        spelling=replace(column.spelling, missing=marks),
-    )
+    return replace(column.spelled(missing=marks), sentinel=sentinel, n_missing=n_missing)

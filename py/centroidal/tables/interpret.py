@@ -146,7 +146,7 @@ class _Draft:
         request, column = self.request, self.blank
         stated = None if request.has_points else request.stated.decimal
         if decimal := "point" if request.has_points else stated or doubts.firm_decimal(self.votes):
-            column = replace(column, spelling=replace(column.spelling, decimal=decimal))
+            column = column.spelled(decimal=decimal)
         elif self.votes["either"]:
             column = doubts.settle_decimal(
                 column, self.numerals, self.habits, request.usual.decimal
@@ -223,7 +223,7 @@ class _Draft:
             )
             order = column.spelling.date_order or order
         elif self._is_open():
-            column = replace(column, spelling=replace(column.spelling, date_order=order))
+            column = column.spelled(date_order=order)
         days = self.readings[order]
         found = self._without_strays(replace(column, unit="time" if order == "time" else ""), days)
         if found is None:

@@ -50,7 +50,7 @@ class Table:
 
     @property
     def ambiguities(self) -> list[Ambiguity]:
-        return [doubt for column in self.columns for doubt in column.ambiguities]
+        return list(dict.fromkeys(doubt for each in self.columns for doubt in each.ambiguities))
 
     @property
     def warnings(self) -> list[str]:
@@ -60,7 +60,7 @@ class Table:
     def warnings_on(self, columns: Iterable[Column]) -> list[str]:
         """The same, for a job that uses only `columns`."""
         columns = list(columns)
-        doubts = [doubt.message for column in columns for doubt in column.ambiguities]
+        doubts = dict.fromkeys(doubt.message for each in columns for doubt in each.ambiguities)
         return [*self.notes, *(note for column in columns for note in column.notes), *doubts]
 
     def find(self, name: str) -> Column | None:

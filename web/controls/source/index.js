@@ -1,0 +1,180 @@
+// Where a view's table comes from, and how it is read. Python keeps it as `state["table"]`.
+import "./source.css";
+import { el, fill } from "../element.js";
+import { fileDrop } from "../files.js";
+import { createJob } from "../job.js";
+import { button, row, stack } from "../parts.js";
+import { columnPreview } from "./preview.js";
+import { doubtList, noteList, readingFields } from "./reading.js";
+
+/** @typedef {import("./types.d.ts").Preview} Preview */
+/** @typedef {import("./types.d.ts").Reading} Reading */
+/** @typedef {{label: string, file: () => Promise<File>}} Sample */
+
+const FORMATS = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvecs";
+
+/**
+ * Gives `element`, which fits a side panel, and `preview`, which wants the page's width.
+ * @template {Sample} Offered
+ * @param {object} options
+ * @param {import("../../engine/session.js").Session} options.session
+ * @param {(table: Preview, origin: {isNewFile: boolean, sample?: Offered}) => void} options.onLoad
+ *   called for each new file, and whenever the user changes how it is read
+ * @param {() => void} [options.onStart] called before that: stop what works on the old table
+ * @param {Offered[]} [options.samples]
+ * @param {string} [options.label]
+ */
+export function createTableSource({ session, onLoad, onStart, samples = [], label }) {
+  const job = createJob();
+  const summary = el("p", { class: "source-summary", role: "status" });
+  const findings = el("div", { class: "source-findings" });
+  const remedies = el("div");
+  const preview = el("div", { class: "stack source-preview" });
+  /** @type {{file: File, reading: Reading, table: Preview, sample?: Offered} | undefined} */
+  let loaded;
+  /** @type {File | undefined} the file whose cells Python is known to hold */
+  let held;
+  /** @type {Map<string, import("./types.d.ts").Ambiguity>} settled ones stay, to be undone */
+  const doubts = new Map();
+
+  /**
+   * @param {File | (() => Promise<File>)} origin
+   * @param {Reading} reading
+   * @param {Offered} [sample]
+   */
+  async function load(origin, reading, sample) {
+    onStart?.();
+    fill(remedies);
+    const is_same_file = origin === held;
+    if (!is_same_file) held = undefined;
+    let hasFailed = false;
+    const result = await job.run(async (how) => {
+      const file = origin instanceof File ? origin : await origin();
+      /** @type {Preview} */
+      const table = await session
+        .call("source.load", { file, is_same_file, ...reading }, how)
+        .catch((error) => {
+          hasFailed = !how.signal.aborted;
+          throw error;
+        });
+      return { file, reading, table, sample };
+    });
+    if (!result) {
+      if (origin === loaded?.file) show();
+      else if (hasFailed && origin instanceof File) offerRemedies(origin, reading);
+      return;
+    }
+    const isNewFile = result.file !== loaded?.file;
+    if (isNewFile || reading.sheet !== loaded?.reading.sheet) doubts.clear();
+    for (const doubt of result.table.ambiguities) doubts.set(doubt.finding, doubt);
+    loaded = result;
+    held = result.file;
+    show();
+    onLoad(result.table, { isNewFile, sample });
+  }
+
+  /**
+   * A file that could not be read may yet be, with another separator or header.
+   * @param {File} file
+   * @param {Reading} reading
+   */
+  function offerRemedies(file, reading) {
+    const isTried = Object.keys(reading).length > 0;
+    if (!isTried && !/--(separator|encoding|header)/.test(job.element.textContent)) return;
+    fill(
+      remedies,
+      readingFields(null, reading, (next) => load(file, next)),
+    );
+  }
+
+  function show() {
+    if (!loaded) return;
+    const { file, reading, table, sample } = loaded;
+    /** @param {Reading} next */
+    const change = (next) => load(file, next, sample);
+    const focused = document.activeElement?.closest(".source, .source-preview")
+      ? document.activeElement.getAttribute("name")
+      : null;
+    const size = `${counted(table.n_rows, "row")}, ${counted(table.columns.length, "column")}`;
+    fill(summary, el("b", null, table.name), " ", el("span", { class: "muted" }, size));
+    fill(findings, doubtList([...doubts.values()], reading, change), noteList(table.notes));
+    const scrolled = preview.querySelector(".data-table")?.scrollLeft ?? 0;
+    fill(
+      preview,
+      columnPreview(table, reading, change),
+      !table.is_array && readingFields(table, reading, change),
+    );
+    if (!focused) return;
+    preview.querySelector(".data-table")?.scrollTo(scrolled, 0);
+    const fields = [findings, preview].flatMap((part) => [...part.querySelectorAll("[name]")]);
+    const same = fields.find((field) => field.getAttribute("name") === focused);
+    if (same instanceof HTMLElement) same.focus({ preventScroll: true });
+  }
+
+  /** @param {File} file */
+  const openFile = (file) => load(file, {});
+  /** @param {string} text */
+  const openText = (text) => openFile(new File([text], "pasted cells.csv"));
+  /** @param {Offered} sample */
+  const openSample = (sample) => load(sample.file, {}, sample);
+
+  const drop = fileDrop({
+    label: label ?? "Drop a table here, or choose a file",
+    hint: "CSV, TSV, Excel, ODS or .npy. It never leaves this tab.",
+    accept: FORMATS,
+    name: "table",
+    onFile: openFile,
+  });
+  const paste = pasteBox(openText);
+  const offers = row(
+    paste.opener,
+    samples.length > 0 && el("span", { class: "muted small" }, "or try"),
+    samples.map((sample) => button(sample.label, () => openSample(sample))),
+  );
+  const element = stack(drop, offers, paste.element, job.element, remedies, summary, findings);
+  element.classList.add("source");
+  return { element, preview, openFile, openText, openSample };
+}
+
+/**
+ * Pasting works anywhere on the page; this box serves touch screens, and cells that are typed.
+ * @param {(text: string) => void} onText
+ */
+function pasteBox(onText) {
+  const area = el("textarea", {
+    rows: 5,
+    wrap: "off",
+    spellcheck: "false",
+    "aria-label": "Cells, with their header row",
+    placeholder: "Paste cells from a spreadsheet, with their header row",
+  });
+  /** @param {boolean} isOpen */
+  const toggle = (isOpen) => {
+    element.hidden = !isOpen;
+    opener.ariaExpanded = `${isOpen}`;
+    (isOpen ? area : opener).focus();
+  };
+  /** @param {string} text */
+  const take = (text) => {
+    toggle(false);
+    onText(text);
+  };
+  // A large paste would freeze the box, so whole tables go straight to the reader.
+  area.addEventListener("paste", (event) => {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (area.value || !text.trim().includes("\n")) return;
+    event.preventDefault();
+    take(text);
+  });
+  const read = button("Read these cells", () => take(area.value));
+  const element = el("div", { class: "source-paste", hidden: true }, area, read);
+  const opener = button("Paste cells", () => toggle(Boolean(element.hidden)));
+  opener.ariaExpanded = "false";
+  return { element, opener };
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
