@@ -15,9 +15,11 @@ from centroidal.kernels.lanes import (
     lowest_bit,
     mask_bits,
     maximum,
+    minimum,
     put,
     reinterpret,
     root,
+    select,
     smallest,
     splat,
     store,
@@ -111,6 +113,28 @@ def fill_costs(costs: Costs, sites: I32, table: F64x2) -> None:
     for i in range(len(sites)):
         for block in range(block_count(costs)):
             store(table, i * table.shape[1] + block * BLOCK, block_costs(costs, sites[i], block))
+
+
+@kernel
+def take_cheapest(costs: Costs, labels: I32, least: F64) -> None:
+    """Each customer's cheapest site, the first on a tie, and its cost."""
+    for block in range(block_count(costs)):
+        best, nearest = splat(np.inf, BLOCK), splat(np.int32(0), BLOCK)
+        for site in range(len(costs.sites)):
+            found = block_costs(costs, site, block)
+            best, nearest = minimum(best, found), select(found < best, site, nearest)
+        store(labels, block * BLOCK, nearest)
+        store(least, block * BLOCK, best)
+
+
+@kernel
+def fill_floors(table: F64x2, floors: F64x3) -> None:
+    """The least cost in each block of each row."""
+    width = table.shape[1]
+    for site in range(len(table)):
+        for block in range(width >> 4):
+            least = smallest(load(table, site * width + block * BLOCK, BLOCK))
+            put(floors, site * floors.shape[1] * BLOCK + block, least)
 
 
 @kernel

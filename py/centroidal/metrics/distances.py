@@ -86,18 +86,18 @@ def _by_blocks(rows: np.ndarray) -> np.ndarray:
 
 
 def lay_out(
-    points: np.ndarray, weights: np.ndarray, sites: np.ndarray, metric: str, squared: bool = False
+    points: np.ndarray, weights: np.ndarray, sites: np.ndarray, metric: str, squared: bool = False, boxed: bool = True
 ) -> Costs:
     """Embedded `points` as customers, in the order given."""
     columns = _by_blocks(points)
-    boxed = columns if points.shape[1] <= MOST_BOXED_COLUMNS else columns[:, :0]
+    bounded = columns if boxed and points.shape[1] <= MOST_BOXED_COLUMNS else columns[:, :0]
     return Costs(
         _KINDS[metric],
         squared or metric == "cosine",
         np.ascontiguousarray(sites),
         columns,
-        _by_blocks(boxed.min(axis=2)),
-        _by_blocks(boxed.max(axis=2)),
+        _by_blocks(bounded.min(axis=2)),
+        _by_blocks(bounded.max(axis=2)),
         padded_weights(weights),
     )
 
@@ -111,5 +111,5 @@ def costs_from(costs: Costs, sites: np.ndarray) -> np.ndarray:
 
 def distances_between(points: np.ndarray, sites: np.ndarray, metric: str) -> np.ndarray:
     """(n, k) distances from embedded points to embedded sites."""
-    costs = lay_out(points, np.ones(len(points)), sites, metric)
+    costs = lay_out(points, np.ones(len(points)), sites, metric, boxed=False)
     return np.ascontiguousarray(costs_from(costs, np.arange(len(sites)))[:, : len(points)].T)

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kernels.sums import Moves, cluster_means, move_rows
 from centroidal.metrics.distances import costs_from, lay_out
-from centroidal.metrics.groups import Groups, group_rows
-from centroidal.rows.checks import as_points, survey
+from centroidal.metrics.groups import Groups, group_rows, means_of
+from centroidal.rows.checks import as_points
 from centroidal.rows.nearest import squared_to_own
-from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
 from centroidal.threads import split_range
 
 _PAIRS_AT_ONCE = 1 << 20
@@ -18,16 +16,11 @@ _PAIRS_AT_ONCE = 1 << 20
 def _spread(X: Any, labels: Any, weights: Any) -> tuple[Groups, np.ndarray, np.ndarray]:
     """The groups, their centres, and each row's squared distance to its own."""
     points = as_points(X)
-    extent, (n, d) = survey(points), points.shape
-    groups = group_rows(labels, weights, n)
+    groups = group_rows(labels, weights, len(points))
     # Rows of a weightless cluster add nothing, wherever they are counted.
     groups = Groups(np.maximum(groups.codes, 0), groups.weights, groups.totals)
-    k, given = len(groups.totals), UNWEIGHTED if weights is None else groups.weights
-    grid = grid_for(extent, None if weights is None else survey(given), n, points.dtype)
-    sums, centers = empty_sums(grid, k, d), np.zeros((k, d))
-    moves = Moves(np.arange(n, dtype=np.int32), groups.codes)
-    move_rows(points, given, np.full(n, -1, np.int32), moves, n, grid, sums)
-    cluster_means(sums, grid, centers, centers, np.empty(k))
+    given = None if weights is None else groups.weights
+    centers = means_of(points, given, groups.codes, len(groups.totals))
     return groups, centers, squared_to_own(points, centers, groups.codes)
 
 

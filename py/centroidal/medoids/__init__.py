@@ -1,0 +1,1 @@
+"""k-medoids, which planners know as the p-median problem: open k sites, at least cost."""

@@ -1,0 +1,173 @@
+"""A lower bound on the cost of any plan, by Lagrangian relaxation.
+
+Give each customer a price, and let it pay every open site the excess of that price over its cost.
+The prices, less what the k best-earning sites earn, are at most the optimum, whatever the prices.
+The volume algorithm (Barahona and Anbil, 2000) raises that.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from centroidal.kernels.costs import BLOCK, TABLE
+from centroidal.kernels.relaxation import sum_gains
+from centroidal.medoids.fasterpam import effort_per_site
+from centroidal.medoids.search import EFFORT_AT_ONCE, Search
+from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.work import Progress, Work
+
+# A plan within this share of its bound counts as optimal. It covers the rounding of every sum.
+TOLERANCE = 1e-9
+_MOST_EFFORT, _MOST_ROUNDS = 3e8, 1500
+# What a round costs in Python, however small the problem.
+_ROUND_EFFORT = 5000
+_PROVING = Progress("Proving a lower bound")
+_OPENING = 0.1
+_NOTHING = np.empty(0)
+_BLEND, _GROW, _SHRINK, _PATIENCE, _LEAST_STEP = 0.1, 1.1, 0.66, 10, 1e-3
+
+
+@dataclass(frozen=True)
+class Certificate:
+    lower: float
+    proven: bool
+
+
+@dataclass(frozen=True)
+class Dual:
+    """Some prices, and what follows from them for the sites that were considered."""
+
+    prices: np.ndarray
+    sites: np.ndarray  # int32
+    n_forced: int  # so many of the first are open, whatever they earn
+    earnings: np.ndarray  # each one's, less its fixed cost
+    chosen: np.ndarray  # the places in `sites` of the forced, then of the best of the rest
+    value: float  # lowered by more than rounding can have raised it
+    usage: np.ndarray  # how often each of the layout's sites was chosen of late
+
+    def penalties(self) -> np.ndarray:
+        """What opening each site adds to the bound."""
+        penalties = np.maximum(self.earnings[self.chosen[-1]] - self.earnings, 0)
+        penalties[self.chosen] = 0
+        return penalties * (1 - TOLERANCE)
+
+    def narrowed(self, target: float) -> tuple[np.ndarray, int]:
+        """The sites that a plan up to `target` may open, led by how many it must."""
+        room = max(target - self.value, 0)
+        runner_up = np.delete(self.earnings, self.chosen).max(initial=-np.inf)
+        forced = np.arange(len(self.sites)) < self.n_forced
+        forced[self.chosen] |= (self.earnings[self.chosen] - runner_up) * (1 - TOLERANCE) > room
+        free = ~forced & (self.penalties() <= room)
+        return np.concatenate([self.sites[forced], self.sites[free]]), int(forced.sum())
+
+
+class Relaxation:
+    """Raises the bound for a search's plan, and drops sites that no better plan can use."""
+
+    def __init__(self, search: Search) -> None:
+        layout = search.layout
+        self.search, self.effort = search, 0.0
+        self._site_effort = effort_per_site(search) / 2
+        first, weights = search.service.first, layout.costs.weights
+        typical = float((first * weights).sum() / weights.sum())
+        # Each price moves in proportion to the costs around its customer.
+        self._scales = np.minimum(search.service.second, 4 * (first + typical)) * (weights > 0)
+        parts = (layout.costs.sites, layout.costs.weights[None], layout.fixed[None])
+        self._is_whole = layout.costs.kind == TABLE and all(
+            (row == np.rint(row)).all() for part in parts for row in part
+        )
+
+    @property
+    def target(self) -> float:
+        """The most that a better plan than the search's can cost."""
+        cost = self.search.cost
+        return min(cost * (1 - TOLERANCE), cost - 0.999 if self._is_whole else cost)
+
+    def certificate(self, lower: float) -> Certificate:
+        """From a bound that holds for every better plan than the search's."""
+        if lower > self.target:
+            return Certificate(self.search.cost, True)
+        return Certificate(max(0.0, math.ceil(lower) if self._is_whole else lower), False)
+
+    def evaluate(self, prices: np.ndarray, sites: np.ndarray, n_forced: int) -> Work[Dual]:
+        search, layout = self.search, self.search.layout
+        reach, gains = self._reach(prices), np.empty(len(sites))
+
+        def measure(span: tuple[int, int]) -> None:
+            part = slice(*span)
+            sum_gains(layout.costs, prices, reach, sites[part], gains[part], _NOTHING)
+
+        effort, wave = len(sites) * self._site_effort, thread_count(search.n_threads)
+        parts = wave if effort > 100_000 else 1
+        spans = split_range(len(sites), int(EFFORT_AT_ONCE / self._site_effort), parts)
+        for done in range(0, len(spans), wave):
+            if done:
+                yield _PROVING
+            run_parallel(measure, spans[done : done + wave], search.n_threads)
+        self.effort += effort + len(prices) + _ROUND_EFFORT
+        earnings = gains - layout.fixed[sites]
+        best = n_forced + np.argsort(-earnings[n_forced:], kind="stable")[: layout.k - n_forced]
+        chosen = np.concatenate([np.arange(n_forced), best])
+        paid = float((prices * layout.costs.weights).sum())
+        size = paid + float(gains[chosen].sum() + layout.fixed[sites[chosen]].sum())
+        rounding = size * (len(prices) / BLOCK + 64) * 2.0**-51
+        value = paid - float(earnings[chosen].sum()) - rounding
+        return Dual(prices, sites, n_forced, earnings, chosen, value, _NOTHING)
+
+    def _reach(self, prices: np.ndarray) -> np.ndarray:
+        reach = np.full(len(self.search.service.reach), -1.0)
+        reach[: len(prices) // BLOCK] = prices.reshape(-1, BLOCK).max(axis=1)
+        return reach
+
+    def _shortfall(self, dual: Dual) -> np.ndarray:
+        """One, less the number of chosen sites that each customer pays: a subgradient."""
+        covers, sites = np.zeros(len(dual.prices)), dual.sites[dual.chosen]
+        costs, reach = self.search.layout.costs, self._reach(dual.prices)
+        sum_gains(costs, dual.prices, reach, sites, np.empty(len(sites)), covers)
+        return 1 - covers
+
+    def first_prices(self) -> Work[Dual]:
+        """A little over what each customer costs now, among all sites."""
+        layout, first = self.search.layout, self.search.service.first
+        others = np.setdiff1d(np.arange(len(layout.names)), layout.pinned)
+        sites = np.concatenate([layout.pinned, others]).astype(np.int32)
+        prices = first + _OPENING * (self._scales - first).clip(0)
+        return (yield from self.evaluate(prices, sites, len(layout.pinned)))
+
+    def tighten(self, best: Dual, rounds: int = _MOST_ROUNDS, step: float = 0.1) -> Work[Dual]:
+        """The best prices that the work allowed finds."""
+        search, limit = self.search, self.effort + _MOST_EFFORT
+        metric = self._scales * search.layout.costs.weights
+        usage = np.zeros(len(search.layout.names))
+        usage[best.sites[best.chosen]] = 1
+        direction, failures, (sites, n_forced) = self._shortfall(best), 0, best.narrowed(self.target)
+        for done in range(rounds):
+            slope = float((direction * direction * metric).sum())
+            if best.value > self.target or step < _LEAST_STEP or not slope or self.effort > limit:
+                break
+            length = step * (search.cost - best.value) / slope
+            prices = np.maximum(best.prices + length * self._scales * direction, 0)
+            trial = yield from self.evaluate(prices, sites, n_forced)
+            shortfall = self._shortfall(trial)
+            agrees = (shortfall * direction * metric).sum() >= 0
+            direction += _BLEND * (shortfall - direction)
+            usage *= 1 - _BLEND
+            usage[trial.sites[trial.chosen]] += _BLEND
+            failures += 1
+            if trial.value > best.value:
+                best, failures, (sites, n_forced) = trial, 0, trial.narrowed(self.target)
+                step = min(2.0, step * _GROW) if agrees else step
+            elif failures % _PATIENCE == 0:
+                step *= _SHRINK
+            if done % 16 == 15:
+                yield _PROVING
+        return replace(best, usage=usage)
+
+
+def certify(search: Search) -> Work[Certificate]:
+    if not (search.has_choice and search.cost):
+        return Certificate(search.cost, True)
+    relaxation = Relaxation(search)
+    dual = yield from relaxation.tighten((yield from relaxation.first_prices()))
+    return relaxation.certificate(dual.value)

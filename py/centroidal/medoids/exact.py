@@ -1,0 +1,145 @@
+"""Proves a plan optimal, or finds the one that is: the bound rules out what it can, HiGHS the rest."""
+
+import numpy as np
+
+from centroidal.medoids import highs
+from centroidal.medoids.bound import TOLERANCE, Certificate, Dual, Relaxation
+from centroidal.medoids.fasterpam import descend
+from centroidal.medoids.search import Search
+from centroidal.metrics.distances import costs_from
+from centroidal.threads import split_range
+from centroidal.work import Progress, Work
+
+# HiGHS gets no more pairs of a customer and a site than this.
+_MOST_PAIRS = 150_000
+# Nor more nodes of its tree than this divided by the pairs.
+_NODE_PAIRS = 20_000_000
+_BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 2e8, 30, 1.0
+_CLOSING = Progress("Closing the gap")
+
+
+def prove(search: Search) -> Work[Certificate]:
+    """Leave the search at the best plan found. At a limit, the bound falls short of its cost."""
+    if not (search.has_choice and search.cost):
+        return Certificate(search.cost, True)
+    relaxation = Relaxation(search)
+    dual = yield from relaxation.tighten((yield from relaxation.first_prices()))
+    if dual.value <= relaxation.target and (yield from _try_chosen(search, dual)):
+        dual = yield from relaxation.tighten(dual)
+    if dual.value > relaxation.target or (yield from _branch(relaxation, dual)):
+        return Certificate(search.cost, True)
+    yield _CLOSING
+    reduced = _reduce(relaxation, dual)
+    if reduced is None:
+        return relaxation.certificate(dual.value)
+    sites, model, offset = reduced
+    # HiGHS's tolerances are absolute, so the costs are given a size that suits them.
+    unit = search.cost / 1e6
+    model = model._replace(costs=model.costs / unit)
+    target, nodes = relaxation.target, _NODE_PAIRS // len(model.values)
+    answer = highs.solve(model, node_limit=nodes, gap=TOLERANCE, cutoff=(target - offset) / unit)
+    if answer.values is not None:
+        yield from _adopt(search, sites[answer.values[: len(sites)] > 0.5])
+    if answer.status != "limit":
+        return Certificate(search.cost, True)
+    return relaxation.certificate(max(dual.value, min(target, (answer.bound - 1) * unit + offset)))
+
+
+def _adopt(search: Search, sites: np.ndarray, pool: np.ndarray | None = None) -> Work[bool]:
+    """Move to `sites`, improved among `pool`, if that is cheaper. Tells whether it was."""
+    trial = Search(search.layout, search.rng, False, search.n_threads)
+    yield from trial.open(sites)
+    if pool is not None:
+        yield from descend(trial, pool, 10 * len(pool))
+    if trial.cost >= search.cost * (1 - TOLERANCE):
+        return False
+    before, search.service = search.service.sites, trial.service
+    yield from search.record(before, search.service.sites, search.cost)
+    return True
+
+
+def _try_chosen(search: Search, dual: Dual) -> Work[bool]:
+    return (yield from _adopt(search, dual.sites[dual.chosen], dual.sites))
+
+
+def _branch(relaxation: Relaxation, root: Dual) -> Work[bool]:
+    """Try a site open and closed, and so on. Tells whether that ruled out every better plan.
+
+    With few sites to open, this is far quicker than HiGHS.
+    """
+    search, limit = relaxation.search, relaxation.effort + _BRANCHING_EFFORT
+    waiting = [root]
+    while waiting and relaxation.effort < limit:
+        dual = yield from relaxation.tighten(waiting.pop(), _ROUNDS_PER_BRANCH, _STEP)
+        if dual.value > relaxation.target:
+            continue
+        yield from _adopt(search, dual.sites[dual.chosen])
+        sites, n_forced = dual.narrowed(relaxation.target)
+        if search.layout.k in (n_forced, len(sites)):
+            continue
+        place = n_forced + int(np.abs(dual.usage[sites[n_forced:]] - 0.5).argmin())
+        closed = np.delete(sites, place)
+        opened = np.insert(closed, n_forced, sites[place])
+        waiting.append((yield from relaxation.evaluate(dual.prices, closed, n_forced)))
+        waiting.append((yield from relaxation.evaluate(dual.prices, opened, n_forced + 1)))
+        yield _CLOSING
+    return not waiting
+
+
+def _reduce(relaxation: Relaxation, dual: Dual) -> tuple[np.ndarray, highs.Model, float] | None:
+    """The sites that a better plan may use, its model, and the cost that the model leaves out."""
+    layout = relaxation.search.layout
+    weights, room = layout.costs.weights, max(relaxation.target - dual.value, 0)
+    sites, n_forced = dual.narrowed(relaxation.target)
+    forced, penalties = np.arange(len(sites)) < n_forced, np.zeros(len(layout.names))
+    penalties[dual.sites] = dual.penalties()
+    spare = room - penalties[sites]
+    # No customer passes a site that is sure to be open.
+    farthest, found = np.full(len(weights), np.inf), []
+    for site in sites[forced]:
+        farthest = np.minimum(farthest, costs_from(layout.costs, site[None])[0])
+    for start, stop in split_range(len(sites), (1 << 20) // len(weights)):
+        costs = costs_from(layout.costs, sites[start:stop])
+        excess = (costs - dual.prices) * weights * (1 - TOLERANCE)
+        usable = (excess <= spare[start:stop, None]) & (costs <= farthest) & (weights > 0)
+        places, customers = np.nonzero(usable)
+        found.append((customers, places + start, costs[usable] * weights[customers]))
+        if sum(len(part[0]) for part in found) > _MOST_PAIRS:
+            return None
+    customers, places, costs = map(np.concatenate, zip(*found, strict=True))
+    return sites, *_model(customers, places, costs, layout.fixed[sites], forced, layout.k)
+
+
+def _model(
+    customers: np.ndarray,
+    places: np.ndarray,
+    costs: np.ndarray,
+    fixed: np.ndarray,
+    forced: np.ndarray,
+    k: int,
+) -> tuple[highs.Model, float]:
+    """Elloumi's (2010) model. Each customer has a row for each cost at which it may be served.
+
+    A variable for each but the highest says that no site up to that cost is open, and pays the
+    step to the next. The sites' variables come first.
+    """
+    order = np.lexsort((costs, customers))
+    customers, places, costs = customers[order], places[order], costs[order]
+    rises = np.concatenate([[True], (customers[1:] != customers[:-1]) | (costs[1:] != costs[:-1])])
+    owners, levels = customers[rises], costs[rises]
+    lowest = np.concatenate([[True], owners[1:] != owners[:-1]])
+    inner, m = np.flatnonzero(~lowest[1:]), len(fixed)
+    beyond, count_row = m + np.arange(len(inner)), len(levels)
+    rows = [np.cumsum(rises) - 1, np.full(m, count_row), inner, inner + 1]
+    columns = [places, np.arange(m), beyond, beyond]
+    model = highs.Model(
+        costs=np.concatenate([fixed, levels[inner + 1] - levels[inner]]),
+        rows=np.concatenate(rows),
+        columns=np.concatenate(columns),
+        values=np.concatenate([np.ones(len(places) + m + len(inner)), -np.ones(len(inner))]),
+        row_lower=np.append(lowest, k),
+        row_upper=np.append(np.full(count_row, np.inf), k),
+        integer=np.arange(m + len(inner)) < m,
+        lower=np.concatenate([forced, np.zeros(len(inner))]),
+    )
+    return model, float(levels[lowest].sum())

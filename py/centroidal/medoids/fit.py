@@ -1,0 +1,107 @@
+"""The one entry to every k-medoids method."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.medoids.alternate import alternate
+from centroidal.medoids.bound import certify
+from centroidal.medoids.escape import escape
+from centroidal.medoids.exact import prove
+from centroidal.medoids.fasterpam import effort_per_site, rough_out, settle
+from centroidal.medoids.labels import cheapest_sites
+from centroidal.medoids.layout import arrange, sites_named
+from centroidal.medoids.problem import Plan, Problem, whole_number
+from centroidal.medoids.search import Search
+from centroidal.rows.sums import exact_sum
+from centroidal.work import Work
+
+METHODS = ("fasterpam", "alternate", "exact")
+# Kicks are made among so many sites that rating them all takes about this.
+_POOL_EFFORT = 200_000
+
+
+def fit_medoids(
+    problem: Problem,
+    method: str = "fasterpam",
+    *,
+    start: Any = None,
+    refine: bool = True,
+    bound: bool = False,
+    max_iter: int = 300,
+    seed: Any = 0,
+    watch: bool = False,
+    n_threads: int | None = None,
+) -> Work[Plan]:
+    """Search from `start`, which may name fewer than k candidates, or from a start of its own.
+
+    `refine` adds kicks to FasterPAM, and `bound` adds a lower bound to any plan. A watched search
+    yields a `Move` for each round or improvement.
+    """
+    if method not in METHODS:
+        raise InputError(f"method is {method!r}. Choose one of {', '.join(METHODS)}.")
+    whole_number(max_iter, "max_iter")
+    given = _given_sites(problem, start)
+    layout = yield from arrange(problem, given)
+    if method == "exact" or (refine and method == "fasterpam"):
+        layout = layout.stored()
+    search = Search(layout, np.random.default_rng(seed), watch, n_threads)
+    yield from search.choose_start(sites_named(layout.names, given))
+    if method == "alternate":
+        ranks = np.arange(len(layout.names)) if start is None else layout.names
+        yield from alternate(search, max_iter, ranks)
+    elif search.has_choice:
+        yield from _swap(search, refine, max_iter)
+    if method != "exact" and not bound:
+        return (yield from _conclude(problem, search, ordered=start is not None))
+    certificate = yield from (prove(search) if method == "exact" else certify(search))
+    plan = yield from _conclude(problem, search, ordered=start is not None)
+    lower = plan.cost if certificate.proven else min(certificate.lower, plan.cost)
+    if method == "exact" and not certificate.proven:
+        note = (
+            "The exact search reached its limit. The plan is the best it found, and costs at most "
+            f"{plan.cost - lower:.6g} ({1 - lower / plan.cost:.3%} of its cost) more than the optimum."
+        )
+        plan = replace(plan, warnings=(*plan.warnings, note))
+    return replace(plan, lower_bound=lower, proven=certificate.proven)
+
+
+def _given_sites(problem: Problem, start: Any) -> np.ndarray:
+    if start is None:
+        return problem.pinned
+    sites = problem.site_list(start, "The start")
+    sites = np.concatenate([problem.pinned, sites[~np.isin(sites, problem.pinned)]])
+    return problem.site_list(sites, "The start, with the pinned sites,")
+
+
+def _swap(search: Search, refine: bool, max_iter: int) -> Work[None]:
+    size = max(8 * search.layout.k, int(_POOL_EFFORT / effort_per_site(search)) if refine else 64)
+    pool = yield from rough_out(search, size)
+    if refine:
+        yield from escape(search, pool)
+    yield from settle(search, max_iter)
+
+
+def _conclude(problem: Problem, search: Search, ordered: bool) -> Work[Plan]:
+    layout, service = search.layout, search.service
+    sites, pinned = layout.names[service.sites], len(layout.pinned)
+    if not ordered:
+        sizes = np.bincount(service.nearest, layout.costs.weights, layout.k)[pinned:]
+        places = [service.sites] if problem.is_matrix else problem.candidates[sites].T[::-1]
+        sites[pinned:] = sites[pinned:][np.lexsort((*(p[pinned:] for p in places), -sizes))]
+    warnings: tuple[str, ...] = ()
+    if layout.k < problem.k:
+        spare = np.setdiff1d(np.arange(problem.n_sites), sites)[: problem.k - layout.k]
+        sites = np.concatenate([sites, spare])
+        warnings = (
+            f"There are only {layout.k} distinct rows to choose from, fewer than the {problem.k} "
+            "clusters asked for. The other clusters are empty.",
+        )
+    chosen = sites if problem.is_matrix else problem.candidates[sites]
+    labels, distances = yield from cheapest_sites(problem.customers, chosen, problem.metric)
+    if problem.squared:
+        distances *= distances
+    cost = exact_sum(distances, problem.weights) + exact_sum(problem.fixed_costs[sites])
+    return Plan(sites, labels, distances, cost, search.n_moves, warnings=warnings)

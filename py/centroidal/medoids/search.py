@@ -1,0 +1,89 @@
+"""The state that every search works on: the open sites, and who is served by which."""
+
+import numpy as np
+
+from centroidal.kernels.costs import BLOCK
+from centroidal.kernels.service import COST, Service, serve_blocks
+from centroidal.medoids.layout import Layout
+from centroidal.medoids.problem import Move
+from centroidal.metrics.distances import whole_blocks
+from centroidal.threads import split_range
+from centroidal.work import Progress, Work
+
+# Work is counted in blocks looked up. A browser gets through this many in about 50 ms.
+EFFORT_AT_ONCE = 1_500_000
+SEARCHING = Progress("Searching for medoids")
+
+
+def empty_service(layout: Layout, sites: np.ndarray) -> Service:
+    rows = len(layout.costs.weights)
+    blocks = whole_blocks(rows // BLOCK)
+    return Service(
+        pinned=len(layout.pinned),
+        ceiling=layout.ceiling,
+        fixed=layout.fixed,
+        sites=np.array(sites, np.int32),
+        nearest=np.zeros(rows, np.int32),
+        first=np.zeros(rows),
+        second=np.zeros(rows),
+        owners=np.zeros(blocks, np.int32),
+        reach=np.full(blocks, -1.0),
+        spent=np.zeros(blocks),
+        margins=np.zeros(blocks),
+        losses=np.full(whole_blocks(len(sites)), np.inf),
+        changed=np.zeros(rows),
+        totals=np.zeros(4),
+    )
+
+
+class Search:
+    def __init__(
+        self, layout: Layout, rng: np.random.Generator, watch: bool, n_threads: int | None
+    ) -> None:
+        self.layout, self.rng, self.watch, self.n_threads = layout, rng, watch, n_threads
+        self.service = empty_service(layout, layout.pinned)
+        self.n_moves = 0
+
+    @property
+    def cost(self) -> float:
+        return float(self.service.totals[COST])
+
+    @property
+    def has_choice(self) -> bool:
+        return len(self.layout.pinned) < self.layout.k < len(self.layout.names)
+
+    def open(self, sites: np.ndarray) -> Work[None]:
+        """Serve every customer afresh, from `sites`."""
+        layout, self.service = self.layout, empty_service(self.layout, sites)
+        longest = int(EFFORT_AT_ONCE / (len(sites) * layout.block_effort))
+        for start, stop in split_range(len(layout.costs.weights) // BLOCK, longest):
+            if start:
+                yield SEARCHING
+            serve_blocks(layout.costs, self.service, start, stop)
+
+    def record(self, before: np.ndarray, after: np.ndarray, cost: float) -> Work[None]:
+        self.n_moves += 1
+        if self.watch:
+            yield Move(self.n_moves, self.layout.names[before], self.layout.names[after], cost)
+
+    def draw_closed(self, odds: np.ndarray, count: int) -> np.ndarray:
+        """Up to `count` closed sites at random, those with the higher `odds` likelier to lead."""
+        keys = -odds / (1 - self.rng.random(len(odds)))
+        keys[self.service.sites] = np.inf
+        count = min(count, len(keys) - len(self.service.sites))
+        drawn = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
+        return drawn[np.argsort(keys[drawn], kind="stable")[:count]].astype(np.int32)
+
+    def choose_start(self, given: np.ndarray) -> Work[None]:
+        """Add sites to `given` as k-means++ would, but a growing batch at a time."""
+        layout, sites = self.layout, given
+        self.service = empty_service(layout, sites)
+        self.service.first[:] = 1
+        while True:
+            if len(sites):
+                yield from self.open(sites)
+            if len(sites) == layout.k:
+                return
+            odds = (layout.costs.weights * self.service.first)[layout.homes]
+            count = min(layout.k - len(sites), max(1, len(sites) // 2))
+            sites = np.concatenate([sites, self.draw_closed(odds, count)])
