@@ -12,7 +12,13 @@ def published(folder, prefix):
     """(instance, objective, k, value, is it proven) for each p-median row under `prefix`."""
     with (folder / "best-known.csv").open() as file:
         return [
-            (row["instance"], row["objective"], int(row["k"]), float(row["value"]), row["status"] == "proven")
+            (
+                row["instance"],
+                row["objective"],
+                int(row["k"]),
+                float(row["value"]),
+                row["status"] == "proven",
+            )
             for row in csv.DictReader(file)
             if row["objective"] != "sse" and row["instance"].startswith(prefix)
         ]

@@ -141,7 +141,11 @@ class Relaxation:
         metric = self._scales * search.layout.costs.weights
         usage = np.zeros(len(search.layout.names))
         usage[best.sites[best.chosen]] = 1
-        direction, failures, (sites, n_forced) = self._shortfall(best), 0, best.narrowed(self.target)
+        direction, failures, (sites, n_forced) = (
+            self._shortfall(best),
+            0,
+            best.narrowed(self.target),
+        )
         for done in range(rounds):
             slope = float((direction * direction * metric).sum())
             if best.value > self.target or step < _LEAST_STEP or not slope or self.effort > limit:

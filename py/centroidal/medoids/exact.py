@@ -14,7 +14,7 @@ from centroidal.work import Progress, Work
 _MOST_PAIRS = 150_000
 # Nor more nodes of its tree than this divided by the pairs.
 _NODE_PAIRS = 20_000_000
-_BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 2e8, 30, 1.0
+_BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 1e9, 30, 1.0
 _CLOSING = Progress("Closing the gap")
 
 
@@ -62,12 +62,19 @@ def _try_chosen(search: Search, dual: Dual) -> Work[bool]:
     return (yield from _adopt(search, dual.sites[dual.chosen], dual.sites))
 
 
+def _branching_effort(relaxation: Relaxation, root: Dual) -> float:
+    """About what HiGHS would need, which grows faster than its model."""
+    reduced = _reduce(relaxation, root)
+    size = np.inf if reduced is None else len(reduced[1].values)
+    return min(_BRANCHING_EFFORT, 2e7 + size * size)
+
+
 def _branch(relaxation: Relaxation, root: Dual) -> Work[bool]:
     """Try a site open and closed, and so on. Tells whether that ruled out every better plan.
 
     With few sites to open, this is far quicker than HiGHS.
     """
-    search, limit = relaxation.search, relaxation.effort + _BRANCHING_EFFORT
+    search, limit = relaxation.search, relaxation.effort + _branching_effort(relaxation, root)
     waiting = [root]
     while waiting and relaxation.effort < limit:
         dual = yield from relaxation.tighten(waiting.pop(), _ROUNDS_PER_BRANCH, _STEP)

@@ -62,7 +62,10 @@ def solve(
         return Answer("infeasible", None, cutoff)
     return Answer("optimal" if status == _OPTIMAL else "limit", values, min(bound, cutoff))
 
+
 EXTRA = {}
+
+
 def _run_natively(
     arrays: list[np.ndarray], options: dict[str, Any]
 ) -> tuple[int, np.ndarray | None, float]:

@@ -86,7 +86,12 @@ def _by_blocks(rows: np.ndarray) -> np.ndarray:
 
 
 def lay_out(
-    points: np.ndarray, weights: np.ndarray, sites: np.ndarray, metric: str, squared: bool = False, boxed: bool = True
+    points: np.ndarray,
+    weights: np.ndarray,
+    sites: np.ndarray,
+    metric: str,
+    squared: bool = False,
+    boxed: bool = True,
 ) -> Costs:
     """Embedded `points` as customers, in the order given."""
     columns = _by_blocks(points)

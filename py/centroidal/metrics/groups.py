@@ -59,7 +59,10 @@ def means_of(
     n, d = points.shape
     grid = grid_for(survey(points), None if weights is None else survey(weights), n, points.dtype)
     sums, means = empty_sums(grid, k, d), np.zeros((k, d))
-    given, moves = UNWEIGHTED if weights is None else weights, Moves(np.arange(n, dtype=np.int32), labels)
+    given, moves = (
+        UNWEIGHTED if weights is None else weights,
+        Moves(np.arange(n, dtype=np.int32), labels),
+    )
     move_rows(points, given, np.full(n, -1, np.int32), moves, n, grid, sums)
     cluster_means(sums, grid, means, means, np.empty(k))
     return means

@@ -36,7 +36,9 @@ def random_problem(seed, n, m, k):
     d = 2 if metric == "haversine" else rng.choice([2, 3, 11])
     customers, candidates = (rng.uniform(-89, 89, (size, d)) for size in (n, m))
     if rng.random() < 0.4:
-        customers, candidates = (np.round(rows, -1) + 0.5 * np.sign(-rows) for rows in (customers, candidates))
+        customers, candidates = (
+            np.round(rows, -1) + 0.5 * np.sign(-rows) for rows in (customers, candidates)
+        )
         customers, candidates = customers.clip(-90, 90), candidates.clip(-90, 90)
     options = {
         "weights": rng.integers(0, 5, n) * rng.choice([1, 0.37]) + (np.arange(n) == 0),
@@ -172,7 +174,9 @@ def test_weights_count_as_repeats_and_zero_as_absence():
     rng = np.random.default_rng(5)
     points, weights = rng.normal(size=(200, 2)), rng.integers(4, size=200)
     repeated = points.repeat(weights, axis=0)
-    assert_array_equal(points[fit(points, 6, weights=weights).sites], repeated[fit(repeated, 6).sites])
+    assert_array_equal(
+        points[fit(points, 6, weights=weights).sites], repeated[fit(repeated, 6).sites]
+    )
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -184,7 +188,9 @@ def test_fewer_distinct_rows_than_clusters(method):
 
 
 def test_across_the_date_line():
-    assert list(fit([[0, 179], [0, -179], [0, 180], [0, 170], [0, -170]], 1, "haversine").sites) == [2]
+    assert list(
+        fit([[0, 179], [0, -179], [0, 180], [0, 170], [0, -170]], 1, "haversine").sites
+    ) == [2]
 
 
 def test_huge_costs_for_missing_roads_hide_no_small_saving():
