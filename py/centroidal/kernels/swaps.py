@@ -35,20 +35,22 @@ from centroidal.kernels.members import (
 )
 
 N_DRAWS = 6  # uniform numbers for each trial
+_HOPE = 1.5  # a trial ends if it would need more than this many rounds like its last
+_NEARBY = 0.3  # the share of trials that put the centre back beside its old place
 # Places in `Search.counts`, and its stages.
 STAGE, N_TRIALS = range(2)
-SETTLING, TRYING, KEPT = range(3)
+UNVISITED, SETTLED, TRYING, KEPT = range(4)
 # Places in `Search.changes`: inertia above that before the trial, and its fall in this round.
 EXCESS, FALL = range(2)
 # Why `search` returned.
-PAUSED, IMPROVED, OUT_OF_DRAWS = range(3)
+PAUSED, MOVED_ON, OUT_OF_DRAWS = range(3)
 
 
 class Search(NamedTuple):
     counts: I64
     changes: F64
     least_fall: float  # below this, a round or a trial has gained nothing worth having
-    hope: float  # a trial ends if it would need this many more rounds like its last
+    leeway: float  # a trial that settles this much worse is still kept
 
 
 @inline
@@ -123,7 +125,7 @@ def _swap(
     if j < 0 or host < 0:
         return math.inf
     rise = _dissolve(members, clusters, journal, visits, j)
-    if draws[i, 5] < 0.3:
+    if draws[i, 5] < _NEARBY:
         host = at(visits.neighbours, 0)
     return rise - _found(members, clusters, journal, host, draws[i, 4], j)
 
@@ -138,7 +140,7 @@ def search(
     draws: F64x2,
     until: int,
 ) -> int:
-    """Go on until the counted work reaches `until`, a swap has improved, or `draws` is used up."""
+    """Go on until the counted work reaches `until`, a swap is kept, or `draws` is used up."""
     counts, changes = state.counts, state.changes
     while at(visits.counts, WORK) < until:
         done = at(visits.counts, N_VISITED)
@@ -151,16 +153,17 @@ def search(
         changes[FALL] = 0.0
         if counts[STAGE] == TRYING and changes[EXCESS] < -state.least_fall:
             counts[STAGE] = KEPT
-        if fall > state.least_fall and (
-            counts[STAGE] != TRYING or changes[EXCESS] < state.hope * fall
-        ):
+        is_hopeful = changes[EXCESS] - state.leeway < _HOPE * fall
+        if counts[STAGE] == UNVISITED:
+            counts[STAGE], fall = KEPT, math.inf
+        if fall > state.least_fall and (counts[STAGE] != TRYING or is_hopeful):
             plan_round(clusters, journal, visits)
             continue
-        stage, counts[STAGE] = counts[STAGE], SETTLING
+        stage, counts[STAGE] = counts[STAGE], SETTLED
+        if stage == KEPT or (stage == TRYING and state.least_fall < changes[EXCESS] < state.leeway):
+            return MOVED_ON
         if stage == TRYING:
             undo(members, clusters, journal)
-        if stage == KEPT:
-            return IMPROVED
         if counts[N_TRIALS] == len(draws):
             return OUT_OF_DRAWS
         commit(journal)

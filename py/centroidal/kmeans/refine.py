@@ -11,9 +11,11 @@ from centroidal.work import Progress, Work
 
 _SLICE = 60_000_000  # work between two chances to cancel
 _DRAWN_AT_ONCE = 128
-HOPE = 4.0
-PATIENCE = 40
-LEAST = 1e-6
+_PAUSE_WORK = 20_000  # charged for each return to Python
+# In failed trials for each cluster: when the leeway is fully open, and when the search gives up.
+_RAMP, _PATIENCE = 20, 100
+# In an average cluster's inertia: how far above the best the search may roam, and the least gain.
+_LEEWAY, _LEAST_GAIN = 0.5, 1e-6
 
 
 def _enrolled(
@@ -65,6 +67,47 @@ def _visits(k: int, d: int, scale: float) -> hartigan.Visits:
     )
 
 
+class _Search:
+    """The arrays of one search, and the calls that advance it."""
+
+    def __init__(
+        self, points: np.ndarray, weights: np.ndarray, labels: np.ndarray, means: np.ndarray
+    ) -> None:
+        self._unit = float(weights.max())
+        self._members, self._clusters = _enrolled(points, weights / self._unit, labels, means)
+        self._journal = _journal(len(points), *means.shape)
+        self._visits = _visits(len(means), means.shape[1], scale_for(survey(points)))
+        self._counts, self._changes = np.array([swaps.UNVISITED, 0], np.int64), np.zeros(2)
+        self._draws = np.empty((0, swaps.N_DRAWS))
+        self.centers, self.n_trials = self._clusters.centers, 0
+
+    def figures(self, which: int) -> np.ndarray:
+        return self._clusters.figures[which, : len(self.centers)] * self._unit
+
+    @property
+    def spent(self) -> int:
+        return self._visits.counts.item(hartigan.WORK)
+
+    def advance(
+        self, budget: int, least_gain: float, leeway: float, rng: np.random.Generator
+    ) -> float | None:
+        """The change in inertia since the last change, if the centres now show a new one."""
+        counts, tried = self._counts, self._counts.item(swaps.N_TRIALS)
+        state = swaps.Search(counts, self._changes, least_gain / self._unit, leeway / self._unit)
+        until = min(budget, self.spent + _SLICE)
+        reason = swaps.search(
+            self._members, self._clusters, self._journal, self._visits, state, self._draws, until
+        )
+        self._visits.counts[hartigan.WORK] += _PAUSE_WORK
+        self.n_trials += counts.item(swaps.N_TRIALS) - tried
+        if reason == swaps.OUT_OF_DRAWS:
+            self._draws, counts[swaps.N_TRIALS] = rng.random((_DRAWN_AT_ONCE, swaps.N_DRAWS)), 0
+        is_cut_short = self.spent >= budget and counts[swaps.STAGE] == swaps.KEPT
+        if reason == swaps.MOVED_ON or is_cut_short:
+            return self._changes.item(swaps.EXCESS) * self._unit
+        return None
+
+
 def refine(
     points: np.ndarray,
     weights: np.ndarray,
@@ -78,29 +121,20 @@ def refine(
 
     It ends when `budget` is spent or swaps have long failed. If watched, it yields each gain.
     """
-    (k, d), heaviest = means.shape, float(weights.max())
-    rows, clusters = _enrolled(points, weights / heaviest, labels, means)
-    journal, visits = _journal(len(points), k, d), _visits(k, d, scale_for(survey(points)))
-    # An endless fall makes the search begin with a round of visits.
-    counts, changes = np.zeros(2, np.int64), np.array([0.0, np.inf])
-    draws, failures, shown, n_gains = np.empty((0, swaps.N_DRAWS)), 0, means, 0
-    while (spent := int(visits.counts[hartigan.WORK])) < budget and failures < PATIENCE * k:
-        least_fall = float(clusters.figures[members.INERTIA].sum()) / k * LEAST
-        state, tried = swaps.Search(counts, changes, least_fall, HOPE), counts[swaps.N_TRIALS]
-        until = min(budget, spent + _SLICE)
-        reason = swaps.search(rows, clusters, journal, visits, state, draws, until)
-        failures = 0 if reason == swaps.IMPROVED else failures + counts[swaps.N_TRIALS] - tried
-        if reason == swaps.OUT_OF_DRAWS:
-            draws, counts[swaps.N_TRIALS] = rng.random((_DRAWN_AT_ONCE, swaps.N_DRAWS)), 0
-        if watch and reason == swaps.IMPROVED:
-            before, shown, n_gains = shown, clusters.centers.copy(), n_gains + 1
-            figures = clusters.figures[:, :k] * heaviest
-            inertia = float(figures[members.INERTIA].sum())
-            yield Step(
-                n_gains, before, shown, figures[members.WEIGHT], 0, 0, inertia, phase="escape"
-            )
-        else:
-            yield Progress("Escaping local optima", spent / budget)
-    if counts[swaps.STAGE] == swaps.TRYING:
-        members.undo(rows, clusters, journal)
-    return clusters.centers
+    search, k = _Search(points, weights, labels, means), len(means)
+    best, above_best, best_trial, n_gains = means, 0.0, 0, 0
+    inertia = float(search.figures(members.INERTIA).sum())
+    while search.spent < budget and (failures := search.n_trials - best_trial) < _PATIENCE * k:
+        # Once plain swaps fail, worse ones are kept too, to reach optima that are several away.
+        leeway = _LEEWAY * min(1, failures / (_RAMP * k)) * inertia / k - above_best
+        change = search.advance(budget, _LEAST_GAIN * inertia / k, leeway, rng)
+        above_best += change or 0.0
+        if above_best < -10 * _LEAST_GAIN * inertia / k:
+            before, best = best, search.centers.copy()
+            above_best, best_trial, n_gains = 0.0, search.n_trials, n_gains + 1
+            inertia = float(search.figures(members.INERTIA).sum())
+            if watch:
+                sizes = search.figures(members.WEIGHT)
+                yield Step(n_gains, before, best, sizes, 0, 0, inertia, phase="escape")
+        yield Progress("Escaping local optima", min(1.0, search.spent / budget))
+    return best

@@ -16,7 +16,7 @@ from centroidal.work import Progress, Work, reporting
 def refinement_budget(n: int, d: int, k: int) -> float:
     """Counted work: a few passes over large data, and a long search where that is still quick."""
     one_pass = n * k * (d + 16)
-    thorough = min(10e6 + 2e6 * k + 30 * one_pass, 400e6)
+    thorough = min(20e6 + 2e6 * k + 90 * one_pass, 600e6)
     return max(0.5 * one_pass, thorough * min(1.0, 10_000 / n) ** 2)
 
 
