@@ -1,6 +1,6 @@
 """Long computations are generators, so that any caller can show progress and cancel them."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -29,10 +29,14 @@ def finish(work: Work[Result]) -> Result:
 
 def reporting(work: Work[Result], progress: Progress) -> Work[Result]:
     """Run `work` as one part of a larger job: whatever it yields is replaced by `progress`."""
+    return relaying(work, lambda _: progress)
+
+
+def relaying(work: Work[Result], translate: Callable[[Any], Any]) -> Work[Result]:
+    """Run `work`, and yield what `translate` makes of each of its reports."""
     try:
         while True:
-            next(work)
-            yield progress
+            yield translate(next(work))
     except StopIteration as end:
         return end.value
     finally:
