@@ -1,0 +1,78 @@
+"""`centroidal palette`: reduce an image to k colours."""
+
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from centroidal.cli.flags import add_flags, flag_values
+from centroidal.cli.terminal import Outcome
+from centroidal.errors import InputError
+from centroidal.images.settings import OPTIONS
+from centroidal.work import Progress, Work
+
+_SUFFIXES = (".png", ".css", ".json", ".gpl")
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("image", type=Path, metavar="IMAGE", help="A PNG, JPEG or WebP file.")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Write the indexed image (.png) or the palette (.css, .json, .gpl). Can be repeated.",
+    )
+    add_flags(parser, OPTIONS)
+
+
+def run(arguments: Namespace) -> Work[Outcome]:
+    from centroidal.images.decode import read_pixels
+    from centroidal.images.pixels import channels_of
+    from centroidal.tables.output import atomic_output, check_output
+    from centroidal.tasks.image import export, load, reduce
+
+    values, inputs = flag_values(arguments, OPTIONS), [arguments.image]
+    formats = {path: _format_of(path) for path in arguments.out}
+    for path in formats:
+        check_output(path, inputs)
+
+    yield Progress(f"Reading {arguments.image.name}")
+    pixels = read_pixels(arguments.image)
+    state: dict[str, Any] = {}
+    request = {"pixels": channels_of(pixels), "width": pixels.shape[1], "height": len(pixels)}
+    summary = yield from load.run(request, state)
+    summary |= yield from reduce.run(values, state)
+    summary["files"] = []
+    with ExitStack() as outputs:
+        for path, format in formats.items():
+            content = yield from export.run({"format": format}, state)
+            outputs.enter_context(atomic_output(path, inputs)).write(content)
+            summary["files"].append({"path": path, "bytes": len(content)})
+    return Outcome(summary, _in_words(summary))
+
+
+def _format_of(path: Path) -> str:
+    """A name without a suffix, such as a device's, gets the image."""
+    suffix = path.suffix.lower() or ".png"
+    if suffix not in _SUFFIXES:
+        raise InputError(
+            f"--out is {path}, but {suffix} cannot be written. End the name in .png for the "
+            "image, or in .css, .json or .gpl for the palette."
+        )
+    return suffix[1:]
+
+
+def _in_words(summary: dict[str, Any]) -> str:
+    size = f"{summary['width']:,} x {summary['height']:,} pixels"
+    if summary["error"]:
+        headline = (
+            f"{size}, from {summary['n_distinct']:,} colours to {summary['k']}. "
+            f"Mean squared OKLab error {summary['error']:.3g}, RGB PSNR {summary['psnr']:.1f} dB."
+        )
+    else:
+        headline = f"{size}, unchanged: the palette holds every colour."
+    colours = [f"  {colour['hex']:9} {colour['share']:6.1%}" for colour in summary["palette"]]
+    files = [f"Wrote {file['path']} ({file['bytes']:,} bytes)." for file in summary["files"]]
+    return "\n".join([headline, *colours, *files])
