@@ -4,27 +4,28 @@ from typing import Any
 
 import numpy as np
 
+from centroidal.backends.choice import is_sparse
 from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.kmeans.transform import distances_to_centers
 from centroidal.rows.checks import as_points, as_weights, survey
 from centroidal.rows.nearest import nearest, squared_to_own
+from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to
 from centroidal.rows.sums import exact_sum
 from centroidal.threads import split_range
+from centroidal.work import finish
 
 _OF_MEANS = ("euclidean", "cosine")
 _OF_MEDOIDS = ("manhattan", "haversine")
 _TABLE_CELLS = 1 << 20
 
 
-def _comparable(points: Any, centers: Any, metric: str) -> tuple[np.ndarray, np.ndarray]:
+def _comparable(points: Any, centers: Any, metric: str) -> tuple[Any, np.ndarray]:
     """Checked rows and centres, in the space where `metric` is measured."""
     if metric not in _OF_MEANS + _OF_MEDOIDS:
         raise InputError(f"metric is {metric!r}. Give one of {', '.join(_OF_MEANS + _OF_MEDOIDS)}.")
-    points, centers = (
-        as_points(points),
-        as_points(centers, "centers").astype(np.float64, copy=False),
-    )
+    points = points if is_sparse(points) and metric in _OF_MEANS else as_points(points)
+    centers = as_points(centers, "centers").astype(np.float64, copy=False)
     if points.shape[1] != centers.shape[1]:
         raise InputError(
             f"X has {points.shape[1]} columns, but the centres have {centers.shape[1]}. "
@@ -35,12 +36,42 @@ def _comparable(points: Any, centers: Any, metric: str) -> tuple[np.ndarray, np.
         from centroidal.metrics.distances import embed
 
         return embed(points, metric), embed(centers, metric, "centers")
+    if is_sparse(points):
+        points = SparseRows.of(points)
     if metric == "euclidean":
         return points, centers
-    survey(points)
+    if isinstance(points, SparseRows):
+        units: Any = points.units()
+    else:
+        survey(points)
+        units = unit_rows(points)
     # Scaling a unit centre again could move its last bit, and a tied row with it.
     is_unit = np.abs(np.square(centers).sum(axis=1, keepdims=True) - 1) < 1e-14
-    return unit_rows(points), np.where(is_unit, centers, unit_rows(centers))
+    return units, np.where(is_unit, centers, unit_rows(centers))
+
+
+def _nearest(points: Any, centers: np.ndarray, metric: str, n_threads: int | None) -> np.ndarray:
+    if isinstance(points, SparseRows):
+        return finish(nearest_sparse(points, centers, metric == "cosine", n_threads))
+    return nearest(points, centers, n_threads)
+
+
+def _to_cosine_distance(squared: np.ndarray, units: Any) -> np.ndarray:
+    """In place. A row of zeros has a cosine of 0 with any centre."""
+    squared /= 2
+    squared[units.lengths == 0 if isinstance(units, SparseRows) else ~units.any(axis=1)] = 1
+    return squared
+
+
+def _sparse_squares(points: SparseRows, centers: np.ndarray) -> np.ndarray:
+    lengths = points.squares[:, None] + np.square(centers).sum(axis=1)
+    squared = finish(points.times(centers.T))
+    squared *= -2
+    squared += lengths
+    # Where the products have cancelled, differences decide.
+    rows, columns = np.nonzero(squared < lengths * 2.0**-16)
+    squared[rows, columns] = squared_to(points, centers, columns, rows)
+    return squared
 
 
 def _table(points: np.ndarray, centers: np.ndarray, metric: str) -> np.ndarray:
@@ -55,11 +86,10 @@ def _costs(
     """Labels, and what each row adds to the inertia of k-means, or else its distance."""
     points, centers = _comparable(points, centers, metric)
     if metric in _OF_MEANS:
-        labels = nearest(points, centers, n_threads)
-        squared = squared_to_own(points, centers, labels)
-        return labels, squared if metric == "euclidean" else np.where(
-            points.any(axis=1), squared / 2, 1
-        )
+        labels = _nearest(points, centers, metric, n_threads)
+        to_own = squared_to if isinstance(points, SparseRows) else squared_to_own
+        squared = to_own(points, centers, labels)
+        return labels, squared if metric == "euclidean" else _to_cosine_distance(squared, points)
     labels, distances = np.empty(len(points), np.int32), np.empty(len(points))
     for start, stop in split_range(len(points), _TABLE_CELLS // len(centers)):
         table = _table(points[start:stop], centers, metric)
@@ -70,7 +100,7 @@ def _costs(
 def label_rows(points: Any, centers: Any, metric: str, n_threads: int | None = None) -> np.ndarray:
     """Each row's nearest centre, the lowest on a tie."""
     if metric in _OF_MEANS:
-        return nearest(*_comparable(points, centers, metric), n_threads)
+        return _nearest(*_comparable(points, centers, metric), metric, n_threads)
     return _costs(points, centers, metric, n_threads)[0]
 
 
@@ -94,12 +124,18 @@ def distance_table(
     points: Any, centers: Any, metric: str, n_threads: int | None = None
 ) -> np.ndarray:
     """(n, k) distances, as `assign` measures them."""
-    points, centers = _comparable(points, centers, metric)
+    rows, centers = _comparable(points, centers, metric)
     if metric in _OF_MEDOIDS:
-        return _table(points, centers, metric)
-    distances = distances_to_centers(points, centers, n_threads)
-    if metric == "cosine":
-        np.square(distances, out=distances)
-        distances /= 2
-        distances[~points.any(axis=1)] = 1
-    return distances
+        return _table(rows, centers, metric)
+    if isinstance(rows, SparseRows):
+        squared = _sparse_squares(rows, centers)
+        table = (
+            np.sqrt(squared, out=squared)
+            if metric == "euclidean"
+            else _to_cosine_distance(squared, rows)
+        )
+        return table.astype(np.float32) if points.dtype == np.float32 else table
+    table = distances_to_centers(rows, centers, n_threads)
+    return (
+        table if metric == "euclidean" else _to_cosine_distance(np.square(table, out=table), rows)
+    )

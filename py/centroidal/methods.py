@@ -125,7 +125,7 @@ def fit_method(
     may be an array. Each method is imported only when it runs, because start-up time counts.
     """
     name, options = _chosen(values)
-    from centroidal.backends.choice import in_memory, run_kmeans
+    from centroidal.backends.choice import in_memory, is_sparse, run_kmeans
 
     if name == "k-means":
         from centroidal.kmeans.settings import Settings
@@ -133,6 +133,8 @@ def fit_method(
         device = options.pop("device")
         return (yield from run_kmeans(points, weights, Settings(**options), device, watch))
     points = yield from in_memory(points, name)
+    if is_sparse(points):
+        raise InputError(f"{name} needs dense rows. Pass X.toarray(), or use k-means.")
     if name == "mini-batch":
         from centroidal.kmeans.minibatch import BatchSettings, fit_minibatch
 

@@ -23,6 +23,11 @@ def is_dask(rows: Any) -> bool:
     return hasattr(rows, "__dask_graph__") and hasattr(rows, "chunks")
 
 
+def is_sparse(rows: Any) -> bool:
+    """Whether `rows` is one of SciPy's sparse matrices."""
+    return hasattr(rows, "tocsr")
+
+
 def is_streamed(rows: Any) -> bool:
     """Whether `rows` is a `RowFile`."""
     return hasattr(rows, "is_plain")
@@ -76,12 +81,17 @@ def run_kmeans(
     if device not in DEVICES:
         raise InputError(f"device is {device!r}. Give one of {', '.join(DEVICES)}.")
     rows = yield from located(rows)
-    if not (is_dask(rows) or is_streamed(rows)):
+    if not (is_dask(rows) or is_streamed(rows) or is_sparse(rows)):
         return (yield from fit_kmeans(rows, weights, settings, watch, _sweep_maker(device)))
     if device == "gpu":
         raise InputError(
-            "The GPU takes rows from memory. Load them into an array, or use device 'cpu'."
+            "The GPU takes dense rows in memory. Load them into an array, or use device 'cpu'."
         )
+    if is_sparse(rows):
+        from centroidal.kmeans.sparse import fit_sparse
+        from centroidal.rows.sparse import SparseRows
+
+        return (yield from fit_sparse(SparseRows.of(rows), weights, settings, watch))
     if is_dask(rows):
         from centroidal.backends.distributed import fit_dask
 

@@ -49,7 +49,7 @@ class MeansClusterer(Clusterer):
 
     def _input(self, X: Any, fitting: bool = False) -> Any:
         if not is_elsewhere(X):
-            return self._rows(X, fitting)
+            return self._rows(X, fitting, keep_sparse=not fitting or self._method == "k-means")
         if fitting:
             vars(self).pop("feature_names_in_", None)
         else:

@@ -25,6 +25,9 @@ from centroidal.rows.nearest import find_nearest, squared_to_own
 from centroidal.rows.sums import exact_sum
 from centroidal.work import Progress, Work, finish, reporting
 
+# The share of a full fit's refinement that the start gets, on a sample.
+_START_EFFORT = 0.05
+
 
 @dataclass(frozen=True)
 class BatchSettings(Settings):
@@ -150,10 +153,9 @@ def _batches(
 
 def _briefly(settings: BatchSettings, k: int) -> BatchSettings:
     """For the fit that gives the start."""
-    return dataclasses.replace(settings, n_clusters=k, max_iter=2, refine=settings.effort * EFFORT)
-
-
-EFFORT = 0.05
+    return dataclasses.replace(
+        settings, n_clusters=k, max_iter=2, refine=settings.effort * _START_EFFORT
+    )
 
 
 def fit_minibatch(

@@ -104,6 +104,22 @@ def test_too_few_distinct_rows_give_a_warning(kind):
     assert (model.labels_.tolist(), model.inertia_) == ([0, 0, 0, 1, 1], 0)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_sparse_rows_give_the_results_of_dense_ones(metric):
+    dense = np.maximum(blobs(400, 12, 4, spread=3), 0)
+    ours, expected = (
+        (
+            model := KMeans(4, init=dense[:4], metric=metric).fit(rows),
+            model.transform(rows),
+            model.score(rows),
+        )
+        for rows in (sparse.csc_array(dense), dense)
+    )
+    assert ours[0].predict(sparse.csr_array(dense)).tolist() == expected[0].labels_.tolist()
+    np.testing.assert_allclose(ours[1], expected[1], rtol=1e-9)
+    assert ours[2] == pytest.approx(expected[2])
+
+
 def test_a_large_sparse_matrix_is_never_made_dense():
     with pytest.raises(InputError, match=r"76,293 MiB.*256 MiB"):
         BisectingKMeans().fit(sparse.eye_array(100_000, format="csr"))
