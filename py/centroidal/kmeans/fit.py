@@ -9,6 +9,7 @@ import numpy as np
 from centroidal.errors import InputError
 from centroidal.kmeans.line import line_centers
 from centroidal.kmeans.lloyd import Run, lloyd
+from centroidal.kmeans.momentum import coast
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.search import search_centers
 from centroidal.kmeans.settings import Settings
@@ -106,7 +107,8 @@ def _fit(
         summary = yield from summarise(points, distinct, k, rng, extent, n_threads)
         n_distinct = int(np.count_nonzero(distinct.weights))
         searched = yield from search_centers(summary, given, settings, n_distinct, rng, watch)
-        start, watch = searched.centers, watch and not summary.is_whole
+        start, is_rough = searched.centers, not summary.is_whole
+        watch = watch and is_rough
         del summary
     # Merging only what halves the work keeps the copy small.
     groups = distinct.groups if 2 * len(distinct.rows) <= n else None
@@ -114,6 +116,9 @@ def _fit(
         points, weights = points.take(distinct.rows, axis=0), distinct.weights
     del distinct
     sweep = sweep_over(points, weights)
+    if searched is not None and is_rough and settings.effort:
+        searched = yield from coast(sweep, searched, settings.max_iter, settings.tol)
+        start = searched.centers
     final = lloyd(sweep, start, settings.max_iter, settings.tol, watch)
     run = yield from (final if watch else reporting(final, Progress("Clustering all rows")))
     run = run if searched is None else run.after(searched, run)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from centroidal.rows.assigners import MOST_BOXED_COLUMNS, order_by_place
 from centroidal.rows.checks import Extent
 from centroidal.rows.distinct import Distinct
 from centroidal.rows.nearest import find_nearest, squared_to_own
 from centroidal.seeding.starts import pick_start
 from centroidal.work import Work
 
-ROWS_A_CLUSTER = 128
-FEWEST_ROWS = 4096
+_ROWS_A_CLUSTER = 128
+_FEWEST_ROWS = 4096
 _PILOT_ROWS_A_CLUSTER = 16
 
 
@@ -38,13 +39,21 @@ def summarise(
     rows, weights = distinct.rows, distinct.weights
     if not weights.all():
         rows, weights = rows[weights > 0], weights[weights > 0]
-    size = max(FEWEST_ROWS, ROWS_A_CLUSTER * k)
+    size = max(_FEWEST_ROWS, _ROWS_A_CLUSTER * k)
     if len(rows) <= 4 * size:
         return Summary(points.take(rows, axis=0), weights, True)
 
+    if points.shape[1] > MOST_BOXED_COLUMNS:
+        # Sampling along a curve does not help here, so more rows must.
+        size = max(size, min(len(rows) // 5, 4 * size))
     pilot = slice(max(512, _PILOT_ROWS_A_CLUSTER * k))
     sample = points.take(rows[pilot], axis=0)
     centers = sample[(yield from pick_start(sample, weights[pilot], k, "k-means++", rng))]
+    if points.shape[1] <= MOST_BOXED_COLUMNS:
+        # Taken evenly along a space-filling curve, the same number of rows is far less noisy.
+        order, cells = np.empty((2, len(rows)), np.int32)
+        order_by_place(points.take(rows, axis=0), order, cells)
+        rows, weights = rows.take(order), weights.take(order)
     labels = yield from find_nearest(points, centers, n_threads, extent)
     chances = squared_to_own(points, centers, labels).take(rows)
     labels = labels.take(rows)

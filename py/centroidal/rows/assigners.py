@@ -127,6 +127,18 @@ def _curve(n_columns: int, bits: int) -> np.ndarray:
     return (spread << np.arange(n_columns)[:, None]).astype(np.int32)
 
 
+def order_by_place(points: np.ndarray, order: np.ndarray, cells: np.ndarray) -> None:
+    """Fill `order` so that near rows follow each other. `cells` is as long, and is scratch."""
+    n, d = points.shape
+    sample = np.sort(sample_of(points), axis=0).astype(np.float64)
+    low, high = sample[len(sample) // 128], sample[-1 - len(sample) // 128]
+    bits = max(1, (n.bit_length() - 3) // d)
+    # Square cells: a narrow column is not worth splitting.
+    density = np.full(d, (1 << bits) / max(float((high - low).max()), 1e-300))
+    starts = np.zeros(1 << bits * d, np.int32)
+    boxes.order_rows(points, low, density, _curve(d, bits), cells, starts, order)
+
+
 class Boxed:
     """Blocks of neighbouring rows, each compared only with the centres near its box."""
 
@@ -139,22 +151,12 @@ class Boxed:
         self._aim = boxes.Aim(centers, self._columns)
         self._columns[:, : len(centers)] = centers.T
 
-    def _order(self, points: np.ndarray, order: np.ndarray, cells: np.ndarray) -> None:
-        n, d = points.shape
-        sample = np.sort(sample_of(points), axis=0).astype(np.float64)
-        low, high = sample[len(sample) // 128], sample[-1 - len(sample) // 128]
-        bits = max(1, (n.bit_length() - 3) // d)
-        # Square cells: a narrow column is not worth splitting.
-        density = np.full(d, (1 << bits) / max(float((high - low).max()), 1e-300))
-        starts = np.zeros(1 << bits * d, np.int32)
-        boxes.order_rows(points, low, density, _curve(d, bits), cells, starts, order)
-
     def lay_out(self, points: np.ndarray) -> boxes.Blocks:
         n, d = points.shape
         count = -(-n // boxes.BLOCK)
         labels = np.empty(count * boxes.BLOCK, np.int32)
         if self._ordered:
-            self._order(points, order := np.empty_like(labels), cells=labels)
+            order_by_place(points, order := np.empty_like(labels), cells=labels)
         else:
             order = np.arange(len(labels), dtype=np.int32)
         labels.fill(-1)

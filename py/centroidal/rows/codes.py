@@ -11,7 +11,7 @@ _SAMPLE = 256
 
 
 def sample_of(points: np.ndarray) -> np.ndarray:
-    """A few evenly spaced rows. They tune the filters, and never affect a result."""
+    """A few evenly spaced rows. They tune the filters, and never affect a label."""
     return points[:: max(1, len(points) // _SAMPLE)]
 
 

@@ -1,0 +1,36 @@
+"""Speeds up the long, slow end of a descent, where centres creep the same way round after round."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from centroidal.kmeans.lloyd import Run
+from centroidal.kmeans.sweeps import Sweep
+from centroidal.work import Progress, Work
+
+_MOMENTUM = 0.9
+# It ends once a round would lower inertia by less than this times `tol`, as a share of it.
+_LEAST_GAIN = 1e-3
+
+
+def coast(sweep: Sweep, run: Run, max_iter: int, tol: float) -> Work[Run]:
+    """`run` with the means that are reached by overshooting each move along the last (Nesterov).
+
+    Inertia may rise on the way and is not measured, so Lloyd's loop must follow.
+    """
+    previous = means = centers = run.centers
+    n_distances, n_possible = run.n_distances, run.n_possible
+    for done in range(max_iter // 2):
+        tally = yield from sweep.assign(centers)
+        n_distances += tally.n_distances
+        n_possible += tally.n_rows * len(centers)
+        means, weights, _ = tally.means(centers)
+        pull, course = means - centers, means - previous
+        if (np.square(pull).sum(axis=1) * weights).sum() <= run.inertia * tol * _LEAST_GAIN:
+            break
+        # A centre that is being pulled back has overshot, and starts again from rest.
+        is_on_course = (pull * course).sum(axis=1, keepdims=True) > 0
+        momentum = is_on_course * min(_MOMENTUM, done / (done + 3))
+        centers, previous = means + course * momentum, means
+        yield Progress("Clustering all rows")
+    return replace(run, centers=means, n_distances=n_distances, n_possible=n_possible)
