@@ -1,0 +1,47 @@
+"""`centroidal predict`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from centroidal.cli.flags import add_flags, flag_values
+from centroidal.cli.segments import segment_lines
+from centroidal.cli.terminal import Outcome
+from centroidal.segments.model import predict
+from centroidal.segments.model_file import read_model
+from centroidal.tables.output import atomic_output, check_output
+from centroidal.tables.read import read_table
+from centroidal.tables.reading import READING_OPTIONS, Reading
+from centroidal.tables.write import format_of
+from centroidal.work import Work
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL FILE --out FILE [options]"
+    parser.add_argument(
+        "model", type=Path, metavar="MODEL", help="From cluster --save-model, or the page."
+    )
+    parser.add_argument("file", type=Path, metavar="FILE", help="A table with the model's columns.")
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="Write the rows with their clusters, as .csv, .tsv or .xlsx.",
+    )
+    add_flags(parser.add_argument_group("reading"), READING_OPTIONS)  # type: ignore[arg-type]
+
+
+def run(arguments: Namespace) -> Work[Outcome]:
+    reading = Reading.among(flag_values(arguments, READING_OPTIONS))
+    out, inputs = arguments.out, [arguments.model, arguments.file]
+    if out:
+        file_format = format_of(out)
+        check_output(out, inputs)
+    model = read_model(arguments.model)
+    labelling = yield from predict(model, (yield from read_table(arguments.file, reading)))
+    if out:
+        with atomic_output(out, inputs) as stream:
+            yield from labelling.write(stream, file_format)
+    closing = f"Wrote {out}." if out else "Add --out FILE to save each row's cluster."
+    return Outcome(
+        labelling.summary(), f"{segment_lines(labelling)}\n\n{closing}", labelling.warnings
+    )

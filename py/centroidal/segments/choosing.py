@@ -1,0 +1,127 @@
+"""Tries a range of k on a sample, and scores each."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.kmeans.fit import fit_kmeans
+from centroidal.kmeans.settings import Settings
+from centroidal.metrics.agreement import adjusted_rand_score
+from centroidal.metrics.silhouette import silhouette
+from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_score
+from centroidal.rows.distinct import distinct_rows
+from centroidal.rows.nearest import nearest
+from centroidal.segments.reference import Groupless, groupless_like
+from centroidal.segments.verdict import Choice, Trial, is_still_rising, recommend
+from centroidal.work import Progress, Work, reporting
+
+FITTED_ROWS = 8_000
+SCORED_ROWS = 2_000  # for the silhouette and for stability
+RESAMPLES = 4
+_FIRST_RANGE, _WIDEST_RANGE = 10, 40
+# In so few columns, dozens of groups look like an even spread until k comes near their number.
+_CROWDED_WIDTH = 3
+
+
+def choose_k(
+    sample: np.ndarray,
+    n_rows: int,
+    k_min: int = 2,
+    k_max: int | None = None,
+    categories: Sequence[slice] = (),
+    seed: int | None = 0,
+) -> Work[Choice]:
+    """`sample` is shuffled and stands for `n_rows`; `categories` are spans of its coordinates."""
+    if k_max is not None and k_max < k_min:
+        raise InputError(f"The range of k runs from {k_min} down to {k_max}. Swap the two.")
+    n_distinct = len(distinct_rows(sample).rows)
+    most = min(n_distinct, len(sample) - 1)
+    if most < k_min:
+        reason = f"No clear groups: there are too few different rows to try {k_min} clusters."
+        return Choice(1, "no clear groups", reason, (), "")
+    if k_max is None:
+        most = min(most, max(len(sample) // 3, k_min))
+    groupless = yield from groupless_like(sample[:SCORED_ROWS], categories)
+    last = asked = min(k_max or max(_FIRST_RANGE, 2 * k_min), most)
+    trials: list[Trial] = []
+    while (k := k_min + len(trials)) <= last:
+        progress = Progress(f"Trying k = {k}", (k - k_min) / (last - k_min + 1))
+        trials.append((yield from reporting(_try(sample, groupless, k, seed), progress)))
+        further = min(last + _FIRST_RANGE, _WIDEST_RANGE, most)
+        if k < last or k_max is not None or further <= last:
+            continue
+        if is_still_rising(trials, asked):
+            last = further
+        elif sample.shape[1] <= _CROWDED_WIDTH:
+            ahead = yield from reporting(_try(sample, groupless, further, seed), progress)
+            last = further if is_still_rising([*trials, ahead], asked) else last
+    return recommend(trials, asked, _sampling(len(sample), n_rows))
+
+
+def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> Work[Trial]:
+    rng = np.random.default_rng(None if seed is None else [seed, k])
+    fit = yield from fit_kmeans(sample, None, Settings(k, random_state=seed))
+    scored, labels = sample[:SCORED_ROWS], fit.labels[:SCORED_ROWS]
+    score = yield from _silhouette(scored, labels)
+    chance, doubt = yield from _chance(groupless, len(scored), k, rng)
+    return Trial(
+        k,
+        fit.inertia / len(sample),
+        score,
+        chance,
+        doubt,
+        davies_bouldin_score(sample, fit.labels),
+        calinski_harabasz_score(sample, fit.labels),
+        (yield from _stability(scored, labels, fit.centers, rng)),
+        float(np.bincount(fit.labels).max() / len(sample)),
+    )
+
+
+def _silhouette(points: np.ndarray, labels: np.ndarray) -> Work[float]:
+    if not 1 < len(np.unique(labels)) < len(points):
+        return 0.0
+    return (yield from silhouette(points, labels)).score
+
+
+def _chance(
+    groupless: Groupless, size: int, k: int, rng: np.random.Generator
+) -> Work[tuple[float, float]]:
+    """The silhouette that data without groups gets, and by how much luck may raise it."""
+    size = min(size, SCORED_ROWS // 2)
+    scores = []
+    for _ in range(min(SCORED_ROWS // 2 // size, 4)):
+        points = groupless.draw(size, rng)
+        fit = yield from fit_kmeans(points, None, Settings(k))
+        scores.append((yield from _silhouette(points, fit.labels)))
+    mean = math.fsum(scores) / len(scores)
+    return mean, 3 * mean * (1 - mean) / math.sqrt(size)
+
+
+def _stability(
+    points: np.ndarray, labels: np.ndarray, centers: np.ndarray, rng: np.random.Generator
+) -> Work[float]:
+    agreements = []
+    for _ in range(RESAMPLES):
+        half = points[rng.permutation(len(points))[: max(len(points) // 2, len(centers))]]
+        # The better of a fresh start and the known one: a poor start is no fault of the data's.
+        quick = Settings(
+            len(centers), n_init=1, refine=False, random_state=int(rng.integers(2**31 - 1))
+        )
+        fresh = yield from fit_kmeans(half, None, quick)
+        known = yield from fit_kmeans(half, None, Settings(len(centers), init=centers))
+        best = min(fresh, known, key=lambda fit: fit.inertia)
+        agreements.append(adjusted_rand_score(labels, nearest(points, best.centers)))
+    return math.fsum(agreements) / RESAMPLES
+
+
+def _sampling(n_sampled: int, n_rows: int) -> str:
+    if n_rows <= SCORED_ROWS:
+        return ""
+    scored = (
+        f"Silhouette and stability come from a sample of {SCORED_ROWS:,} of the {n_rows:,} rows"
+    )
+    return scored + (
+        "." if n_sampled >= n_rows else f", and the other figures from one of {n_sampled:,}."
+    )

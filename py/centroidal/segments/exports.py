@@ -1,0 +1,40 @@
+"""The files that a segmentation can be taken away as."""
+
+from collections.abc import Sequence
+from typing import BinaryIO, cast
+
+from centroidal.segments.model import CenterModel
+from centroidal.segments.segmentation import Segmentation
+from centroidal.tables.write import Format
+from centroidal.work import Work
+
+TABLE_KINDS = ("csv", "tsv", "xlsx")
+KINDS = (*TABLE_KINDS, "model", "sql", "report")
+
+
+def kinds_for(segmentation: Segmentation) -> list[str]:
+    model = segmentation.model
+    lacking = (
+        ("model", "sql") if model is None else () if isinstance(model, CenterModel) else ("sql",)
+    )
+    return [kind for kind in KINDS if kind not in lacking]
+
+
+def export(
+    segmentation: Segmentation, kind: str, stream: BinaryIO, colors: Sequence[int] = ()
+) -> Work[None]:
+    """Each writer is imported only when it is wanted, because start-up time counts."""
+    if kind == "model":
+        from centroidal.segments.model_file import model_json
+
+        stream.write(model_json(segmentation.require_model()))
+    elif kind == "sql":
+        from centroidal.segments.sql import model_sql
+
+        stream.write(model_sql(segmentation.require_model(), segmentation.labelling.table).encode())
+    elif kind == "report":
+        from centroidal.segments.report import report_html
+
+        stream.write((yield from report_html(segmentation, colors)).encode())
+    else:
+        yield from segmentation.labelling.write(stream, cast(Format, kind))

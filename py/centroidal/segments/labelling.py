@@ -1,0 +1,71 @@
+"""Each row of a table with its cluster, and the file that holds both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from centroidal.segments.encoding import NOISE, NOTES, Encoded
+from centroidal.segments.selection import ADDED_COLUMNS
+from centroidal.tables.table import Table
+from centroidal.tables.write import Coded, Format, write_table
+from centroidal.work import Work
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """Every array has an entry for every row of the table, used or not."""
+
+    table: Table
+    labels: np.ndarray  # int32; -1 for a row in no cluster
+    distances: np.ndarray  # to the row's own centre, in prepared coordinates; NaN if it has none
+    notes: np.ndarray  # into NOTES
+    names: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        encoded: Encoded,
+        labels: np.ndarray,
+        distances: np.ndarray,
+        names: Sequence[str],
+        warnings: Sequence[str] = (),
+    ) -> "Labelling":
+        """Spread the labels of the encoded rows over the whole table."""
+        all_labels, all_distances = (
+            np.full(table.n_rows, -1, np.int32),
+            np.full(table.n_rows, np.nan),
+        )
+        all_labels[encoded.rows], all_distances[encoded.rows] = labels, distances
+        notes = encoded.notes.copy()
+        notes[encoded.rows[labels < 0]] = NOISE
+        return cls(
+            table, all_labels, all_distances, notes, tuple(names), (*warnings, *encoded.warnings)
+        )
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.labels + 1, minlength=len(self.names) + 1)[1:]
+
+    def summary(self) -> dict[str, Any]:
+        sizes = self.sizes.tolist()
+        return {
+            "n_rows": sum(sizes),
+            "n_left_out": len(self.labels) - sum(sizes),
+            "k": len(sizes),
+            "sizes": sizes,
+            "names": self.names,
+            "warnings": self.warnings,
+        }
+
+    def write(self, stream: BinaryIO, file_format: Format) -> Work[None]:
+        """The table's own cells, then ours. The note is added only if some row has one."""
+        added: list[Any] = [self.labels, Coded(self.labels, self.names), self.distances]
+        if self.notes.any():
+            added.append(Coded(self.notes.astype(np.int32) - 1, NOTES[1:]))
+        yield from write_table(
+            self.table, dict(zip(ADDED_COLUMNS, added, strict=False)), stream, file_format
+        )

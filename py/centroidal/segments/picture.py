@@ -1,0 +1,114 @@
+"""Where a segmentation's rows are drawn: in their own plane, or on two principal components."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from centroidal.kmeans.sphere import unit_rows
+from centroidal.labelling import assign
+from centroidal.playback import Recording, frame, record
+from centroidal.segments.features import CategoryFeature, Feature
+from centroidal.segments.pca import principal_components
+from centroidal.segments.sampling import sample_rows
+from centroidal.segments.segmentation import Segmentation
+from centroidal.work import Progress, Work
+
+MOST_DRAWN = 5_000
+_SCALE_WORDS = {
+    "standard": "standardised",
+    "minmax": "scaled from 0 to 1",
+    "robust": "robustly scaled",
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    lines: np.ndarray  # (m,) where each point is in the file
+    recording: Recording  # its last frame is the result
+    x_label: str
+    y_label: str
+    note: str
+    has_cells: bool  # whether the clusters are the Voronoi cells of the plane on screen
+
+
+def draw(segmentation: Segmentation) -> Work[Picture]:
+    yield Progress("Drawing the rows")
+    encoded, centers, metric = segmentation.encoded, segmentation.centers, segmentation.metric
+    drawn = np.unique(sample_rows(encoded.points, None, MOST_DRAWN))
+    if len(encoded.points) <= MOST_DRAWN:
+        drawn = np.arange(len(encoded.points))
+    points, rows = encoded.points[drawn], encoded.rows[drawn]
+    project, x_label, y_label, note = yield from _plane(segmentation, points)
+
+    def nearest(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
+        return assign(points, centers, metric)[0]
+
+    if segmentation.steps:
+        recording = record(
+            segmentation.steps, points, project=project, assign=nearest, final_centers=centers
+        )
+    else:
+        caption = "The finished clusters. This method has no steps to play."
+        result = frame(
+            "result", project(centers), segmentation.labelling.labels[rows], caption=caption
+        )
+        recording = {"points": project(points).astype(np.float64).ravel(), "frames": [result]}
+    if points.shape[1] == 1:
+        height = float(np.ptp(points)) / 4 or 1.0
+        recording["points"][1::2] = (np.random.default_rng(0).random(len(points)) - 0.5) * height
+    if len(drawn) < len(encoded.points):
+        note += (
+            f" {len(drawn):,} of the {len(encoded.points):,} rows are drawn; all were clustered."
+        )
+    has_cells = points.shape[1] <= 2 and metric == "euclidean" and segmentation.model is not None
+    lines = np.array([*map(segmentation.labelling.table.line, rows.tolist())], np.int32)
+    return Picture(lines, recording, x_label, y_label, note.strip(), has_cells)
+
+
+def _plane(
+    segmentation: Segmentation, points: np.ndarray
+) -> Work[tuple[Callable[[np.ndarray], np.ndarray], str, str, str]]:
+    prepared, width = segmentation.prepared, points.shape[1]
+    if segmentation.metric == "haversine":
+        return (
+            (lambda places: places[:, ::-1]),
+            segmentation.columns[1],
+            segmentation.columns[0],
+            "",
+        )
+    if prepared is not None and width <= 2:
+        titles = [f"Principal component {axis + 1}" for axis in range(width)]
+        if prepared.preparation.components is None:
+            titles = [_title(feature, prepared.scale) for feature in prepared.preparation.features]
+        note = (
+            "One column was clustered. Its rows are spread upwards only so that they can be seen."
+        )
+        return (
+            (lambda places: np.pad(places, ((0, 0), (0, 2 - width)))),
+            titles[0],
+            titles[-1] if width == 2 else "",
+            note if width == 1 else "",
+        )
+    settle = unit_rows if segmentation.metric == "cosine" else np.asarray
+    components = yield from principal_components(settle(points), None, 2)
+    first, second = components.shares
+    note = (
+        f"A projection: these two principal components show {first + second:.0%} of the variance, "
+        "so clusters that overlap here may lie apart."
+    )
+    if prepared is None:
+        note = "A projection of the texts' words, in which clusters that overlap may lie apart."
+    return (
+        lambda places: components.project(settle(np.ascontiguousarray(places))),
+        f"Principal component 1 ({first:.0%})",
+        f"Principal component 2 ({second:.0%})",
+        note,
+    )
+
+
+def _title(feature: Feature, scale: str) -> str:
+    if isinstance(feature, CategoryFeature):
+        return f"{feature.column} is {feature.levels[0] or 'blank'}"
+    remarks = ["logarithm" if feature.log_unit else "", _SCALE_WORDS.get(scale, "")]
+    return ", ".join(filter(None, [feature.column, *remarks]))

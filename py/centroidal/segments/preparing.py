@@ -1,0 +1,258 @@
+"""Learns from a table how its columns are to be scaled, logged and encoded."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.rows.distinct import distinct_rows
+from centroidal.segments.distribution import Distribution
+from centroidal.segments.encoding import Encoded, Preparation, encode
+from centroidal.segments.features import (
+    BLANK,
+    CategoryFeature,
+    Feature,
+    NumberFeature,
+    blanks_of,
+    codes_of,
+    signed_log,
+    values_of,
+)
+from centroidal.segments.pca import principal_components
+from centroidal.segments.plan import Plan
+from centroidal.segments.selection import Selection, select_columns
+from centroidal.tables.columns import Column
+from centroidal.tables.table import Table
+from centroidal.wording import counted, listed
+from centroidal.work import Progress, Work
+
+MOST_LEVELS = 50
+# Cutting a bell-shaped number in two removes 64 % of its variance, and cutting a yes-or-no column
+# removes all of it. With half a number's variance, a category splits the rows only when other
+# columns agree with it.
+_CATEGORY_VARIANCE = 0.5
+# A rare flag is not blown up to that variance: no two levels lie over two deviations apart.
+_LEAST_IMPURITY = 0.25
+_MEANINGFUL_BLANKS = 0.05
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A training table, ready to be clustered."""
+
+    selection: Selection
+    preparation: Preparation
+    scale: str
+    encoded: Encoded
+    weights: np.ndarray | None  # of `encoded.points`
+    warnings: tuple[str, ...]
+
+
+def prepare(table: Table, plan: Plan) -> Work[Prepared]:
+    selection = select_columns(table, plan)
+    scale = plan.scale
+    if scale == "auto":
+        scale = "standard" if table.array is None else "none"
+    weights, warnings = None, []
+    if selection.weight is not None:
+        weights = np.nan_to_num(values_of(selection.weight), nan=0.0, posinf=0.0)
+        if selection.weight.n_missing:
+            warnings.append(
+                f"{selection.weight.name} is blank in "
+                f"{counted(selection.weight.n_missing, 'row')}. "
+                "Such rows get a cluster, but have no weight in forming it."
+            )
+    count = len(selection.forming)
+    least_present = count if plan.blanks == "skip" else count // 2 + 1
+    columns = [_with_blank_level(column, weights, plan) for column in selection.forming]
+    gaps = [column for column in columns if column.n_missing]
+    kept = np.broadcast_to(count - sum(map(blanks_of, gaps)) >= least_present, table.n_rows)
+    if not kept.all():
+        columns = [_among(column, kept) for column in columns]
+        weights = None if weights is None else weights[kept]
+    if not (kept if weights is None else weights).any():
+        raise InputError(
+            f"No row of {table.name} can be clustered, because of blanks in "
+            f"{listed([column.name for column in gaps])}. Choose columns with fewer blanks."
+        )
+    features = yield from _features(table, columns, plan, scale, weights)
+    preparation = Preparation(features, least_present)
+    encoded = yield from encode(preparation, table, selection.forming)
+    if plan.pca is not None:
+        distinct = distinct_rows(encoded.points, weights)
+        ordered = encoded.points[distinct.rows]  # so that the order of rows is in no sum
+        del encoded
+        components = yield from principal_components(ordered, distinct.weights, plan.pca)
+        del ordered
+        preparation = replace(preparation, components=components)
+        encoded = yield from encode(preparation, table, selection.forming)
+    return Prepared(selection, preparation, scale, encoded, weights, tuple(warnings))
+
+
+def _with_blank_level(column: Column, weights: np.ndarray | None, plan: Plan) -> Column:
+    """Where a category is often blank, that says something of a row, and is a level too."""
+    if column.role != "category" or not column.n_missing or plan.blanks == "skip":
+        return column
+    blank = blanks_of(column)
+    if np.average(blank, weights=weights) < _MEANINGFUL_BLANKS:
+        return column
+    return replace(column, codes=codes_of(column) + 1, levels=(BLANK, *column.levels), n_missing=0)
+
+
+def _among(column: Column, rows: np.ndarray) -> Column:
+    if column.role == "category":
+        return replace(column, codes=codes_of(column)[rows])
+    return replace(column, values=values_of(column)[rows])
+
+
+def _features(
+    table: Table, columns: list[Column], plan: Plan, scale: str, weights: np.ndarray | None
+) -> Work[tuple[Feature, ...]]:
+    emphasis = _column_weights(table, columns, plan)
+    logged = _logged(table, columns, plan, scale)
+    features: dict[str, Feature] = {}
+    variances = []
+    is_plain = scale == "none" and all(column.role != "category" for column in columns)
+    for done, column in enumerate(columns):
+        if column.role == "category":
+            continue
+        log = None if logged is None else column.name in logged
+        if is_plain and table.array is not None and not log and not column.n_missing:
+            feature = NumberFeature(column.name)
+        else:
+            feature, variance = _number(column, weights, scale, log)
+            variances.append(variance)
+        factor = math.sqrt(emphasis.get(column.name, 1.0))
+        features[column.name] = replace(
+            feature, scale=feature.scale / factor, fill=feature.fill * factor
+        )
+        yield Progress("Measuring the columns", done / len(columns))
+
+    varying = [variance for variance in variances if 0 < variance < math.inf]
+    typical = float(np.median(varying)) if varying else 1.0
+    for column in columns:
+        if column.role == "category":
+            variance = _CATEGORY_VARIANCE * typical * emphasis.get(column.name, 1.0)
+            features[column.name] = _category(column, weights, variance)
+            yield Progress("Measuring the columns")
+    return tuple(features[column.name] for column in columns)
+
+
+def _number(
+    column: Column, weights: np.ndarray | None, scale: str, log: bool | None
+) -> tuple[NumberFeature, float]:
+    """The feature, and the variance of its coordinate."""
+    spread = Distribution.of(values_of(column), weights)
+    if not len(spread.values):
+        raise _nothing_in(column)
+    unit = None
+    if log or (log is None and column.role == "number" and _is_skewed(spread)):
+        nonzero = spread.among(spread.values != 0)
+        sizes = Distribution.of(np.abs(nonzero.values), nonzero.weights)
+        # A unit from the data itself gives the same segments in cents as in euros.
+        unit = sizes.quantile(0.05) if len(sizes.values) else 1.0
+        unit = max(unit, float(np.abs(spread.values[[0, -1]]).max()) * 1e-100)
+        logs = Distribution(signed_log(spread.values, unit), spread.weights)
+        if log or abs(logs.skewness) < spread.skewness / 2:
+            spread = logs
+        else:
+            unit = None
+
+    offset, size = 0.0, 1.0
+    if scale == "standard":
+        offset, size = spread.mean, spread.deviation
+    elif scale == "minmax":
+        offset, size = float(spread.values[0]), float(spread.values[-1]) - float(spread.values[0])
+    elif scale == "robust":
+        offset = spread.quantile(0.5)
+        size = spread.quantile(0.75) - spread.quantile(0.25) or spread.deviation
+    size = min(size or 1.0, np.finfo(float).max.item())
+    fill = (spread.mean - offset) / size
+    feature = NumberFeature(
+        column.name,
+        "date" if column.role == "date" else "number",
+        unit,
+        offset,
+        size,
+        fill,
+        column.sentinel,
+        column.spelling,
+    )
+    return feature, (spread.deviation / size) * (spread.deviation / size)
+
+
+def _is_skewed(spread: Distribution) -> bool:
+    """An amount with a long tail, and not merely one group that lies far from the rest."""
+    low, middle, high = map(spread.quantile, (0.1, 0.5, 0.9))
+    return (
+        low >= 0
+        and high - middle > 2 * (middle - low)
+        and spread.skewness > 1.5
+        and np.count_nonzero(np.diff(spread.values)) > 10
+    )
+
+
+def _category(column: Column, weights: np.ndarray | None, variance: float) -> CategoryFeature:
+    codes = codes_of(column) + 1
+    if weights is not None:
+        order = np.argsort(weights, kind="stable")  # so that the order of rows is in no sum
+        codes, weights = codes[order], weights[order]
+    totals = np.bincount(codes, weights, len(column.levels) + 1)[1:].astype(np.float64)
+    if not totals.any():
+        raise _nothing_in(column)
+    commonest = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), MOST_LEVELS)]
+    shares = totals[commonest] / totals.sum()
+    impurity = float((shares * (1 - shares)).sum())
+    step = math.sqrt(variance / max(impurity, _LEAST_IMPURITY))
+    if len(shares) == 2:
+        step, shares = step * math.sqrt(2), shares[:1]
+    levels = tuple(column.levels[code] for code in commonest)
+    fill = tuple((step * shares).tolist())
+    return CategoryFeature(column.name, levels, step, fill, spelling=column.spelling)
+
+
+def _nothing_in(column: Column) -> InputError:
+    return InputError(f"{column.name} has no values to cluster on. Leave that column out.")
+
+
+def _forming(table: Table, columns: list[Column], name: str, purpose: str) -> Column:
+    name = table.column(name).name
+    for column in columns:
+        if column.name == name:
+            return column
+    raise InputError(
+        f"{name} is given {purpose}, but does not form the clusters. Add it to the columns."
+    )
+
+
+def _logged(table: Table, columns: list[Column], plan: Plan, scale: str) -> set[str] | None:
+    """The columns to log, or None to log those that are skewed."""
+    if plan.log is None:
+        return set() if scale == "none" else None
+    if [name.lower() for name in plan.log] == ["none"] and not table.find("none"):
+        return set()
+    columns = [_forming(table, columns, name, "a logarithm") for name in plan.log]
+    for column in columns:
+        if column.role != "number":
+            raise InputError(
+                f"{column.name} is a {column.role}, and only numbers have a logarithm."
+            )
+    return {column.name for column in columns}
+
+
+def _column_weights(table: Table, columns: list[Column], plan: Plan) -> dict[str, float]:
+    found = {}
+    for item in plan.column_weights:
+        name, _, text = item.rpartition("=")
+        try:
+            weight = float(text)
+        except ValueError:
+            weight = math.nan
+        if not name or not 1e-6 <= weight <= 1e6:
+            raise InputError(
+                f"The column weight {item!r} is not COLUMN=WEIGHT with a weight from 0.000001 to "
+                "1000000. Write it like Income=2; to give a column no weight, leave it out."
+            )
+        found[_forming(table, columns, name.strip(), "a weight").name] = weight
+    return found

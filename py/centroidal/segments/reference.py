@@ -1,0 +1,56 @@
+"""Data like the user's but without groups, to show what scores mere chance earns."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from centroidal.segments.pca import principal_components
+from centroidal.work import Work
+
+_MOST_AXES = 128
+_MOST_SCALE_POINTS = 12
+
+
+class Groupless:
+    """Numbers are spread evenly over a box with the same principal variances as the sample's.
+
+    Categories and rating scales come in lumps by their nature. They keep their values, and each
+    is shuffled on its own, so that only their agreement with other columns counts as structure.
+    """
+
+    def __init__(self, sample: np.ndarray, lumpy: list[slice], deviations: np.ndarray) -> None:
+        self._sample, self._lumpy, self._deviations = sample, lumpy, deviations
+
+    def draw(self, size: int, rng: np.random.Generator) -> np.ndarray:
+        box = (rng.random((size, len(self._deviations))) - 0.5) * (self._deviations * math.sqrt(12))
+        lumps = [
+            self._sample[rng.permutation(len(self._sample))[:size], span] for span in self._lumpy
+        ]
+        return np.hstack([box, *lumps])
+
+
+def groupless_like(sample: np.ndarray, categories: Sequence[slice]) -> Work[Groupless]:
+    smooth = np.ones(sample.shape[1], bool)
+    for span in categories:
+        smooth[span] = False
+    scales = [
+        slice(axis, axis + 1) for axis in np.flatnonzero(smooth) if _is_scale(sample[:, axis])
+    ]
+    for span in scales:
+        smooth[span] = False
+    variances = np.empty(0)
+    if count := int(smooth.sum()):
+        wanted = count if count <= _MOST_AXES else _MOST_AXES // 4
+        components = yield from principal_components(sample[:, smooth], None, wanted)
+        left = max(components.total_variance - float(components.variances.sum()), 0.0)
+        variances = np.append(components.variances, np.full(count - wanted, left / count))
+    return Groupless(sample, [*categories, *scales], np.sqrt(variances))
+
+
+def _is_scale(values: np.ndarray) -> bool:
+    """A few evenly spaced values, as a rating or a flag has."""
+    levels = np.unique(values)
+    steps = np.diff(levels)
+    is_few = 2 <= len(levels) <= min(_MOST_SCALE_POINTS, len(values) // 8)
+    return is_few and bool(steps.max() < 1.01 * steps.min())

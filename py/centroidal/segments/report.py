@@ -1,0 +1,139 @@
+"""One HTML file that explains a segmentation."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from centroidal.reports import cluster_color, page, table, tag
+from centroidal.segments import figures
+from centroidal.segments.account import methods_paragraph
+from centroidal.segments.findings import Example, Findings, find_out
+from centroidal.segments.picture import draw
+from centroidal.segments.segmentation import Segmentation
+from centroidal.segments.verdict import Choice
+from centroidal.wording import counted
+from centroidal.work import Work
+
+_SCORES = {
+    "silhouette": "Silhouette (higher is better)",
+    "inertia": "Inertia per row (the elbow)",
+    "davies_bouldin": "Davies-Bouldin (lower is better)",
+    "calinski_harabasz": "Calinski-Harabasz (higher is better)",
+    "stability": "Stability (higher is better)",
+}
+
+
+def report_html(segmentation: Segmentation, color_numbers: Sequence[int] = ()) -> Work[str]:
+    findings, picture = (yield from find_out(segmentation)), (yield from draw(segmentation))
+    labelling = segmentation.labelling
+    colors = [cluster_color(number) for number in color_numbers or range(len(labelling.names))]
+    title = f"{counted(len(labelling.names), 'segment')} in {labelling.table.name}"
+    parts = [
+        tag("h1", title),
+        *(tag("p", warning, "note") for warning in labelling.warnings),
+        '<div class="grid">',
+        *_cards(segmentation, colors),
+        "</div>",
+        tag("h2", "The rows, by segment"),
+        figures.scatter(picture, colors),
+        tag("p", picture.note, "note"),
+        *_profiles(segmentation, colors),
+        *(_choice(segmentation.choice, len(colors)) if segmentation.choice else ()),
+        *_rows(findings, colors),
+        tag("h2", "Methods"),
+        tag("p", methods_paragraph(segmentation)),
+    ]
+    return page(title, parts)
+
+
+def _row(heading: object, cells: Iterable[object]) -> list[str]:
+    return [tag("th", heading), *(tag("td", cell) for cell in cells)]
+
+
+def _cards(segmentation: Segmentation, colors: Sequence[str]) -> Iterator[str]:
+    sizes = segmentation.labelling.sizes.tolist()
+    for j, name in enumerate(segmentation.labelling.names):
+        traits = "".join(tag("li", trait) for trait in segmentation.traits[j])
+        size = tag("p", f"{counted(sizes[j], 'row')}, {sizes[j] / sum(sizes):.1%}")
+        title = tag("h3", f"{j}. {name}")
+        yield f'<article style="border-color:{colors[j]}">{title}{size}<ul>{traits}</ul></article>'
+
+
+def _profiles(segmentation: Segmentation, colors: Sequence[str]) -> Iterator[str]:
+    for forms, heading in (
+        (True, "Columns that formed the segments"),
+        (False, "Columns that only describe them"),
+    ):
+        rows = [
+            [
+                *_row(
+                    profile.column + (f": {measure.level}" if measure.level else ""),
+                    [measure.overall],
+                ),
+                *map(_shaded, measure.shown, measure.effects, colors),
+            ]
+            for profile in segmentation.profiles
+            if profile.forms == forms
+            for measure in profile.measures
+        ]
+        if rows:
+            yield tag("h2", heading)
+            yield tag(
+                "p",
+                "Averages and shares. ▲ and ▼ mark those well above and below all rows.",
+                "note",
+            )
+            yield table(["Column", "All rows", *(f"Segment {j}" for j in range(len(colors)))], rows)
+
+
+def _shaded(text: str, effect: float, color: str) -> str:
+    if abs(effect) < 0.3:
+        return tag("td", text)
+    hue, strength = color if effect > 0 else "gray", min(abs(effect), 2) * 16
+    tint = f"background:color-mix(in srgb,{hue} {strength:.0f}%,transparent)"
+    return tag("td", f"{'▲' if effect > 0 else '▼'}\N{NO-BREAK SPACE}{text}", style=tint)
+
+
+def _choice(choice: Choice, k: int) -> Iterator[str]:
+    yield tag("h2", "How many segments?")
+    yield tag("p", choice.reason)
+    if not choice.trials:
+        return
+    ks = [trial.k for trial in choice.trials]
+    scores = {
+        title: [getattr(trial, name) for trial in choice.trials] for name, title in _SCORES.items()
+    }
+    curves = (figures.curve(title, ks, values, k) for title, values in scores.items())
+    yield f'<div class="grid">{"".join(curves)}</div>'
+    yield tag("p", choice.sampling, "note")
+    rows = [
+        _row(at, (f"{values[row]:,.3f}" for values in scores.values())) for row, at in enumerate(ks)
+    ]
+    yield f"<details>{tag('summary', 'Show the numbers')}{table(['k', *scores], rows)}</details>"
+
+
+def _rows(findings: Findings, colors: Sequence[str]) -> Iterator[str]:
+    if silhouettes := findings.silhouettes:
+        yield tag("h2", "How well each row fits")
+        yield figures.silhouette_plot(silhouettes, colors)
+        meaning = "Near 1, a row is deep inside its segment; below 0, it is nearer to another."
+        yield tag(
+            "p",
+            f"The mean silhouette is {silhouettes.score:.2f}. {meaning} {silhouettes.note}",
+            "note",
+        )
+
+    def cells(example: Example) -> list[object]:
+        return [example.line, *example.cells]
+
+    yield tag("h2", "Typical rows")
+    yield table(
+        ["Segment", "Line", *findings.headings],
+        (_row(row.cluster, cells(row)) for row in findings.typical),
+    )
+    yield tag("h2", "The most unusual rows")
+    yield table(
+        ["Segment", "Distance", "Most unusual in", "Line", *findings.headings],
+        (
+            _row(row.cluster, [f"{row.distance:.3g}", row.oddest, *cells(row)])
+            for row in findings.anomalies
+        ),
+    )

@@ -1,0 +1,108 @@
+"""Which columns form the segments, and which only describe them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.segments.features import values_of
+from centroidal.segments.plan import Plan
+from centroidal.tables.columns import Column
+from centroidal.tables.table import Table
+from centroidal.wording import listed
+
+ADDED_COLUMNS = ("cluster", "cluster_name", "cluster_distance", "cluster_note")
+_MOST_LEVELS_BY_DEFAULT = 20
+_MEASURABLE = ("number", "date", "category")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Columns of one table, each read as a number, a date or a category."""
+
+    forming: tuple[Column, ...]
+    describing: tuple[Column, ...]
+    weight: Column | None
+
+    @property
+    def used(self) -> list[Column]:
+        """Those that bear on the labels."""
+        return [*self.forming, *([self.weight] if self.weight else [])]
+
+
+def objection(table: Table, column: Column) -> str:
+    """Why a column does not form segments unless it is asked to; empty if it does."""
+    if column.role not in ("number", "category"):
+        return {"date": "a date", "text": "free text", "identifier": "an identifier"}.get(
+            column.role, "the same in every row"
+        )
+    if column.name in ADDED_COLUMNS and table.find(ADDED_COLUMNS[1]):
+        return "the result of an earlier run"
+    if column.n_missing > table.n_rows / 2:
+        return "mostly blank"
+    if column.role == "category" and len(column.levels) > _MOST_LEVELS_BY_DEFAULT:
+        return f"{len(column.levels):,} different values"
+    return ""
+
+
+def default_forming(table: Table) -> list[Column]:
+    """Numbers and small categories; failing those, whatever else can be measured."""
+    usual = [column for column in table.columns if not objection(table, column)]
+    return usual or [column for column in table.columns if column.role in _MEASURABLE]
+
+
+def select_columns(table: Table, plan: Plan) -> Selection:
+    weight = None if plan.weight is None else _weight_column(table, plan.weight)
+    describing = _named(table, plan.describe or ())
+    if plan.columns is None:
+        taken = {column.name for column in (*describing, weight) if column}
+        forming = [column for column in default_forming(table) if column.name not in taken]
+    else:
+        forming = _named(table, plan.columns)
+    if not forming:
+        roles = listed(
+            [
+                f"{column.name} is {objection(table, column) or 'set aside'}"
+                for column in table.columns
+            ]
+        )
+        raise InputError(
+            f"No column of {table.name} is there to form clusters ({roles}). "
+            "Choose at least one, with --columns on the command line."
+        )
+    if plan.describe is None:
+        describing = [column for column in table.columns if column.role in _MEASURABLE]
+    formed = {column.name for column in forming}
+    describing = [column for column in describing if column.name not in formed]
+    return Selection(tuple(forming), tuple(describing), weight)
+
+
+def _named(table: Table, names: tuple[str, ...]) -> list[Column]:
+    found = {column.name: column for column in map(table.column, names)}
+    return [_measurable(table, column) for column in found.values()]
+
+
+def _measurable(table: Table, column: Column) -> Column:
+    """An identifier, a constant or a text that was asked for by name is a number if it can be."""
+    if column.role in _MEASURABLE:
+        return column
+    try:
+        numbers = table.read_as(column, "number")
+    except InputError:
+        return table.read_as(column, "category")
+    is_numeric = numbers.n_missing <= column.n_missing and numbers.n_missing < table.n_rows
+    return numbers if is_numeric else table.read_as(column, "category")
+
+
+def _weight_column(table: Table, name: str) -> Column:
+    column = table.column(name)
+    column = column if column.role == "number" else table.read_as(column, "number")
+    values = values_of(column)
+    if len(negative := np.flatnonzero(values < 0)):
+        raise InputError(
+            f"Line {table.line(int(negative[0]))} of {table.name} has the weight "
+            f"{values[negative[0]]:g} in {column.name}. Weights must be zero or more."
+        )
+    if not (values > 0).any():
+        raise InputError(f"{column.name} holds no number above zero. Weigh rows by another column.")
+    return column

@@ -1,0 +1,129 @@
+"""The page's table view. Each task works on the table that `source.load` left in the state."""
+
+import io
+from pathlib import Path
+from typing import Any, cast
+
+from centroidal import methods
+from centroidal.errors import InputError
+from centroidal.options import Option
+from centroidal.segments import exports, plan, rfm, topics
+from centroidal.segments.account import methods_paragraph
+from centroidal.segments.continuity import History
+from centroidal.segments.findings import find_out
+from centroidal.segments.memory import Memory
+from centroidal.segments.model import predict
+from centroidal.segments.model_file import read_model
+from centroidal.segments.picture import draw
+from centroidal.segments.recipes import follow_recipe, usual_recipe
+from centroidal.segments.segmentation import Segmentation
+from centroidal.segments.selection import default_forming, objection
+from centroidal.tables.read import read_table
+from centroidal.tables.reading import READING_OPTIONS, Reading
+from centroidal.tables.write import Format
+from centroidal.tasks import State, task
+from centroidal.work import Work
+
+
+def _kept(state: State, key: str) -> Any:
+    if key not in state:
+        raise InputError("There is nothing to work on yet. Drop a table, and let it be segmented.")
+    return state[key]
+
+
+def _named(state: State) -> Segmentation:
+    return _kept(state, "segmentation").named(state["marks"].names)
+
+
+@task()
+def survey(state: State) -> dict[str, Any]:
+    """What the controls offer for this table."""
+    table = _kept(state, "table")
+    forming, guesses = set(default_forming(table)), rfm.guess_parts(table)
+    has_texts = any(column.role == "text" for column in table.columns)
+    has_dates = any(column.role == "date" for column in table.columns)
+    comparisons = {
+        name: {
+            "options": ["random_state", *(() if name in plan.FINDING_THEIR_K else ["n_clusters"])]
+        }
+        for name in plan.COMPARISONS
+    }
+    return {
+        "columns": [
+            {
+                "name": column.name,
+                "role": column.role,
+                "objection": objection(table, column),
+                "forms": column in forming,
+            }
+            for column in table.columns
+        ],
+        "recipe": usual_recipe(table),
+        "recipes": ["rows", *["rfm"] * has_dates, *["topics"] * has_texts],
+        "guesses": guesses | {"text": topics.text_column(table).name if has_texts else None},
+        "methods": methods.METHODS | comparisons,
+    }
+
+
+@task(*plan.OPTIONS)
+def segment(state: State, **values: Any) -> Work[dict[str, Any]]:
+    table = _kept(state, "table")
+    memory, history = state.get("memory", Memory()), state.get("history")
+    if history is None or history.table_name != table.name:
+        history = History(table.name)
+    segmentation = yield from follow_recipe(table, values, True, memory)
+    picture, findings = (yield from draw(segmentation)), (yield from find_out(segmentation))
+    marks = history.add(segmentation.labelling.labels, len(segmentation.centers))
+    state.update(memory=memory, history=history, segmentation=segmentation, marks=marks)
+    return {
+        **segmentation.summary(),
+        "own_names": [marks.names.get(j, "") for j in range(len(marks.colors))],
+        "colors": marks.colors,
+        "exports": exports.kinds_for(segmentation),
+        "logged": segmentation.prepared.preparation.logged if segmentation.prepared else [],
+        "profiles": segmentation.profiles,
+        "picture": picture,
+        "findings": findings,
+        "methods": methods_paragraph(segmentation),
+    }
+
+
+@task(Option("names", "texts", required=True))
+def rename(names: tuple[str, ...], state: State) -> None:
+    """One name for each segment; an empty one brings the suggestion back."""
+    marks = _kept(state, "marks")
+    marks.names = state["names"] = {
+        j: name for j, name in enumerate(names) if name or j in marks.names
+    }
+
+
+@task(Option("kind", "choice", "csv", choices=exports.KINDS))
+def export(kind: str, state: State) -> Work[memoryview]:
+    stream = io.BytesIO()
+    yield from exports.export(_named(state), kind, stream, state["marks"].colors)
+    return stream.getbuffer()
+
+
+@task(Option("file", "file", required=True))
+def open_model(file: Path, state: State) -> dict[str, Any]:
+    state["model"] = model = read_model(file)
+    return {"names": model.names}
+
+
+@task(
+    Option("file", "file", required=True),
+    Option("by_saved_model", "flag", False, "Use the opened model, and not the last segmentation."),
+    *READING_OPTIONS,
+)
+def score(file: Path, by_saved_model: bool, state: State, **reading: Any) -> Work[dict[str, Any]]:
+    model = _kept(state, "model") if by_saved_model else _named(state).require_model()
+    labelling = yield from predict(model, (yield from read_table(file, Reading.among(reading))))
+    state["scored"] = labelling
+    return labelling.summary()
+
+
+@task(Option("kind", "choice", "csv", choices=exports.TABLE_KINDS))
+def export_scored(kind: str, state: State) -> Work[memoryview]:
+    stream = io.BytesIO()
+    yield from _kept(state, "scored").write(stream, cast(Format, kind))
+    return stream.getbuffer()
