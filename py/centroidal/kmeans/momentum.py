@@ -9,8 +9,6 @@ from centroidal.kmeans.sweeps import Sweep
 from centroidal.work import Progress, Work
 
 _MOMENTUM = 0.9
-# It ends once a round would lower inertia by less than this times `tol`, as a share of it.
-_LEAST_GAIN = 1e-3
 
 
 def coast(sweep: Sweep, run: Run, max_iter: int, tol: float) -> Work[Run]:
@@ -20,13 +18,15 @@ def coast(sweep: Sweep, run: Run, max_iter: int, tol: float) -> Work[Run]:
     """
     previous = means = centers = run.centers
     n_distances, n_possible = run.n_distances, run.n_possible
+    # Lloyd's loop would stop at a gain of about `tol / centers.size` of the inertia.
+    least_gain = run.inertia * tol * max(1e-3, 0.3 / centers.size)
     for done in range(max_iter // 2):
         tally = yield from sweep.assign(centers)
         n_distances += tally.n_distances
         n_possible += tally.n_rows * len(centers)
         means, weights, _ = tally.means(centers)
         pull, course = means - centers, means - previous
-        if (np.square(pull).sum(axis=1) * weights).sum() <= run.inertia * tol * _LEAST_GAIN:
+        if (np.square(pull).sum(axis=1) * weights).sum() <= least_gain:
             break
         # A centre that is being pulled back has overshot, and starts again from rest.
         is_on_course = (pull * course).sum(axis=1, keepdims=True) > 0
