@@ -1,5 +1,7 @@
 """The site's JavaScript and CSS, bundled by esbuild."""
 
+import base64
+import hashlib
 import json
 import tempfile
 from pathlib import Path
@@ -42,3 +44,16 @@ def library_script() -> str:
 
 def element_styles() -> bytes:
     return json.dumps(bundle(WEB / "embed/element.css")[".css"]).encode()
+
+
+def service_worker(version: str, files: dict[str, bytes]) -> str:
+    """It keeps `files` for offline use. Hosts may rewrite pages, so those carry no checksum."""
+    checksums = {
+        path: "" if path.endswith(".html") else _integrity(content) for path, content in files.items()
+    }
+    release = json.dumps({"version": version, "checksums": checksums})
+    return bundle(WEB / "offline/service-worker.js", f"--define:RELEASE={release}")[".js"]
+
+
+def _integrity(content: bytes) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(content).digest()).decode()}"

@@ -4,6 +4,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from importlib import metadata
 from pathlib import Path
 
 from tooling import wheels
@@ -21,6 +22,8 @@ def notices(assets: Iterable[Asset]) -> str:
         ("Centroidal", (ROOT / "LICENSE").read_text(encoding="utf-8")),
         ("Sample data", "\n\n".join(credits)),
         ("Pyodide and Python", _PYODIDE.read_text(encoding="utf-8")),
+        # The npm package has only its wrapper's licence; the solver's comes with its Python build.
+        ("HiGHS", metadata.distribution("highspy").read_text("licenses/LICENSE.txt") or ""),
         *_python_licences(),
         *_javascript_licences(),
     ]

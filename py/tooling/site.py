@@ -1,6 +1,5 @@
 """Builds `dist/`."""
 
-import base64
 import gzip
 import json
 import shutil
@@ -8,12 +7,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from centroidal.tasks import all_tasks
-from tooling import bundles
+from tooling import bundles, pages
 from tooling.assets import Asset, view_assets
 from tooling.notices import notices
 from tooling.paths import BUILD, DIST, GENERATED, ROOT, WEB
 from tooling.runtime import own_wheel, runtime_assets, runtime_facts
-from tooling.stamps import digest, latest, once
+from tooling.stamps import digest, hashed_name, latest, once
 
 _INPUTS = ("py", "web", "pyproject.toml", "package-lock.json", "README.md", "LICENSE")
 
@@ -22,10 +21,37 @@ def build() -> None:
     """Bring `dist/` up to date."""
     if not GENERATED.exists():
         shutil.rmtree(DIST, ignore_errors=True)
-    once(DIST / ".stamp", digest(*(ROOT / name for name in _INPUTS)), _build)
+    version = digest(*(ROOT / name for name in _INPUTS))
+    once(DIST / ".stamp", version, lambda: _write(site_files(version)))
 
 
-def _build() -> None:
+def site_files(version: str) -> dict[str, bytes]:
+    """Every file of the site, by its path."""
+    assets = _assets()
+    packed = {asset.name: _gzipped(asset) for asset in assets}
+    # Not ".gz": some hosts would unpack that on the way, or label it as an encoding.
+    paths = {name: f"assets/{hashed_name(f'{name}.bin', packed[name])}" for name in packed}
+    places = {
+        name: {"path": paths[name], "size": len(packed[name]), "unpackedSize": len(content)}
+        for name, content in ((asset.name, asset.content) for asset in assets)
+    }
+    _generate("assets.json", json.dumps(places).encode())
+
+    app = bundles.app_script_and_styles()
+    files = {paths[name]: content for name, content in packed.items()}
+    files |= pages.hosted_pages(*app, version)
+    files["centroidal.js"] = bundles.library_script().encode()
+    files["sw.js"] = bundles.service_worker(version, files).encode()
+    # These are for downloading, so they are not kept for offline use.
+    files["centroidal.html"] = pages.one_file(*app, packed)
+    files["centroidal.d.ts"] = (WEB / "centroidal.d.ts").read_bytes()
+    files["notices.txt"] = next(asset.content for asset in assets if asset.name == "notices.txt")
+    files[f"wheels/{own_wheel().name}"] = own_wheel().read_bytes()
+    return files
+
+
+def _assets() -> list[Asset]:
+    """What the page loads on demand. What JavaScript imports is written out along the way."""
     _generate("runtime.json", json.dumps(runtime_facts()).encode())
     _generate("options.json", _option_tables())
     _generate("element-styles.json", bundles.element_styles())
@@ -33,28 +59,11 @@ def _build() -> None:
     for asset in assets:
         if asset.bundled:
             _generate(asset.name, asset.content)
-    assets.append(Asset("worker.js", bundles.worker_script().encode()))
-    assets.append(Asset("notices.txt", notices(assets).encode()))
-
-    packed = {asset.name: _gzipped(asset) for asset in assets if not asset.bundled}
-    # Not ".gz": some hosts would unpack that on the way, or label it as an encoding.
-    places = {name: f"assets/{_named(f'{name}.bin', packed[name])}" for name in packed}
-    sizes = {asset.name: len(asset.content) for asset in assets}
-    manifest = {
-        name: {"path": places[name], "size": len(packed[name]), "unpackedSize": sizes[name]}
-        for name in packed
-    }
-    _generate("assets.json", json.dumps(manifest).encode())
-
-    script, styles = bundles.app_script_and_styles()
-    files = {places[name]: content for name, content in packed.items()}
-    files |= _pages(script, styles)
-    files["notices.txt"] = assets[-1].content
-    files["centroidal.js"] = bundles.library_script().encode()
-    files["centroidal.html"] = _one_file(script, styles, packed)
-    files[f"wheels/{own_wheel().name}"] = own_wheel().read_bytes()
-    _write(files)
-    print("Built dist/", flush=True)
+    return [
+        *(asset for asset in assets if not asset.bundled),
+        Asset("worker.js", bundles.worker_script().encode()),
+        Asset("notices.txt", notices(assets).encode()),
+    ]
 
 
 def _option_tables() -> bytes:
@@ -75,33 +84,6 @@ def _gzipped(asset: Asset) -> bytes:
     return (folder / "packed").read_bytes()
 
 
-def _named(name: str, content: bytes) -> str:
-    """A name that changes with the content, so that no cache can mix two versions."""
-    stem, _, suffix = name.rpartition(".")
-    return f"{stem}.{digest(content)[:10]}.{suffix}"
-
-
-def _page(head: str, tail: str = "") -> bytes:
-    icon = base64.b64encode((WEB / "app/icon.svg").read_bytes()).decode()
-    head = f'<link rel="icon" href="data:image/svg+xml;base64,{icon}">{head}'
-    template = (WEB / "app/index.html").read_text(encoding="utf-8")
-    return template.replace("<!-- tail -->", tail).replace("<!-- head -->", head).encode()
-
-
-def _pages(script: str, styles: str) -> dict[str, bytes]:
-    name = _named("app.js", script.encode())
-    head = f'<style>{styles}</style><script type="module" src="{name}"></script>'
-    return {name: script.encode(), "index.html": _page(head)}
-
-
-def _one_file(script: str, styles: str, packed: dict[str, bytes]) -> bytes:
-    inlined = "".join(
-        f'<script type="text/plain" id="asset:{name}">{base64.b64encode(content).decode()}</script>'
-        for name, content in packed.items()
-    )
-    return _page(f'<style>{styles}</style><script type="module">{script}</script>', inlined)
-
-
 def _write(files: dict[str, bytes]) -> None:
     draft = BUILD / "dist"
     shutil.rmtree(draft, ignore_errors=True)
@@ -110,3 +92,4 @@ def _write(files: dict[str, bytes]) -> None:
         (draft / name).write_bytes(content)
     shutil.rmtree(DIST, ignore_errors=True)
     draft.rename(DIST)
+    print("Built dist/", flush=True)

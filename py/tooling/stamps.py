@@ -22,6 +22,12 @@ def digest(*inputs: str | bytes | Path) -> str:
     return total.hexdigest()[:16]
 
 
+def hashed_name(name: str, content: bytes) -> str:
+    """A name that changes with the content, so that no cache can mix two versions."""
+    stem, _, suffix = name.rpartition(".")
+    return f"{stem}.{digest(content)[:10]}.{suffix}"
+
+
 def once(stamp: Path, key: str, action: Callable[[], None]) -> None:
     """Run `action` unless `stamp` says that it has succeeded for `key`."""
     if not stamp.exists() or stamp.read_text() != key:

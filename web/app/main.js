@@ -2,13 +2,14 @@
 import "../styles/index.css";
 import "./frame.css";
 import { engine } from "../engine/engine.js";
+import { offlineTools } from "../offline/tools.js";
 import { noticesButton } from "./notices.js";
 import { showEngineStatus } from "./status.js";
 import { themeButton } from "./theme.js";
 import { startViews } from "./views.js";
 
 document.querySelector("#tools")?.append(themeButton());
-document.querySelector(".colophon")?.append(noticesButton());
+document.querySelector(".colophon")?.append(...offlineTools(), noticesButton());
 showEngineStatus();
 engine.start();
 startViews();

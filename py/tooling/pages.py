@@ -1,0 +1,49 @@
+"""The site's HTML pages."""
+
+import base64
+import json
+
+from tooling.bundles import bundle
+from tooling.paths import WEB
+from tooling.stamps import hashed_name
+
+_ICON = WEB / "app" / "icon.svg"
+_MANIFEST = {
+    "name": "Centroidal",
+    "description": "A k-means workbench that runs wholly on your device.",
+    "start_url": "./",
+    "display": "standalone",
+    "icons": [{"src": "icon.svg", "sizes": "any", "type": "image/svg+xml"}],
+}
+
+
+def hosted_pages(script: str, styles: str, version: str) -> dict[str, bytes]:
+    """The pages of the hosted site, and the files that only they use."""
+    app = hashed_name("app.js", script.encode())
+    # The service worker keeps a page only if it is of the same version as everything else.
+    stamp = f'<meta name="centroidal-version" content="{version}">'
+    head = f'{stamp}<link rel="manifest" href="app.webmanifest">'
+    head += f'<script type="module" src="{app}"></script><style>{styles}</style>'
+    return {
+        app: script.encode(),
+        "index.html": _page("app/index.html", head),
+        "app.webmanifest": json.dumps(_MANIFEST).encode(),
+        "icon.svg": _ICON.read_bytes(),
+    }
+
+
+def one_file(script: str, styles: str, packed: dict[str, bytes]) -> bytes:
+    """The whole app, with each asset inside it where `web/engine/assets.js` looks."""
+    inlined = "".join(
+        f'<script type="text/plain" id="asset:{name}">{base64.b64encode(content).decode()}</script>'
+        for name, content in packed.items()
+    )
+    head = f'<style>{styles}</style><script type="module">{script}</script>'
+    return _page("app/index.html", head, inlined)
+
+
+def _page(template: str, head: str, tail: str = "") -> bytes:
+    icon = base64.b64encode(_ICON.read_bytes()).decode()
+    head = f'<link rel="icon" href="data:image/svg+xml;base64,{icon}">{head}'
+    text = (WEB / template).read_text(encoding="utf-8")
+    return text.replace("<!-- tail -->", tail).replace("<!-- head -->", head).encode()
