@@ -1,15 +1,12 @@
-// The public module: `fit`, and the `<centroidal-demo>` element. Its types are in centroidal.d.ts.
+// The public module: `fit`, and the `<centroidal-demo>` element. Its types are in types.d.ts.
 import { engine } from "./engine/engine.js";
 
 export { Engine, engine } from "./engine/engine.js";
 export { EngineError } from "./engine/errors.js";
 export { Session } from "./engine/session.js";
 
-/**
- * @param {ArrayLike<number>} points
- * @param {Record<string, any>} options
- */
-export async function fit(points, { signal, onStatus, onStep, ...options } = {}) {
-  const watching = onStep ? { watch: true } : {};
-  return engine.call("fit", { points, ...watching, ...options }, { signal, onStatus, onStep });
+/** @type {typeof import("./types.js").fit} */
+export async function fit(rows, { signal, onStatus, onStep, ...options } = {}) {
+  const given = rows instanceof Blob ? { source: rows } : { points: rows };
+  return engine.call("fit", { ...options, ...given, watch: !!onStep }, { signal, onStatus, onStep });
 }

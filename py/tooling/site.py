@@ -44,7 +44,7 @@ def site_files(version: str) -> dict[str, bytes]:
     files["sw.js"] = bundles.service_worker(version, files).encode()
     # These are for downloading, so they are not kept for offline use.
     files["centroidal.html"] = pages.one_file(*app, packed)
-    files["centroidal.d.ts"] = (WEB / "centroidal.d.ts").read_bytes()
+    files["centroidal.d.ts"] = (WEB / "types.d.ts").read_bytes()
     files["notices.txt"] = next(asset.content for asset in assets if asset.name == "notices.txt")
     files[f"wheels/{own_wheel().name}"] = own_wheel().read_bytes()
     return files

@@ -61,10 +61,9 @@ export class Connection {
     return () => {
       if (!this.#listeners.delete(id) || this.failure) return;
       this.#worker?.postMessage({ type: "cancel", id });
-      this.#cancelling.set(
-        id,
-        setTimeout(() => this.#abandon(id), CANCEL_MS),
-      );
+      // A call that does not heed its cancellation, such as a solver's, ends with the worker.
+      const restart = () => this.stop(new EngineError("restart", CRASHED));
+      this.#cancelling.set(id, setTimeout(restart, CANCEL_MS));
     };
   }
 
@@ -81,14 +80,6 @@ export class Connection {
     this.#start.reject(error);
     for (const listener of this.#listeners.values()) listener(error);
     this.#onStop(error);
-  }
-
-  /**
-   * A call that does not heed its cancellation, such as a solver's, ends with the worker.
-   * @param {number} id
-   */
-  #abandon(id) {
-    if (this.#cancelling.has(id)) this.stop(new EngineError("restart", CRASHED));
   }
 
   /** @param {any} cause */
@@ -145,7 +136,7 @@ export class Connection {
       const listener = this.#listeners.get(data.id);
       if (event.type === "result" || event.type === "error") this.#listeners.delete(data.id);
       listener?.(event);
-    } else if (data.type === "ended") {
+    } else if (data.type === "cancelled") {
       clearTimeout(this.#cancelling.get(data.id));
       this.#cancelling.delete(data.id);
     } else if (data.type === "asset") {
@@ -153,6 +144,7 @@ export class Connection {
     } else if (data.type === "ready") {
       this.#isReady = true;
       this.#start.resolve();
+      if (data.lock) navigator.locks.request(data.lock, () => this.#fail("The worker ended."));
     } else {
       this.#fail(data.message ? new EngineError("load", data.message) : data.detail);
     }

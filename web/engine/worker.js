@@ -15,11 +15,11 @@ const parts = new Map();
 const CAN_SUSPEND = "Suspending" in WebAssembly;
 
 const started = start();
-started.then(() => postMessage({ type: "ready" }), stop);
+started.then(async () => postMessage({ type: "ready", lock: await holdLock() }), stop);
 
 self.onmessage = ({ data }) => {
   if (data.type === "call") run(data).catch(stop);
-  else if (data.type === "cancel") wanted.delete(data.id);
+  else if (data.type === "cancel") cancel(data.id);
   else if (data.type === "release")
     started.then(({ bridge }) => bridge.release(data.session), stop);
   else if (data.bytes) awaitedAssets.get(data.name)?.resolve(data.bytes);
@@ -30,6 +30,22 @@ async function start() {
   const pyodide = await startPython(load);
   Object.assign(self, { pyodide }); // for the developer console and the tests
   return { pyodide, bridge: pyodide.pyimport("centroidal.bridge") };
+}
+
+/** A lock that is freed only when this worker ends, which no event would tell the page. */
+function holdLock() {
+  const name = `centroidal ${location.href}`;
+  return new Promise((resolve) => {
+    const hold = () => new Promise(() => resolve(name));
+    // Plain HTTP and sandboxed frames have no locks.
+    (async () => navigator.locks.request(name, hold))().catch(() => resolve(null));
+  });
+}
+
+/** @param {number} id */
+function cancel(id) {
+  wanted.delete(id);
+  postMessage({ type: "cancelled", id });
 }
 
 /** @param {any} error */
@@ -63,7 +79,6 @@ async function run(call) {
     missing = await forward(call, pyodide, bridge, tried);
   }
   wanted.delete(call.id);
-  postMessage({ type: "ended", id: call.id });
 }
 
 /**

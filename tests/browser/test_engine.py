@@ -1,0 +1,179 @@
+"""`centroidal.js`: fitting, cancelling, optional parts, and outliving its worker."""
+
+import numpy as np
+import pytest
+
+import centroidal
+from parity import blobs
+from tooling.driver import Runtime, TaskError
+
+POINTS = blobs(3000, 5, 6, spread=4)
+# Tasks that do what no real one should, for want of which some failures could not be provoked.
+PROBES = '''
+import sys
+from centroidal.options import Option
+from centroidal.tasks import fit as module, task
+from centroidal.work import Progress
+
+@task()
+def endless():
+    try:
+        while True:
+            yield Progress("Working")
+    finally:
+        module.was_closed = True
+
+@task()
+def stuck():
+    yield Progress("Working")
+    while True:
+        pass
+
+@task()
+def greedy():
+    import numpy
+    return len([numpy.empty(2**30, "u1") for _ in range(5)])
+
+@task(Option("array", "array"), Option("file", "file"))
+def echo(array, file):
+    return {"array": array, "address": array.ctypes.data, "file": file.read_bytes()}
+
+@task()
+def optional():
+    import highs_js, python_calamine, xlsxwriter
+    return highs_js.solve("Maximize\\n obj: x\\nSubject To\\n c: x <= 2\\nEnd").ObjectiveValue
+
+vars(module).update(endless=endless, stuck=stuck, greedy=greedy, echo=echo, optional=optional)
+'''
+CANCELLED = """async (task) => {
+    const stop = new AbortController();
+    const how = { signal: stop.signal, onStatus: () => stop.abort() };
+    return centroidal.engine.call(task, {}, how).catch((error) => error.name);
+}"""
+
+
+@pytest.fixture
+def own_runtime(site, new_page):
+    """A worker that the test may ruin."""
+    runtime = Runtime(new_page(), site)
+    runtime.python(PROBES)
+    return runtime
+
+
+def labels_in(runtime):
+    return runtime.call("fit", {"points": POINTS, "n_features": 5, "n_clusters": 6})["labels"]
+
+
+def native_labels():
+    return centroidal.fit(POINTS, n_clusters=6).labels
+
+
+def test_fit_gives_pythons_answer_and_leaves_its_input_alone(runtime):
+    points = POINTS.astype(np.float32)
+    runtime.put("points", points)
+    found = runtime.page.evaluate("""async () => {
+        // A view into a larger buffer, as when rows are cut from a file.
+        const rows = Float32Array.from([7, 7, ...points]).subarray(2);
+        const inertias = [];
+        const options = { n_features: 5, n_clusters: 6, init: rows.slice(0, 30), tol: 0 };
+        const { labels, centers, inertia, n_iter } = await centroidal.fit(rows, {
+            ...options, onStep: (step) => inertias.push(step.inertia),
+        });
+        return {
+            labels: [...labels], centers: [...centers], inertia, n_iter, inertias,
+            types: [labels, centers].map((array) => array.constructor.name),
+            isUnchanged: rows.length > 0 && rows.every((value, i) => value === points[i]),
+        };
+    }""")
+    expected = centroidal.fit(points, n_clusters=6, init=points[:6], tol=0)
+    assert found["labels"] == expected.labels.tolist()
+    assert found["centers"] == expected.centers.ravel().tolist()
+    assert (found["inertia"], found["n_iter"]) == (expected.inertia, expected.n_iter)
+    assert len(found["inertias"]) == expected.n_iter
+    assert (found["types"], found["isUnchanged"]) == (["Int32Array", "Float64Array"], True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("Float64Array.of(1, 2, 3), {n_features: 2}", "3 values"),
+        ("Float64Array.of(1, 2), {}", "n_features is missing"),
+        ("Float64Array.of(1, 2), {n_features: 1, nClusters: 2}", "Did you mean n_clusters?"),
+        ("Float64Array.of(1, 2), {n_features: 1, n_clusters: NaN}", "n_clusters is nan"),
+        ("Float64Array.of(1, 2), {n_features: 1, n_clusters: 3}", "3"),
+        ("Float64Array.of(1, NaN), {n_features: 1, n_clusters: 1}", "column"),
+        ("[1, Infinity], {n_features: 1, n_clusters: 1}", "column"),
+        ("new Float32Array(0), {n_features: 2}", "row"),
+        ("'1,2', {n_features: 1}", "must be an array of numbers"),
+    ],
+)
+def test_bad_input_is_refused_in_words(runtime, arguments, words):
+    failure = f"centroidal.fit({arguments}).catch((error) => [error.kind, error.message])"
+    kind, message = runtime.page.evaluate(failure)
+    assert kind == "input"
+    assert words in message
+
+
+def test_a_cancelled_task_is_closed_while_others_carry_on(runtime):
+    runtime.python(PROBES)
+    runtime.page.evaluate("""() => {
+        window.stop = new AbortController();
+        const how = { signal: stop.signal };
+        window.endless = centroidal.engine.call("fit.endless", {}, how).catch((error) => error.name);
+    }""")
+    assert np.array_equal(labels_in(runtime), native_labels())
+    assert runtime.page.evaluate("stop.abort(), endless") == "AbortError"
+    labels_in(runtime)  # by now the worker has had the cancellation
+    assert runtime.python("module.was_closed")
+
+
+def test_a_task_that_ignores_its_cancellation_is_ended_with_the_worker(own_runtime):
+    assert own_runtime.page.evaluate(CANCELLED, "fit.stuck") == "AbortError"
+    assert np.array_equal(labels_in(own_runtime), native_labels())
+
+
+def test_optional_parts_load_on_demand_and_survive_a_failed_download(own_runtime, watch):
+    assert not [url for url in watch.requests if "highs" in url or ".whl" in url]
+    watch.allow("Failed to load resource")
+    own_runtime.page.route("**/xlsxwriter*", lambda route: route.abort())
+    with pytest.raises(TaskError, match=r"xlsxwriter.* could not be downloaded"):
+        own_runtime.call("fit.optional")
+    own_runtime.page.unroute("**/xlsxwriter*")
+    assert own_runtime.call("fit.optional") == 2
+
+
+@pytest.mark.parametrize("ending", ["self.close()", "throw new Error('A test ends this worker')"])
+def test_a_session_outlives_its_worker(own_runtime, watch, tmp_path, ending):
+    watch.allow("A test ends this worker")
+    for name in ("first.csv", "second.csv"):
+        (tmp_path / name).write_text("a,b\n1,2\n3,5\n")
+        own_runtime.call("source.load", {"file": tmp_path / name}, "view")
+    with own_runtime.page.expect_worker():
+        own_runtime.page.workers[0].evaluate(f"void setTimeout(() => {{ {ending} }}, 50)")
+    own_runtime.call("fit", {"points": [1, 2], "n_features": 1, "n_clusters": 1}, "view")
+    kept = "from centroidal import bridge; [*bridge._states.values()][0]['table'].name"
+    assert own_runtime.python(kept) == "second.csv"
+
+
+def test_running_out_of_memory_is_explained_and_the_memory_returned(own_runtime):
+    with pytest.raises(TaskError, match="more memory than a browser tab can give"):
+        own_runtime.call("fit.greedy")
+    assert np.array_equal(labels_in(own_runtime), native_labels())
+    assert own_runtime.page.workers[0].evaluate("pyodide._module.HEAPU8.length") < 2**29
+    too_large = "centroidal.fit(new Uint8Array(2 ** 31 - 2 ** 22), { n_features: 1 })"
+    assert own_runtime.page.evaluate(f"{too_large}.catch((error) => error.kind)") == "memory"
+
+
+def test_arrays_above_the_2_gib_line_arrive_whole(own_runtime, tmp_path):
+    own_runtime.python("""
+import numpy
+ballast = []
+for size in (2**27, 2**20, 2**14, 2**10):
+    while (block := numpy.empty(size, "u1")).ctypes.data < 2**31:
+        ballast.append(block)
+""")
+    (tmp_path / "bytes").write_bytes(POINTS.tobytes())
+    found = own_runtime.call("fit.echo", {"array": POINTS, "file": tmp_path / "bytes"})
+    assert found["address"] > 2**31
+    assert found["array"].tobytes() == found["file"].tobytes() == POINTS.tobytes()
+    assert np.array_equal(labels_in(own_runtime), native_labels())

@@ -1,0 +1,69 @@
+// The types of centroidal.js. Arrays are flat and row-major throughout.
+
+export type Numbers = ArrayLike<number> & (ArrayBufferView | readonly number[]);
+
+/** Options are named as in Python. Each one that is left out takes Python's default. */
+export interface FitOptions {
+  /** The number of values in each row. A file says this itself. */
+  n_features?: number;
+  n_clusters?: number;
+  method?: "k-means" | "mini-batch" | "bisecting" | "x-means" | "k-medoids";
+  /** Given centres mean plain Lloyd from them, with cluster j grown from row j. */
+  init?: "k-means++" | "classic" | "k-means||" | "random" | Numbers;
+  n_init?: number | "auto";
+  max_iter?: number;
+  tol?: number;
+  algorithm?: "auto" | "lloyd" | "hamerly" | "elkan" | "fasterpam" | "alternate" | "exact";
+  refine?: boolean | "auto";
+  metric?: "euclidean" | "manhattan" | "cosine" | "haversine";
+  device?: "cpu" | "gpu" | "auto";
+  n_threads?: number;
+  random_state?: number;
+  sample_weight?: Numbers;
+  batch_size?: number;
+  max_no_improvement?: number;
+  bisecting_strategy?: "biggest_inertia" | "largest_cluster";
+  min_clusters?: number;
+  max_clusters?: number;
+  /** Cancels the fit, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  onStatus?(status: { message: string; fraction: number | null }): void;
+  /** Called for every round. Watching costs a pass over the rows each time. */
+  onStep?(step: FitStep): void;
+}
+
+/** One round: rows were assigned to `centers`, which then moved to `moved`. */
+export interface FitStep {
+  iteration: number;
+  centers: Float64Array;
+  moved: Float64Array;
+  n_changed: number;
+  inertia: number | null;
+}
+
+export interface FitResult {
+  labels: Int32Array;
+  centers: Float64Array;
+  inertia: number;
+  n_iter: number;
+  n_clusters: number;
+  stop: "settled" | "tolerance" | "max_iter";
+  warnings: string[];
+}
+
+/** Clusters `rows`, which are not changed: a typed array, or a .npy, .fvecs or CSV file. */
+export function fit(rows: Numbers | Blob, options?: FitOptions): Promise<FitResult>;
+
+/** What `fit` rejects with. Its message is written for users. */
+export class EngineError extends Error {
+  kind: "input" | "memory" | "load" | "crash" | "fault";
+}
+
+/** The worker that every fit and element on a page shares. It fires "change". */
+export const engine: EventTarget & {
+  readonly state: "idle" | "loading" | "ready" | "failed";
+  /** Loads Python ahead of the first fit. */
+  start(): { ready: Promise<void> };
+  /** Ends the worker and gives its memory back. The next fit starts another. */
+  close(): void;
+};
