@@ -8,5 +8,9 @@ export { Session } from "./engine/session.js";
 /** @type {typeof import("./types.js").fit} */
 export async function fit(rows, { signal, onStatus, onStep, ...options } = {}) {
   const given = rows instanceof Blob ? { source: rows } : { points: rows };
-  return engine.call("fit", { ...options, ...given, watch: !!onStep }, { signal, onStatus, onStep });
+  return engine.call(
+    "fit",
+    { ...options, ...given, watch: !!onStep },
+    { signal, onStatus, onStep },
+  );
 }

@@ -98,11 +98,11 @@ async function forward({ id, text, arrays }, pyodide, bridge, tried) {
   try {
     while (wanted.has(id)) {
       const event = CAN_SUSPEND ? await advance.callPromising() : advance();
-      const [type, text, missing, arrays] = read(event);
+      const { text, arrays, isLast, missing } = read(event);
       if (missing && !tried.has(missing)) return missing;
       const transfer = arrays.map((array) => array.buffer);
       postMessage({ type: "event", id, text, arrays }, { transfer });
-      if (type === "result" || type === "error") break;
+      if (isLast) break;
       await letMessagesIn();
     }
   } finally {
@@ -112,15 +112,12 @@ async function forward({ id, text, arrays }, pyodide, bridge, tried) {
   }
 }
 
-/**
- * @param {any} event a `bridge.Event`
- * @returns {[string, string, string | undefined, ReturnType<typeof fromHeap>[]]}
- */
+/** @param {any} event a `bridge.Event` */
 function read(event) {
+  const { text, is_last: isLast, missing } = event;
   const arrays = Array.from(event.arrays, fromHeap);
-  const fields = /** @type {const} */ ([event.type, event.text, event.missing]);
   event.destroy();
-  return [...fields, arrays];
+  return { text, arrays, isLast, missing };
 }
 
 /**

@@ -7,7 +7,10 @@ export function offlineTools() {
   if (!document.querySelector("link[rel=manifest]")) return []; // this is the one file
   const status = el("p", { id: "offline-status", role: "status" });
   // Only once Python is in, so that keeping the rest does not slow the first visit.
-  engine.start().ready.then(() => keepSite(status), () => {});
+  engine.start().ready.then(
+    () => keepSite(status),
+    () => {},
+  );
   const oneFile = { class: "button quiet", href: "centroidal.html", download: "centroidal.html" };
   return [status, installButton(), el("a", oneFile, "Download as one file")];
 }
