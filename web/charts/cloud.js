@@ -70,7 +70,10 @@ export function createCloud(parent) {
       positions = new Float32Array(points.length);
       for (let i = 0; i < points.length; i++) positions[i] = i & 1 ? y(points[i]) : x(points[i]);
       const room = Math.sqrt(width * height);
-      const usual = Math.max(1.25, Math.min(5, ((room + 140) / 51) * (points.length / 2) ** -0.235));
+      const usual = Math.max(
+        1.25,
+        Math.min(5, ((room + 140) / 51) * (points.length / 2) ** -0.235),
+      );
       radii = new Float32Array(points.length / 2).fill(usual);
       if (!sizes) return;
       const mean = Array.from(sizes).reduce((sum, size) => sum + size, 0) / sizes.length || 1;

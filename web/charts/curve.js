@@ -76,7 +76,11 @@ export function createCurve(options) {
     const up = axisLeft(y).ticks(count);
     if (high >= 1e3) up.tickFormat(formatTick);
     up.tickSize(MARGIN.left - right).tickPadding(6);
-    axes.append("g").attr("class", "is-grid").attr("transform", `translate(${MARGIN.left})`).call(up);
+    axes
+      .append("g")
+      .attr("class", "is-grid")
+      .attr("transform", `translate(${MARGIN.left})`)
+      .call(up);
     axes.append("g").attr("transform", `translate(0,${bottom})`).call(along);
     const title = axes.append("text").attr("class", "chart-title").text(xLabel);
     title.attr("x", (MARGIN.left + right) / 2).attr("y", height - 3);

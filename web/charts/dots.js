@@ -77,7 +77,8 @@ export function dotPainter(image, ratio) {
     const { reach, offsets, cover, edge } = stamp;
     const column = Math.floor(x * ratio);
     const row = Math.floor(y * ratio);
-    if (!(column >= reach && row >= reach && column < width - reach && row < height - reach)) return;
+    if (!(column >= reach && row >= reach && column < width - reach && row < height - reach))
+      return;
     const middle = row * width + column;
     const inner = swapped(fill);
     const outer = swapped(outline);

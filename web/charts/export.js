@@ -49,7 +49,10 @@ export function stageAsSvg({ element, frame, eachDot }) {
   root.append(...frozen(front));
   if (note?.textContent) {
     const { color, fontFamily } = getComputedStyle(note);
-    const text = svg.append("text").attr("x", 8).attr("y", height - 8);
+    const text = svg
+      .append("text")
+      .attr("x", 8)
+      .attr("y", height - 8);
     text.attr("fill", color).attr("font-family", fontFamily).attr("font-size", 12);
     text.text(note.textContent);
   }

@@ -101,7 +101,10 @@ export function createStage({ label, onCenterMove, onLayout }) {
     const padding = Math.min(20, height / 11);
     plane = fitPlane(scene.bounds ?? boundsOf(scene.points), [left, 0, width, bottom], padding);
     // A nested SVG clips its content without an id, which a second stage would repeat.
-    clipped.attr("x", left).attr("width", width - left).attr("height", bottom);
+    clipped
+      .attr("x", left)
+      .attr("width", width - left)
+      .attr("height", bottom);
     clipped.attr("viewBox", [left, 0, width - left, bottom].join(" "));
     for (const layer of [axes, underlay]) layer.selectChildren().remove();
     if (hasAxes) drawAxes(plane);
@@ -133,7 +136,13 @@ export function createStage({ label, onCenterMove, onLayout }) {
     cancelAnimationFrame(glide);
     if (!plane) return;
     const time = prefersStillness() ? 0 : duration;
-    const looks = /** @type {const} */ (["labels", "previousLabels", "emphasis", "faded", "colors"]);
+    const looks = /** @type {const} */ ([
+      "labels",
+      "previousLabels",
+      "emphasis",
+      "faded",
+      "colors",
+    ]);
     if (!painted || looks.some((name) => painted?.[name] !== next[name])) {
       cloud.paint(next, painted ? time * 0.7 : 0);
       painted = next;

@@ -1,33 +1,33 @@
 """Everything that the stage's controls set: the points, the edits to them, and how to cluster."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from reprlib import repr as shortened
 
 import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.learn.scenario import OUTLIER, UNGROUPED, Sample, Scenario, generate
-from centroidal.rows.checks import survey
 
 MOST_PAINTED = 5000
-# About as wide as the blobs' two real columns.
-NOISE_DEVIATION = 2.5
+FURTHEST = 1e15
+# Narrower than the blobs' two real columns, so that only their number can do harm.
+NOISE_DEVIATION = 1.6
 
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment(Scenario):
-    """The options of the task `learn`, which says what each means. Lists are flat."""
+    """The options of the task `learn`, which says what each means."""
 
-    painted: Sequence[float] = ()
-    erased: Sequence[float] = ()
-    strays: Sequence[float] = ()
+    painted: str = ""
+    erased: str = ""
+    strays: str = ""
     unit: float = 1.0
     noise: int = 0
-    k: int = 3
+    k: int = 5
     center: str = "mean"
     start: str = "random"
-    centers: Sequence[float] = ()
+    centers: str = ""
     run: int = 1
     method: str = "lloyd"
     escape: bool = False
@@ -72,14 +72,15 @@ class Experiment(Scenario):
         return points[:, :2] / (self.unit, 1)
 
 
-def _rows_of(values: Sequence[float], width: int, name: str) -> np.ndarray:
-    flat = np.array(values, np.float64).ravel()
-    if len(flat) % width or len(flat) > width * MOST_PAINTED:
+def _rows_of(text: str, width: int, name: str) -> np.ndarray:
+    """Places travel as text, such as "0.5,-2,3,1.25", because they are part of a link."""
+    try:
+        rows = np.array(text.split(",") if text else [], np.float64).reshape(-1, width)
+    except ValueError:
+        rows = np.array([np.nan])
+    if len(rows) > MOST_PAINTED or not (np.abs(rows) <= FURTHEST).all():
         raise InputError(
-            f"{name} holds {len(flat):,} numbers. Give {width} for each of at most "
-            f"{MOST_PAINTED:,} places."
+            f"{name} is {shortened(text)}. Give {width} numbers for each of at most "
+            f"{MOST_PAINTED:,} places, separated by commas and no larger than {FURTHEST:g}."
         )
-    rows = flat.reshape(-1, width)
-    if len(rows):
-        survey(rows, name)
     return rows

@@ -22,13 +22,15 @@ Shape: TypeAlias = Callable[[np.random.Generator, list[int], list[float]], Itera
 
 @dataclass(frozen=True)
 class Scenario:
+    """Links leave out what equals these defaults, so they must never change."""
+
     shape: str = "blobs"
-    n: int = 120
-    groups: int = 3
-    spread: float = 0.25
+    n: int = 300
+    groups: int = 5
+    spread: float = 0.22
     imbalance: float = 0.0
     outliers: int = 0
-    seed: int = 0
+    seed: int = 4
 
 
 @dataclass(frozen=True)

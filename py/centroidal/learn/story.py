@@ -1,0 +1,139 @@
+"""The frames of one run on the stage, each scored on all points and captioned."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from centroidal.kmeans.minibatch import BatchStep
+from centroidal.kmeans.results import Step
+from centroidal.kmeans.splitting import SplitStep
+from centroidal.learn.experiment import Experiment
+from centroidal.learn.runs import Solution, scored
+from centroidal.learn.scenario import OUTLIER
+from centroidal.playback import Frame, frame, record
+from centroidal.rows.nearest import nearest, squared_to_own
+
+
+class Story:
+    """Centres are numbered from 1 in its captions, as on the stage."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment, self._points = experiment, experiment.points
+        self._noun = "medoid" if experiment.center == "medoid" else "centre"
+        self.frames: list[Frame] = []
+        self.latest = Solution(self._points[:0], np.empty(0, np.int32), 0.0, 0.0)
+
+    def show(
+        self, beat: str, centers: np.ndarray, labels: np.ndarray | None = None, **fields: Any
+    ) -> None:
+        if labels is not None and len(self.latest.labels):
+            fields["n_changed"] = int(np.count_nonzero(labels != self.latest.labels))
+        if labels is not None or beat == "move":
+            kept = self.latest.labels if labels is None else labels
+            self.latest = scored(self._points, centers, kept)
+            fields["objective"] = self.latest.objective(self._experiment.center)
+        self.frames.append(frame(beat, self._experiment.project(centers), labels, **fields))
+
+    def assign(self, centers: np.ndarray, caption: str | None = None) -> None:
+        self.show("assign", centers, nearest(self._points, centers), caption=caption)
+
+    def opening(self, start: np.ndarray) -> None:
+        rule, noun = self._experiment.start, self._noun
+        if rule == "random":
+            caption = f"The {noun}s start on points drawn at random, all equally likely."
+        elif rule == "hand":
+            caption = f"The {noun}s start where you put them. Drag one to start elsewhere."
+        else:
+            return self._seeding(start)
+        return self.show("start", start, caption=caption)
+
+    def _seeding(self, start: np.ndarray) -> None:
+        noun, is_outlier = self._noun, self._experiment.sample.truth == OUTLIER
+        squared = np.full(len(self._points), np.inf)
+        drawn = f"The first {noun} is any point, all equally likely."
+        for count in range(1, len(start)):
+            latest = squared_to_own(self._points, start, np.full(len(squared), count - 1))
+            squared = np.minimum(squared, latest)
+            chances = squared / squared.sum()
+            caption = f"{drawn} A dot's area shows its chance of coming next."
+            if is_outlier.any():
+                caption += f" The outliers together have {_percent(chances[is_outlier].sum())}."
+            top = float(chances.max())
+            emphasis = (chances / top).astype(np.float32)
+            self.show("seed", start[:count], caption=caption, emphasis=emphasis, top_chance=top)
+            chance = chances[(self._points == start[count]).all(axis=1).argmax()]
+            drawn = f"{noun.capitalize()} {count + 1} " + (
+                "is the best of a few such draws."
+                if self._experiment.start == "greedy"
+                else f"was drawn with a chance of {_percent(chance)}."
+            )
+        self.show("seed", start, caption=f"{drawn} That completes the start.")
+
+    def rounds(self, steps: Sequence[Step], is_assigned: bool = False) -> None:
+        """With `is_assigned`, the first assignment has been shown already."""
+        n, d = self._points.shape
+        for each in record(steps, self._points)["frames"][1 + is_assigned :]:
+            step, centers, labels = steps[each["index"]], each["centers"], each.get("labels")
+            fields: dict[str, Any] = {}
+            if labels is None and not step.weights.all():
+                fields["caption"] = (
+                    "Each centre moves to the mean of its points. One that has none jumps to "
+                    "the point furthest from its centre."
+                )
+            if "n_changed" in each and step.row_distances is not None:
+                skipped, name = step.row_distances == 0, self._experiment.method.capitalize()
+                fields["faded"] = skipped
+                fields["caption"] = (
+                    f"{name}'s bounds prove that {skipped.sum():,} of {n:,} points (faded) stay "
+                    "put, without measuring them."
+                    if skipped.any()
+                    else f"{name}'s bounds can spare no point entirely in this round."
+                ) + f" Distances: {step.n_distances:,}, against Lloyd's {n * len(step.moved):,}."
+            self.show(each["beat"], centers.reshape(-1, d), labels, **fields)
+
+    def batches(self, steps: Sequence[BatchStep]) -> None:
+        for step in steps:
+            left_out = np.ones(len(self._points), bool)
+            left_out[step.rows] = False
+            size = np.count_nonzero(~left_out)
+            caption = (
+                f"Only {size:,} points, drawn afresh, are assigned. The faded rest is not read."
+            )
+            labels = nearest(self._points, step.centers)
+            self.show("batch", step.centers, labels, faded=left_out, caption=caption)
+            caption = (
+                "Each centre edges towards its share of the batch, by less as it has seen more."
+            )
+            self.show("move", step.moved, faded=left_out, caption=caption)
+
+    def splits(self, steps: Sequence[SplitStep]) -> None:
+        mean = self._points.mean(axis=0, keepdims=True)
+        self.show(
+            "start", mean, nearest(self._points, mean), caption="All points form one cluster."
+        )
+        for step in steps:
+            caption = (
+                f"Cluster {step.parents[0] + 1} has the most inertia, so 2-means on its points "
+                f"alone cuts cluster {len(step.moved)} from it."
+            )
+            self.show("split", step.moved, step.labels, caption=caption)
+
+    def jump(self, centers: np.ndarray) -> None:
+        """A change that the two steps could not have made, and the assignment that follows it."""
+        before, labels = self.latest, nearest(self._points, centers)
+        travelled = np.square(centers - before.centers).sum(axis=1)
+        mover = int(travelled.argmax())
+        stayed = (labels == mover)[before.labels == mover]
+        if self._experiment.center == "medoid":
+            caption = f"Medoid {mover + 1} is swapped for a point that lowers the sum of distances."
+        elif 2 * stayed.sum() < len(stayed) or 4 * stayed.sum() < (labels == mover).sum():
+            caption = f"Centre {mover + 1} jumps to where it is needed more, and the others adjust."
+        else:
+            caption = "Border points change sides, which pays only once the means have followed."
+        self.show("escape", centers, caption=caption)
+        self.show("assign", centers, labels)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.2g} %" if 1e-6 < share < 0.995 else f"{100 * share:.0f} %"

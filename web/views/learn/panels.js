@@ -1,0 +1,169 @@
+/** What each panel under the stage makes of the answer of the task `learn.panel`. */
+import { createCurve } from "../../charts/curve.js";
+import { formatNumber } from "../../charts/numbers.js";
+import { el } from "../../controls/element.js";
+import { columns, notice } from "../../controls/parts.js";
+import { dataTable } from "../../controls/table.js";
+import { distribution } from "./distribution.js";
+import { percent, thumbnail } from "./thumbnail.js";
+
+/**
+ * @typedef {object} Context
+ * @property {import("./presets.js").Values} values
+ * @property {import("../../charts/playback.js").Setting} setting
+ * @property {(changes: import("./presets.js").Values) => void} play loads a run into the stage
+ *
+ * @typedef {{title: string, draw: (answer: any, context: Context) => Node[]}} Panel
+ * @typedef {Record<string, any>} Entry
+ */
+
+/** @type {Record<string, string>} */
+const NAMES = {
+  mean: "Mean",
+  medoid: "Medoid, alternating",
+  fasterpam: "Medoid, FasterPAM",
+  exact: "Medoid, exact p-median",
+  "k-means": "k-means",
+  mixture: "Gaussian mixture",
+  dbscan: "DBSCAN",
+  ward: "Ward",
+  spectral: "Spectral",
+};
+/** @type {Record<string, string>} */
+const SEEKS = {
+  "k-means": "Round groups of like width.",
+  mixture: "Ellipses of any size and tilt.",
+  dbscan: "Dense regions of any shape; picks its own k.",
+  ward: "Compact groups, merged from the bottom up.",
+  spectral: "Groups that few neighbour links join.",
+};
+
+const lead = (/** @type {string} */ text) => el("p", { class: "learn-lead" }, text);
+const gallery = (/** @type {Node[]} */ items) => el("div", { class: "learn-gallery" }, items);
+const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @type {Panel["draw"]} */
+function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, play }) {
+  const onPick = (/** @type {Entry} */ { start, run }) => play({ start, run });
+  const best = endings[0].objective;
+  const cards = endings.map((/** @type {Entry} */ ending, /** @type {number} */ rank) => {
+    const excess = percent(ending.objective / best - 1);
+    return thumbnail({ ...setting, points, spokes: false }, ending.sketch, {
+      title: rank ? `${excess} worse` : "The best found",
+      detail: `${formatNumber(ending.objective)}, from ${counted(ending.count, "start")}`,
+      onPick: () => onPick(ending),
+    });
+  });
+  return [
+    lead(
+      `${runs.length} starts on these points led to ${counted(nEndings, "ending")}. ` +
+        "Pick a picture or a dot to watch that run.",
+    ),
+    el(
+      "div",
+      { class: "learn-halves" },
+      gallery(cards),
+      distribution(runs, setting.objective ?? "", onPick),
+    ),
+  ];
+}
+
+/** @type {Panel["draw"]} */
+function drawCenters({ points, results, most_optimal: mostOptimal }, { setting, play }) {
+  const cards = results.map((/** @type {Entry} */ { name, sketch, run, proven }) => {
+    const center = name === "mean" ? "mean" : "medoid";
+    const isWatchable = name === center;
+    const marker = name === "mean" ? "round" : "square";
+    const exact = proven ? "Proven to be the optimum" : "The best found within the limit";
+    return thumbnail({ points, cells: setting.cells, marker }, sketch, {
+      title: NAMES[name],
+      detail: run ? `Best of 10 starts${isWatchable ? ". Watch it" : ""}` : exact,
+      onPick: isWatchable ? () => play({ center, run, start: "k-means++" }) : undefined,
+    });
+  });
+  const table = dataTable({
+    label: "The mean and the medoid, scored in both objectives",
+    columns: ["Centre", "Inertia", "Sum of distances", "Shift", "Misassigned"],
+    numeric: [1, 2, 3, 4],
+    rows: results.map((/** @type {Entry} */ result) => [
+      NAMES[result.name],
+      result.inertia.toFixed(4),
+      result.distances.toFixed(4),
+      result.shift?.toFixed(4) ?? "–",
+      percent(result.misassigned),
+    ]),
+  });
+  const note =
+    "Shift is how far the outliers moved the centres, on average. Misassigned is the share of " +
+    "points outside their true group's cluster. The exact p-median is solved for up to " +
+    `${mostOptimal} points.`;
+  return [
+    lead("The mean seeks the least inertia, and the medoid the least sum of distances."),
+    gallery(cards),
+    table,
+    el("p", { class: "muted small" }, note),
+  ];
+}
+
+/** @type {Panel["draw"]} */
+function drawMethods({ points, results }) {
+  const cards = results.map((/** @type {Entry} */ result) => {
+    const { name, sketch, misassigned, refusal, most_rows: mostRows } = result;
+    if (refusal) return notice("note", refusal);
+    const facts = [
+      misassigned != null && `${percent(misassigned)} misassigned`,
+      name === "dbscan" && `${counted(result.n_clusters, "cluster")}, ${result.n_noise} as noise`,
+    ];
+    const card = thumbnail({ points }, sketch, {
+      title: NAMES[name],
+      detail: facts.filter(Boolean).join("; "),
+    });
+    const limit = mostRows ? ` Up to ${counted(mostRows, "point")}.` : "";
+    card.append(el("small", null, SEEKS[name] + limit));
+    return card;
+  });
+  const advice = "Try the moons, the rings and the stretched groups: no method wins on all.";
+  return [lead(`The same points under five ideas of what a cluster is. ${advice}`), gallery(cards)];
+}
+
+/**
+ * @param {Entry[]} results
+ * @param {number} marked
+ * @param {(k: number) => void} onSelect
+ */
+function curvesOverK(results, marked, onSelect) {
+  const x = results.map(({ k }) => k);
+  return ["Inertia", "Silhouette"].map((name) => {
+    /** @param {number} k */
+    const select = (k) => {
+      curve.mark(k);
+      onSelect(k);
+    };
+    const curve = createCurve({ title: name, xLabel: "k", height: 190, onSelect: select });
+    const y = results.map((result) => result[name.toLowerCase()]);
+    curve.update({ series: [{ name, x, y }], marked });
+    return curve;
+  });
+}
+
+/** @type {Record<string, Panel>} */
+export const PANELS = {
+  starts: { title: "Other starts", draw: drawStarts },
+  centers: { title: "Mean or medoid", draw: drawCenters },
+  methods: { title: "When k-means is the wrong tool", draw: drawMethods },
+  k: {
+    title: "Choosing k",
+    draw: ({ results, is_sampled: isSampled }, { values, play }) => [
+      lead(
+        "The best clustering found for each k. Look for a bend in the inertia and a peak in the " +
+          `silhouette${isSampled ? " (of a sample)" : ""}, and pick a k to watch it.`,
+      ),
+      columns(
+        curvesOverK(results, values.k, (k) => play({ k, center: "mean", escape: true })).map(
+          (curve) => curve.element,
+        ),
+      ),
+    ],
+  },
+};

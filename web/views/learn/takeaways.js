@@ -1,0 +1,31 @@
+/** What a reader can take away from the stage: its picture, and the Python that repeats its run. */
+import { stageAsPng, stageAsSvg } from "../../charts/export.js";
+import { el } from "../../controls/element.js";
+import { download } from "../../controls/files.js";
+import { button, folded, row } from "../../controls/parts.js";
+
+/** @param {import("./figure.js").Figure} figure */
+export function createTakeaways(figure) {
+  const { stage } = figure.playback;
+  const code = el("code");
+  const copy = button("Copy", async () => {
+    await navigator.clipboard.writeText(code.textContent);
+    copy.textContent = "Copied";
+  });
+  copy.hidden = !navigator.clipboard;
+  const script = button("Save as a script", () => download("k-means.py", `${code.textContent}\n`));
+  const python = folded("Show the Python", el("pre", { tabindex: 0 }, code), row(copy, script));
+  const saveSvg = () => download("k-means.svg", stageAsSvg(stage), "image/svg+xml");
+  const savePng = async () => download("k-means.png", await stageAsPng(stage), "image/png");
+  return {
+    python,
+    pictures: row(button("Save SVG", saveSvg, "quiet"), button("Save PNG", savePng, "quiet")),
+
+    /** @param {import("./presets.js").Watched} run */
+    update(run) {
+      code.textContent = run.python;
+      copy.textContent = "Copy";
+      python.hidden = !run.python;
+    },
+  };
+}
