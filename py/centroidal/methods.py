@@ -147,31 +147,6 @@ def fit_method(
         from centroidal.kmeans.xmeans import XMeansSettings, fit_xmeans
 
         return (yield from fit_xmeans(points, weights, XMeansSettings(**options), watch))
-    return (yield from _fit_medoids(points, weights, options, watch))
+    from centroidal.medoid_method import fit_as_clustering
 
-
-def _fit_medoids(
-    points: Any, weights: Any, options: dict[str, Any], watch: bool
-) -> Work["Clustering"]:
-    import numpy as np
-
-    from centroidal.kmeans.fit import numbering
-    from centroidal.kmeans.results import Clustering
-    from centroidal.labelling import assign
-    from centroidal.medoids.fit import fit_medoids
-    from centroidal.medoids.problem import Problem
-    from centroidal.rows.checks import as_points, as_weights
-
-    points = as_points(points)
-    weights, metric = as_weights(weights, len(points)), options["metric"]
-    plan = yield from fit_medoids(
-        Problem(points, options["n_clusters"], metric=metric, weights=weights),
-        method="fasterpam" if options["algorithm"] == "auto" else options["algorithm"],
-        refine=bool(options["refine"]),
-        max_iter=options["max_iter"],
-        seed=options["random_state"],
-        watch=watch,
-    )
-    centers = points[plan.sites].astype(np.float64)
-    centers = centers[numbering(centers, np.bincount(plan.labels, weights, len(centers)))]
-    return Clustering(centers, assign(points, centers, metric)[0], plan.cost, plan.n_iter)
+    return (yield from fit_as_clustering(points, weights, options, watch))

@@ -19,6 +19,7 @@ from centroidal.work import Progress, Work, reporting
 
 # Values that are each repeated this often are groups, though none has any spread.
 _REPEATS_OF_A_GROUP = 5
+_PROGRESS = Progress("Choosing the number of clusters")
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,19 @@ class _Model(NamedTuple):
     centers: np.ndarray
 
 
-def information(weights: np.ndarray, inertia: float, n: int, d: int) -> float:
+def information(weights: np.ndarray, inertias: np.ndarray, n: int, d: int) -> float:
     """The criterion for round Gaussians of one variance; higher is better.
 
     Only the `n` distinct rows count as evidence, so the unit of the weights does not matter.
     """
-    shares = weights[weights > 0] / weights.sum()
+    shares, inertia = weights[weights > 0] / weights.sum(), inertias[weights > 0].sum()
     k = len(shares)
     if k >= n or not inertia:
         return -math.inf
     variance = inertia / weights.sum() * n / (d * (n - k))
-    *logs, log_variance, log_n = log(np.append(shares, [2 * math.pi * variance, n]))
-    likelihood = n * (shares * logs).sum() - n * d / 2 * log_variance - d * (n - k) / 2
-    return float(likelihood - k * (d + 1) / 2 * log_n)
+    logs = log(np.append(shares, [2 * math.pi * variance, n]))
+    likelihood = n * (shares * logs[:k]).sum() - n * d / 2 * logs[k] - d * (n - k) / 2
+    return float(likelihood - k * (d + 1) / 2 * logs[k + 1])
 
 
 def fit_xmeans(
@@ -64,26 +65,11 @@ def fit_xmeans(
     n = int(np.count_nonzero(splitter.has_weight))
     is_repeated = len(points) >= _REPEATS_OF_A_GROUP * n
     if n <= fewest or (is_repeated and n <= settings.max_clusters):
-        rows = splitter.points[splitter.has_weight]
-        return (
-            yield from splitter.conclude(np.resize(rows, (max(n, fewest), rows.shape[1])), 0, watch)
-        )
-
-    most = max(fewest, min(settings.max_clusters, n // 2))
-    search = _Search(splitter, n, fewest, most, watch)
-    state = yield from splitter.whole()
-    yield from search.consider(state)
-    while (grown := (yield from search.grow(state, forced=True))) is not None:
-        state = grown
-    # Merging cannot part two groups that share a centre, so the winner gets its own splits.
-    last_score = -math.inf
-    while search.best.score > last_score:
-        last_score = search.best.score
-        state = yield from reporting(splitter.settle(search.best.centers), search.progress)
-        yield from search.grow(state, forced=False)
-    centers = np.resize(
-        search.best.centers, (max(fewest, len(search.best.centers)), state.centers.shape[1])
-    )
+        centers = splitter.points[splitter.has_weight]
+    else:
+        most = max(fewest, min(settings.max_clusters, n // 2))
+        centers = yield from _Search(splitter, n, fewest, most, watch).run()
+    centers = np.resize(centers, (max(fewest, len(centers)), centers.shape[1]))
     return (yield from splitter.conclude(centers, settings.max_iter, watch))
 
 
@@ -93,63 +79,68 @@ class _Search:
     def __init__(self, splitter: Splitter, n: int, fewest: int, most: int, watch: bool) -> None:
         self._splitter, self._n, self._d = splitter, n, splitter.points.shape[1]
         self._fewest, self._most, self._watch, self._stage = fewest, most, watch, 0
-        self.best = _Model(-math.inf, splitter.points[:1])
-        self.progress = Progress("Choosing the number of clusters")
+        self._best = _Model(-math.inf, splitter.points[:1])
 
-    def _score(self, weights: np.ndarray, inertia: float) -> float:
+    def run(self) -> Work[np.ndarray]:
+        state = yield from self._splitter.whole()
+        yield from self._consider(state)
+        while (grown := (yield from self._grow(state, is_forced=True))) is not None:
+            state = grown
+        # The winner may still have two groups under one centre, or a spare centre between two.
+        last = _Model(-math.inf, state.centers)
+        while self._best.score > last.score:
+            last, state = self._best, (yield from self._settle(self._best.centers))
+            for merged in (yield from self._mergings(state))[:2]:
+                yield from self._consider((yield from self._settle(merged.centers)))
+            yield from self._grow(state, is_forced=False)
+        return self._best.centers
+
+    def _settle(self, centers: np.ndarray) -> Work[Partition]:
+        return reporting(self._splitter.settle(centers), _PROGRESS)
+
+    def _score(self, weights: np.ndarray, inertias: np.ndarray) -> float:
         is_allowed = np.count_nonzero(weights) >= self._fewest
-        return information(weights, inertia, self._n, self._d) if is_allowed else -math.inf
+        return information(weights, inertias, self._n, self._d) if is_allowed else -math.inf
 
-    def consider(self, state: Partition) -> Work[None]:
+    def _consider(self, state: Partition) -> Work[None]:
         """Score `state`, and the best that merging makes of it."""
-        score = self._score(state.weights, state.inertias.sum())
-        if score > self.best.score or self.best.score == -math.inf:
-            self.best = _Model(score, state.centers[state.weights > 0])
-        merged = yield from self._best_merging(state)
-        if merged.score > score:
-            state = yield from reporting(self._splitter.settle(merged.centers), self.progress)
-            yield from self.consider(state)
+        model = _Model(self._score(state.weights, state.inertias), state.centers[state.weights > 0])
+        if model.score > self._best.score or self._best.score == -math.inf:
+            self._best = model
+        merged = max([model, *(yield from self._mergings(state))], key=lambda each: each.score)
+        if merged is not model:
+            yield from self._consider((yield from self._settle(merged.centers)))
 
-    def grow(self, state: Partition, forced: bool) -> Work[Partition | None]:
-        """Split the clusters that gain by it, and if `forced` then the most spread of the rest."""
-        k, offers = len(state.centers), []
-        if k >= self._most:
-            return None
-        order = np.argsort(state.labels, kind="stable")
-        for parent, rows in enumerate(
-            np.split(order, np.cumsum(np.bincount(state.labels, minlength=k))[:-1])
-        ):
-            if state.inertias[parent]:
-                halves = yield from self._splitter.halve(rows, self.progress)
-                n, inertia = (
-                    int(np.count_nonzero(self._splitter.has_weight[rows])),
-                    halves.inertias.sum(),
-                )
-                whole = information(state.weights[[parent]], state.inertias[parent], n, self._d)
-                gains = information(halves.weights, inertia, n, self._d) > whole
-                if halves.weights.all() and (gains or forced):
-                    offers.append(
-                        (not gains, inertia - state.inertias[parent], parent, rows, halves)
-                    )
+    def _grow(self, state: Partition, is_forced: bool) -> Work[Partition | None]:
+        """Split the clusters that gain by it, and if forced then the most spread of the rest."""
+        k, splitter, offers = len(state.centers), self._splitter, []
+        for parent in np.flatnonzero(state.inertias).tolist() if k < self._most else ():
+            rows = np.flatnonzero(state.labels == parent)
+            halves = yield from splitter.halve(rows, _PROGRESS)
+            shape = int(np.count_nonzero(splitter.has_weight[rows])), self._d
+            whole = information(state.weights[[parent]], state.inertias[[parent]], *shape)
+            gains = information(halves.weights, halves.inertias, *shape) > whole
+            if halves.weights.all() and (gains or is_forced):
+                change = halves.inertias.sum() - state.inertias[parent]
+                offers.append((not gains, change, parent, rows, halves))
         offers = sorted(offers, key=lambda offer: offer[:3])[: self._most - k]
         if not offers:
             return None
-        before = state.centers
+        before, self._stage = state.centers, self._stage + 1
         for *_, parent, rows, halves in offers:
             state = state.split(parent, rows, halves)
-        self._stage += 1
-        yield self._splitter.step(
-            self._stage, before, state, [offer[2] for offer in offers], self._watch
+        yield splitter.step(self._stage, before, state, [offer[2] for offer in offers], self._watch)
+        settling = (
+            splitter.settle(state.centers, True) if self._watch else self._settle(state.centers)
         )
-        settling = self._splitter.settle(state.centers, self._watch)
-        state = yield from (settling if self._watch else reporting(settling, self.progress))
-        yield from self.consider(state)
+        state = yield from settling
+        yield from self._consider(state)
         return state
 
-    def _best_merging(self, state: Partition) -> Work[_Model]:
-        """Ward's rule, which needs only the centres and their weights."""
-        centers, weights = state.centers[state.weights > 0], state.weights[state.weights > 0]
-        inertia, best = float(state.inertias.sum()), _Model(-math.inf, centers)
+    def _mergings(self, state: Partition) -> Work[list[_Model]]:
+        """After the first two merges by Ward's rule, and after the best of those that follow."""
+        used = state.weights > 0
+        centers, weights, inertias = state.centers[used], state.weights[used], state.inertias[used]
 
         def costs_of(one: int) -> np.ndarray:
             shares = weights / (weights + weights[one])
@@ -157,15 +148,16 @@ class _Search:
             costs[one] = math.inf
             return np.where(weights > 0, costs, math.inf)
 
-        table = np.array([costs_of(one) for one in range(len(centers))])
+        table, models = np.array([costs_of(one) for one in range(len(centers))]), []
         for _ in range(len(centers) - self._fewest):
             kept, gone = divmod(int(table.argmin()), len(centers))
-            inertia += table[kept, gone]
+            inertias[kept] += inertias[gone] + table[kept, gone]
             weights[kept] += weights[gone]
             centers[kept] += (centers[gone] - centers[kept]) * (weights[gone] / weights[kept])
             weights[gone], table[gone], table[:, gone] = 0, math.inf, math.inf
             table[kept] = table[:, kept] = costs_of(kept)
-            if (score := self._score(weights, inertia)) > best.score:
-                best = _Model(score, centers[weights > 0])
-            yield self.progress
-        return best
+            score = self._score(weights, inertias)
+            if len(models) < 3 or score > models[2].score:
+                models[2:] = [_Model(score, centers[weights > 0])]
+            yield _PROGRESS
+        return models

@@ -39,6 +39,7 @@ def test_a_worker_may_die_in_the_middle_of_a_fit():
         assert count > 0
         os.kill(process, signal.SIGKILL)
         result = finish(work)
+        client.wait_for_workers(2)
         assert {count for count, _ in shards_held()} == {0}
     assert_same(result, finish(fit_method(points, None, options)))
 
