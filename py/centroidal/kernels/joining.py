@@ -16,7 +16,7 @@ def _is_formula(data: U8, start: int, stop: int) -> bool:
     """A sign starts a formula unless one number, with any unit, or only punctuation follows."""
     first = at(data, start)
     if start == stop or (first != MINUS and first != PLUS):
-        return start < stop and (first == EQUALS or first == AT_SIGN)  # noqa: SIM109
+        return start < stop and ((first == EQUALS) | (first == AT_SIGN))
     has_digit = has_operator = False
     for position in range(start + 1, stop):
         byte = at(data, position)
@@ -26,7 +26,7 @@ def _is_formula(data: U8, start: int, stop: int) -> bool:
             return True
         elif byte == 94 or byte == 124 or (byte < 63 and OPERATORS >> byte & 1):
             in_exponent = at(data, position - 1) | 32 == LETTER_E and (
-                byte == MINUS or byte == PLUS
+                (byte == MINUS) | (byte == PLUS)
             )
             has_operator |= not in_exponent
     return has_digit and has_operator

@@ -46,7 +46,7 @@ def _scaled(digits: int, power: int, was_cut: bool, tens: F64) -> float:
 def _numeral(data: U8, position: int, stop: int, tens: F64) -> tuple[float, int]:
     """The value, or infinity, and the tally that the cell counts in, or -1."""
     sign = at(data, position)
-    position += sign == MINUS or sign == PLUS
+    position += (sign == MINUS) | (sign == PLUS)
     first, mark = position, -1
     digits = n_cut = 0
     while position < stop:
@@ -75,7 +75,7 @@ def _numeral(data: U8, position: int, stop: int, tens: F64) -> tuple[float, int]
         if at(data, position) | 32 != LETTER_E:
             return np.inf, UNREAD
         direction = at(data, position + 1)
-        position += 1 + (direction == MINUS or direction == PLUS)  # noqa: SIM109
+        position += 1 + ((direction == MINUS) | (direction == PLUS))
         if not 0 < stop - position <= 3:
             return np.inf, UNREAD
         exponent = 0

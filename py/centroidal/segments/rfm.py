@@ -29,15 +29,14 @@ OPTIONS = (
 )
 
 _KEY = r"( ?(id|no|nr|number|num|code|key|ref|#))"
-_PEOPLE = (
-    "customer|cust|client|cliente|kunden?|buyer|shopper|member|user|account|donor|guest|contact"
-)
+_PEOPLE = "(customer|cust|cliente?|kunden?|buyer|shopper|member|user|account|donor|guest|contact)"
+_SUMS = "(amount|amt|total|revenue|sales|spend|spent|value|payment|paid|betrag|umsatz|montant)"
 # For each part, the names that it goes by, best first.
 _NAMES = {
     "customer": (
-        rf"({_PEOPLE}) ?unique{_KEY}",
-        rf"({_PEOPLE}){_KEY}|id ({_PEOPLE})|kundennummer",
-        rf"({_PEOPLE})( name| email)?",
+        rf"{_PEOPLE} ?unique{_KEY}",
+        rf"{_PEOPLE}{_KEY}|id {_PEOPLE}|kundennummer",
+        rf"{_PEOPLE}( name| email)?",
         r".*e ?mail.*",
     ),
     "date": (
@@ -46,7 +45,7 @@ _NAMES = {
     ),
     "amount": (
         r"(line |order |net |grand )?(total|amount)( amount| price| value| paid| spent| sales)?",
-        r"(?!.*(tax|vat|discount|shipping|unit|quantity|qty|items)).*\b(amount|amt|total|revenue|sales|spend|spent|value|payment|paid|betrag|umsatz|montant|importe)\b.*",
+        rf"(?!.*(tax|vat|discount|shipping|unit|quantity|qty|items)).*\b{_SUMS}\b.*",
     ),
     "quantity": (r".*\b(quantity|qty|units|menge|anzahl|cantidad)\b.*",),
     "price": (r"unit ?price.*|price (each|per unit)", r".*(price|preis|prix|precio).*"),
@@ -105,7 +104,8 @@ def _resolved(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
         if not parts[part]:
             names = ", ".join(column.name for column in table.columns[:30])
             raise InputError(
-                f"RFM cannot tell which column of {table.name} is the {part}. Name it (--{part}); the columns are {names}."
+                f"RFM cannot tell which column of {table.name} is the {part}. "
+                f"Name it (--{part}); the columns are {names}."
             )
     return parts | {"invoice": parts["invoice"] or "none"}
 
@@ -171,7 +171,8 @@ def customers(
     ):
         if len(out := np.flatnonzero(is_out & is_used)):
             notes.append(
-                f"{len(out):,} of {table.n_rows:,} transactions {why} and are left out, first row {table.line(out[0])}."
+                f"{len(out):,} of {table.n_rows:,} transactions {why} "
+                f"and are left out, first row {table.line(out[0])}."
             )
             is_used[out] = False
     if not is_used.any():
@@ -222,10 +223,12 @@ def _figures(
     monetary = np.bincount(who, np.rint(amounts * 1e6), count) / 1e6
     if n_returns := np.count_nonzero(~is_purchase):
         notes.append(
-            f"{n_returns:,} of the transactions are returns. They lower Monetary, and are no purchases."
+            f"{n_returns:,} of the transactions are returns. "
+            "They lower Monetary, and are no purchases."
         )
     if n_idle := np.count_nonzero(frequency == 0):
         notes.append(
-            f"{n_idle:,} of the customers only returned goods; their Recency is that of the last return."
+            f"{n_idle:,} of the customers only returned goods; "
+            "their Recency is that of the last return."
         )
     return recency, frequency.astype(np.float64), monetary

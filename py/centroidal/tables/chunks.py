@@ -9,17 +9,17 @@ from centroidal.kernels.cells import PADDING
 from centroidal.tables.delimited import as_utf8, find_encoding, find_separator, split_delimited
 from centroidal.tables.grid import Grid
 from centroidal.tables.interpret import read_columns
-from centroidal.tables.layout import data_rows, split_footer
+from centroidal.tables.layout import data_rows, split_footer, without_empty_rows
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.read import opened, read_table, understand
-from centroidal.tables.reading import Reading
+from centroidal.tables.reading import AUTOMATIC, Reading
 from centroidal.tables.source import Source
 from centroidal.tables.table import Table
 from centroidal.work import finish
 
 
 def read_chunks(
-    path: Path, reading: Reading = Reading(), chunk_bytes: int = 1 << 24
+    path: Path, reading: Reading = AUTOMATIC, chunk_bytes: int = 1 << 24
 ) -> Iterator[Table]:
     """Every chunk has the columns and roles of the first, but its own levels and warnings."""
     with opened(path) as stream:
@@ -46,7 +46,7 @@ def read_chunks(
     for source in sources:
         notes: list[str] = []
         body, footer = split_footer(
-            source.grid.take(source.grid.filled > 0), layout.width, layout.top, notes
+            without_empty_rows(source.grid), layout.width, layout.top, notes
         )
         body = data_rows(path.name, body, layout.header, layout.width, notes)
         if len(body):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.tables.reading import Role, Spelling
+from centroidal.tables.reading import UNSTATED, Role, Spelling
 
 DAY = 86_400  # seconds
 
@@ -49,7 +49,7 @@ class Column:
     levels: tuple[str, ...] = ()  # the commonest spelling of each, in the order of `category_key`
     unit: str = ""  # written in the cells; "%" was divided by 100, and "time" is a time of day
     sentinel: float | None = None  # a number that was taken for a blank
-    spelling: Spelling = Spelling()  # what the cells or the user settled
+    spelling: Spelling = UNSTATED  # what the cells or the user settled
     reason: str = ""  # for the role, where that is not plain
     notes: tuple[str, ...] = ()
     ambiguities: tuple[Ambiguity, ...] = ()
@@ -67,6 +67,27 @@ class Column:
         shown = value * 100 if self.unit == "%" else value
         digits = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown:.4g}"
         return digits + self.unit if self.unit == "%" else f"{digits} {self.unit}".strip()
+
+
+@dataclass(frozen=True)
+class Request:
+    """One column to read."""
+
+    name: str
+    position: int
+    is_named: bool = True
+    role: Role | None = None  # worked out unless given
+    stated: Spelling = UNSTATED  # binding
+    usual: Spelling = UNSTATED  # for what the cells leave open
+    has_points: bool = False  # its fractions were stored as numbers, so their mark is a point
+
+    @property
+    def blank(self) -> Column:
+        """The column before any cell is read."""
+        missing = self.usual.missing if self.stated.missing is None else self.stated.missing
+        return Column(
+            self.name, self.position, "constant", spelling=replace(self.stated, missing=missing)
+        )
 
 
 def category_key(text: str) -> str:

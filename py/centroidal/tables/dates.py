@@ -31,9 +31,11 @@ _FILLER = re.compile(
 )
 _CLOCK = re.compile(
     r"(?:^|(?<=0)t|[ ,_]+)(?P<clock>00?(?P<mark>[:.])00(?:(?P=mark)00(?:[.,]0+)?)?)"
-    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)? ?(?:(?P<sign>[-+])(?P<offset>00:?00|00))?(?: utc)?$"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?"
+    r" ?(?:(?P<sign>[-+])(?P<offset>00:?00|00))?(?: utc)?$"
 )
 SPREADSHEET_EPOCH = 25_569  # 1970-01-01 as a spreadsheet counts days
+SERIALS = 10_000, 80_000  # such counts, from 1927 to 2119
 
 
 class Pattern(NamedTuple):
@@ -122,20 +124,29 @@ def _days(pattern: Pattern, runs: list[tuple[np.ndarray, int]], order: str) -> n
     return days + _clock_days(runs[len(fields) :], pattern.clock) if pattern.clock else days
 
 
-def read_dates(grid: Grid, position: int, only: str | None) -> dict[str, np.ndarray]:
+def read_dates(
+    grid: Grid, position: int, only: str | None
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
     """The column under each order that its cells leave open, or `only`; "time" is times of day.
 
-    Blank cells are NaN, and those that do not fit are infinite.
+    Blank cells are NaN, and those that do not fit are infinite. Also marks the cells whose
+    order is open.
     """
-    base = np.full(len(grid), np.inf)
+    base, is_open = np.full(len(grid), np.inf), np.zeros(len(grid), bool)
     dated: list[tuple[Shape, Pattern]] = []
     for shape in grid.shapes(position):
         if pattern := find_pattern(shape.text):
             dated.append((shape, pattern))
+            is_open[shape.rows] = pattern.fields == "???"
+        elif re.fullmatch(r"0{5}([.,]0{1,20})?", shape.text):
+            days = sum(
+                run / 10.0 ** (at * size) for at, (run, size) in enumerate(shape.digit_runs())
+            )
+            is_serial = (days >= SERIALS[0]) & (days < SERIALS[1])
+            base[shape.rows] = np.where(is_serial, days - SPREADSHEET_EPOCH, np.inf)
         elif is_blank(shape.text):
             base[shape.rows] = np.nan
-    open_shapes = [shape.text for shape, pattern in dated if pattern.fields == "???"]
-    orders = [only or "ymd"] if only or not open_shapes else ["dmy", "mdy", "ymd"]
+    orders = [only or "ymd"] if only or not is_open.any() else ["dmy", "mdy", "ymd"]
     if all(not pattern.fields or shape.text.endswith(".00.00") for shape, pattern in dated):
         orders.append("time")
     readings = {order: base.copy() for order in orders}
@@ -144,11 +155,30 @@ def read_dates(grid: Grid, position: int, only: str | None) -> dict[str, np.ndar
         for order, values in readings.items():
             if pattern.fields or order == "time":
                 values[shape.rows] = _days(pattern, runs, order)
-    return readings
+    return readings, is_open
+
+
+def undo_swap(days: np.ndarray, is_open: np.ndarray) -> bool:
+    """Repair, in place, a column that a spreadsheet took in the wrong order; tell if it was one.
+
+    It has then converted just the dates with a day up to 12, and left all others as text.
+    """
+    stored, texts = np.isfinite(days) & ~is_open, np.isfinite(days) & is_open
+    if min(np.count_nonzero(stored), np.count_nonzero(texts)) < 10:
+        return False
+    whole = np.floor(np.where(stored | texts, days, 0)).astype(np.int64).astype("M8[D]")
+    months = whole.astype("M8[M]")
+    day, (year, month) = (whole - months).astype(int) + 1, np.divmod(months.astype(int), 12)
+    if np.any(day[stored] > 12) or np.any(day[texts] <= 12):
+        return False
+    days[stored] = (
+        civil_days(year[stored] + 1970, day[stored], month[stored] + 1) + days[stored] % 1
+    )
+    return True
 
 
 def counted_days(values: np.ndarray, is_known_date: bool) -> np.ndarray | None:
-    """Numbers as dates, if they are all of one kind: yyyymmdd, Unix time or a spreadsheet's days."""
+    """Numbers as dates, if all are of one kind: yyyymmdd, Unix time or a spreadsheet's days."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if 1900_00_00 < low <= high < 2200_00_00:
         days = civil_days(values // 10_000, values // 100 % 100, values % 100)
@@ -157,5 +187,5 @@ def counted_days(values: np.ndarray, is_known_date: bool) -> np.ndarray | None:
     for per_second in (1, 1e3, 1e6, 1e9):
         if 3e8 <= low / per_second <= high / per_second < 4e9:
             return values / per_second / DAY
-    earliest = 1 if is_known_date else 10_000
-    return values - SPREADSHEET_EPOCH if earliest <= low <= high < 80_000 else None
+    earliest = 1 if is_known_date else SERIALS[0]
+    return values - SPREADSHEET_EPOCH if earliest <= low <= high < SERIALS[1] else None

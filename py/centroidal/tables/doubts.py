@@ -1,8 +1,8 @@
 """Settles what a column's own cells leave open, and names what the whole file leaves open."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,48 +31,64 @@ def _question(names: list[str], option: str, finding: str, meanings: dict[str, s
     return Ambiguity(finding, option, tuple(choices))
 
 
-def firm_decimal(votes: Counter[str]) -> str | None:
-    commoner = max(("point", "comma"), key=votes.__getitem__)
-    return commoner if votes[commoner] else None
+class DoubtfulMark(NamedTuple):
+    """A cell such as 1,234, in a column that has no other kind of mark."""
+
+    text: str
+    row: int
+    fraction: str  # the decimal mark under which it is one
+    grouping: str
+    has_hundreds: bool  # the cells without a mark reach three digits, and never four
+    is_grouping: bool  # beyond doubt
 
 
-def settle_decimal(column: Column, numerals: Numerals, habits: Habits, usual: str | None) -> Column:
-    """For a column whose only marks are like that of 1,234. `usual` is what earlier files had."""
+def doubtful_mark(numerals: Numerals) -> DoubtfulMark | None:
     present = numerals.grid.take(~np.isnan(numerals.values))
     for sample in (present.spread(200), present):
-        texts = sample.texts(column.position)
-        if found := {
-            row: mark for row, text in enumerate(texts) if (mark := _DOUBTFUL.search(text))
-        }:
+        texts = sample.texts(numerals.position)
+        if found := {row: hit for row, text in enumerate(texts) if (hit := _DOUBTFUL.search(text))}:
             break
     else:
-        return column
+        return None
     row, mark = next(iter(found.items()))
-    fraction, grouping = ("point", "comma") if mark[1] == "." else ("comma", "point")
-    others = (take_apart(text) for index, text in enumerate(texts) if index not in found)
-    has_hundreds = 0 < max((len(form.digits.lstrip("0")) for form in others if form), default=0) < 4
-    known = next(iter(habits.decimals)) if len(habits.decimals) == 1 else usual
+    others = filter(None, map(take_apart, {t for at, t in enumerate(texts) if at not in found}))
+    longest = max((len(form.digits.lstrip("0")) for form in others), default=0)
     # Nobody writes both 950 and 1,200 for fractions: one would be 950,000 or the other 1,2.
-    if has_hundreds and any(each[2] == "0" for each in found.values()):
-        decimal, is_sure = grouping, True
-    elif known:
-        decimal, is_sure = known, True
-    elif habits.separator == "semicolon":
-        decimal, is_sure = "comma" if has_hundreds else fraction, False
-    else:
-        decimal, is_sure = "point", fraction == "point"
-    column = column.spelled(decimal=decimal)
-    if is_sure:
-        return column
+    ends_in_zero = any(hit[2] == "0" for hit in found.values())
+    is_grouping = (0 < longest < 4 and ends_in_zero) or (longest == 3 and len(found) >= 10)
+    fraction, grouping = ("point", "comma") if mark[1] == "." else ("comma", "point")
+    return DoubtfulMark(mark[0], sample.numbers[row], fraction, grouping, longest == 3, is_grouping)
+
+
+def settle_decimal(
+    column: Column, doubt: DoubtfulMark, habits: Habits, usual: str | None
+) -> Column:
+    """`usual` is what earlier files had."""
+    if known := next(iter(habits.decimals)) if len(habits.decimals) == 1 else usual:
+        return column.spelled(decimal=known)
+    is_continental = habits.separator == "semicolon" or "comma" in habits.decimals
+    if doubt.fraction == "point" and not is_continental and not doubt.has_hundreds:
+        return column.spelled(decimal="point")
+    is_fraction = not doubt.has_hundreds and (is_continental or doubt.fraction == "point")
+    is_fraction |= doubt.fraction == "point" and habits.separator == "comma"
+    likelier = doubt.fraction if is_fraction else doubt.grouping
     meanings = {
-        fraction: f"{mark[0].replace(',', '.')}, a fraction",
-        grouping: mark[0].replace(mark[1], ""),
+        doubt.fraction: f"a fraction, {doubt.text.replace(',', '.')}",
+        doubt.grouping: f"thousands, {re.sub('[.,]', '', doubt.text)}",
     }
+    meanings = {likelier: meanings.pop(likelier), **meanings}
+    finding = f"In {column.name}, the mark in {doubt.text} (row {doubt.row}) is ambiguous."
+    question = _question([column.name], "decimal", finding, meanings)
+    return replace(column.spelled(decimal=likelier), ambiguities=(question,))
+
+
+def swap_question(name: str, order: str) -> Ambiguity:
     finding = (
-        f"In {column.name}, {mark[0]} (row {sample.numbers[row]}) may be a fraction or thousands."
+        f"In {name}, a spreadsheet seems to have swapped day and month wherever it could: "
+        "only the dates that it could not swap are still text."
     )
-    meanings = {decimal: meanings.pop(decimal), **meanings}
-    return replace(column, ambiguities=(_question([column.name], "decimal", finding, meanings),))
+    repaired, stored = Choice("swapped back", ()), Choice("the stored dates", (f"{name}={order}",))
+    return Ambiguity(finding, "date_order", (repaired, stored))
 
 
 def _span(days: np.ndarray) -> float:

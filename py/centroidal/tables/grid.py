@@ -122,7 +122,7 @@ def masked(raw: bytes) -> bytes:
 
 
 def split_text(text: bytearray, separator: int, is_whole: bool = True) -> Grid:
-    """Find the cells of `text`, which the grid takes over. Without `is_whole` it may end in quotes."""
+    """Find the cells of `text`, and take it over. Without `is_whole` it may end within quotes."""
     head = text[:_GUESS_BYTES]
     growth = 1.2 * len(text) / max(len(head), 1)
     n_rows = int(max(head.count(b"\n"), head.count(b"\r")) * growth) + 2

@@ -19,10 +19,12 @@ _CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢£¥€₹₩₽₺₪₫₴₦₱฿]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN"
     r"|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|Rs\.?|Rp|kr\.?|Fr\.|%)"
 )
+_LETTER = r"[^\W\d_]"
 _WRITTEN = re.compile(
-    rf"(?P<open>\()? ?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?(open)|(?P<late>\()?)(?P<inner>-)? ?"
-    r"(?P<core>\d(?:[\d.,' ]*\d)?[.,]?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?(?P<trailing>-)?"
-    rf"(?P<early>\))? ?(?P<after>{_CURRENCY}|(?:°|[^\W\d_])(?:[^\W\d_]|[/°.]){{0,9}}[23]?)? ?(?P<close>\))?"
+    rf"(?P<open>\()? ?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?(open)|(?P<late>\()?)"
+    r"(?P<inner>-)? ?(?P<core>\d(?:[\d.,' ]*\d)?[.,]?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<trailing>-)?(?P<early>\))? ?"
+    rf"(?P<after>{_CURRENCY}|(?:°|{_LETTER})(?:{_LETTER}|[/°.]){{0,9}}[23]?)? ?(?P<close>\))?"
 )
 _CORES = {
     name: re.compile(

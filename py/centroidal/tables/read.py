@@ -8,12 +8,21 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from centroidal.errors import InputError
+from centroidal.tables.columns import Request
 from centroidal.tables.delimited import as_utf8, find_encoding, find_separator, split_delimited
 from centroidal.tables.doubts import Habits
-from centroidal.tables.interpret import Request, read_columns
+from centroidal.tables.interpret import read_columns
 from centroidal.tables.layout import Layout, column_names, find_layout
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.reading import DATE_ORDERS, DECIMALS, ROLES, Reading, Role, Spelling
+from centroidal.tables.reading import (
+    AUTOMATIC,
+    DATE_ORDERS,
+    DECIMALS,
+    ROLES,
+    Reading,
+    Role,
+    Spelling,
+)
 from centroidal.tables.source import Source
 from centroidal.tables.table import Table, find_name, no_such_column
 from centroidal.work import Progress, Work
@@ -39,7 +48,7 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         ) from None
 
 
-def read_table(path: Path, reading: Reading = Reading()) -> Work[Table]:  # noqa: B008
+def read_table(path: Path, reading: Reading = AUTOMATIC) -> Work[Table]:
     """The format is told by the file's first bytes, whatever its name says."""
     raw = yield from _read_bytes(path)
     if raw.startswith(b"\x93NUMPY") or path.suffix.lower() == ".fvecs":
@@ -139,7 +148,8 @@ def by_column(
         value = value.lower() if allowed else value
         if allowed and value not in allowed:
             raise InputError(
-                f"--{option} has {item!r}, but takes {', '.join(allowed)}, after COLUMN= for one column."
+                f"--{option} has {item!r}, but takes {', '.join(allowed)}. "
+                "Put COLUMN= before it for one column."
             )
         index = find_name(name, names) if has_name else None
         if has_name and index is None:

@@ -21,12 +21,7 @@ READING_OPTIONS = (
     Option("roles", "texts", (), f"COLUMN=ROLE, where a role is one of {', '.join(ROLES)}."),
     Option("decimal", "texts", (), "The decimal mark, point or comma; COLUMN=MARK for one column."),
     Option("date_order", "texts", (), "dmy, mdy or ymd; COLUMN=ORDER for one column."),
-    Option(
-        "missing",
-        "texts",
-        (),
-        "Values that stand for a blank; COLUMN=VALUE for one column, and none to keep every number.",
-    ),
+    Option("missing", "texts", (), "Values that stand for a blank, or none; COLUMN=VALUE for one."),
 )
 
 
@@ -58,3 +53,6 @@ class Spelling:
     decimal: str | None = None  # a key of DECIMALS
     date_order: str | None = None
     missing: tuple[str, ...] | None = None
+
+
+AUTOMATIC, UNSTATED = Reading(), Spelling()

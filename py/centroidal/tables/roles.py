@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from centroidal.tables.columns import name_words
+from centroidal.tables.columns import Request, name_words
 from centroidal.tables.reading import Role
 
 Verdict = tuple[Role, str]  # with the reason, where there is one to give
@@ -46,37 +46,29 @@ def may_name_a_date(name: str) -> bool:
     return (name_words(name) or [""])[-1] in _DATE_ENDINGS
 
 
-def number_role(
-    name: str, values: np.ndarray, n_padded: int, is_first: bool, is_named: bool
-) -> Verdict:
-    """`values` has no blanks, and is not constant."""
-    head = values[:64]
+def number_role(request: Request, values: np.ndarray, n_padded: int) -> Verdict:
+    """`values` has no blanks, and is not constant. `n_padded` of them had leading zeros."""
+    head, name = values[:64], request.name
     if np.any(head != np.rint(head)) or np.any(values != np.rint(values)):
         return "number", ""
     count, low, high = len(values), values.min(), values.max()
     if names_a_key(name):
         return "identifier", "named like one"
-    words = name_words(name) or [""]
-    if (
-        words[-1] in _KINDS
-        and 0 <= low < high < 1000
-        and len(np.unique(values)) <= min(30, count / 4)
-    ):
+    is_kind = (name_words(name) or [""])[-1] in _KINDS and 0 <= low < high < 1000
+    if is_kind and len(np.unique(values)) <= min(30, count / 4):
         return "category", "a few codes under a name like a category's"
-    if _may_name_a_key(name) and low >= 0:
-        # A count also ends in "number", but repeats its few small values.
-        if low >= 1000 or (
-            len(np.unique(values)) > max(count / 4, 1) and (high >= 30 or high - low + 1 == count)
-        ):
-            return "identifier", "named like one"
+    is_range = high - low + 1 == count and len(np.unique(values)) == count
+    # A count also ends in "number", but repeats its few small values.
+    if _may_name_a_key(name) and (
+        is_range or low >= 1000 or (low >= 0 and high >= 30 and 4 * len(np.unique(values)) > count)
+    ):
+        return "identifier", "named like one"
     if n_padded > count / 100 and high >= 100:
         return "identifier", "has leading zeros"
-    is_years = low >= 1800 and high <= 2200
-    if high - low + 1 == count and not is_years and len(np.unique(values)) == count:
-        is_rising = bool(np.all(np.diff(values) == 1))
-        if (count >= 20 and (is_first or (is_rising and low <= 1))) or (
-            is_first and is_rising and not is_named
-        ):
+    if is_range and not 1800 <= low < high <= 2200:
+        is_rising, is_first = bool(np.all(np.diff(values) == 1)), request.position == 0
+        is_index = is_first and is_rising and not request.is_named and low <= 1
+        if is_index or (count >= 20 and (is_first or (is_rising and low <= 1))):
             return "identifier", "numbers the rows"
     return "number", ""
 

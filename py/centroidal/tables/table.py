@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.tables.columns import Ambiguity, Column, category_key, name_words
+from centroidal.tables.columns import Ambiguity, Column, Request, category_key, name_words
 from centroidal.tables.doubts import Habits
-from centroidal.tables.interpret import Request, read_columns
+from centroidal.tables.interpret import read_columns
 from centroidal.tables.layout import Layout
 from centroidal.tables.reading import Role, Spelling
 from centroidal.tables.source import Source

@@ -40,7 +40,7 @@ def read_workbook(name: str, raw: bytearray, chosen: str | None) -> Work[Source]
         if not names:
             raise InputError(f"{name} has no sheet of cells. Choose another file.")
         sheet = (
-            book.get_sheet_by_name(_named(name, names, chosen))
+            _sheet(book, _named(name, names, chosen))
             if chosen
             else _main_sheet(book, visible or names)
         )
@@ -77,11 +77,15 @@ def _named(file: str, names: list[str], chosen: str) -> str:
     return names[index]
 
 
+def _sheet(book: Any, name: str) -> Any:
+    return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
 def _main_sheet(book: Any, names: list[str]) -> Any:
     """The first that is not dwarfed by another, as notes and summaries are by the data."""
     seen = []
     for name in names:
-        seen.append(sheet := book.get_sheet_by_name(name))
+        seen.append(sheet := _sheet(book, name))
         if sheet.height * sheet.width > 5000:
             break
     largest = max(each.height * each.width for each in seen)

@@ -123,8 +123,13 @@ def _write_text(
             out[: join_cells(own.cells, added.cells, columns, separator, line_end, out)].data
         )
 
+    def write_aside(grid: Grid | None) -> None:
+        if grid:
+            write(grid, grid_of([[""] * len(grid)]), len(names) - len(extra), len(extra))
+
     header = grid_of([[_protected(name)] for name in names])
     write(header, header, len(names), 0)
+    write_aside(layout and layout.units)
     step = _BLOCK_CELLS // len(names) + 1
     for start in range(0, table.n_rows, step):
         rows = slice(start, min(start + step, table.n_rows))
@@ -139,8 +144,7 @@ def _write_text(
             len(extra),
         )
         yield Progress("Writing rows", start / table.n_rows)
-    if layout and len(layout.footer):
-        write(layout.footer, grid_of([[""] * len(layout.footer)]), layout.width, len(extra))
+    write_aside(layout and layout.footer)
 
 
 def _protected(text: str) -> str:

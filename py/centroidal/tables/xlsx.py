@@ -3,6 +3,8 @@
 import re
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import BinaryIO
 
 import numpy as np
@@ -37,7 +39,8 @@ def _relations(*targets: tuple[str, str]) -> str:
 
 _PARTS = {
     "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-    '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+    '<Default Extension="rels" '
+    'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
     '<Default Extension="xml" ContentType="application/xml"/>'
     f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>'
     f'<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{_TYPE}.worksheet+xml"/>'
@@ -69,6 +72,7 @@ _SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
 # A spreadsheet would drop leading zeros, and all digits after the fifteenth.
 _SAFE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+_STORED_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(e[-+]?[0-9]+)?")
 
 
 def _text_cell(text: str, style: str = "") -> str:
@@ -80,42 +84,67 @@ def _text_cell(text: str, style: str = "") -> str:
     return f'<c t="inlineStr"{style}><is><t{space}>{safe}</t></is></c>'
 
 
+def _date_cell(days: float, style: int) -> str | None:
+    """Spreadsheets count a 29 February 1900, and nothing before that year."""
+    serial = days + SPREADSHEET_EPOCH
+    return f'<c s="{style}"><v>{serial!r}</v></c>' if serial > 60 else None
+
+
+def _stored_cell(text: str) -> str | None:
+    """A cell that a workbook held as a number, a truth value, a date or a time."""
+    if text in ("TRUE", "FALSE"):
+        return f'<c t="b"><v>{int(text == "TRUE")}</v></c>'
+    if _STORED_NUMBER.fullmatch(text):
+        return f"<c><v>{text}</v></c>"
+    is_time = text[2:3] == ":"
+    with suppress(ValueError, TypeError):  # the latter for a time zone, which no cell can hold
+        moment = datetime.fromisoformat("1970-01-01 " * is_time + text)
+        days = (moment - datetime(1970, 1, 1)) / timedelta(days=1)
+        if is_time:
+            return f'<c s="{_TIME}"><v>{days!r}</v></c>'
+        return _date_cell(days, _MOMENT if ":" in text else _DATE)
+    return None
+
+
+def _read_cells(column: Column, values: np.ndarray) -> list[str | None]:
+    """Cells of a text file as the values that were read from them, where nothing is lost so."""
+    if column.role not in ("number", "date") or column.unit not in ("", "%", "time"):
+        return [None] * len(values)
+    if column.role == "date" and not column.unit:
+        style = _MOMENT if np.any(values % 1 > 0) else _DATE
+        return [_date_cell(days, style) for days in values.tolist()]
+    opening = f'<c s="{_PERCENT if column.unit == "%" else _TIME}">' if column.unit else "<c>"
+    return [
+        f"{opening}<v>{each!r}</v></c>" if abs(each) < 1e15 else None for each in values.tolist()
+    ]
+
+
 def _own_cells(
     grid: Grid, position: int, column: Column | None, rows: slice, is_typed: bool
 ) -> list[str]:
-    """Each distinct cell is spelled once: as the value that was read from it, or else as its text."""
+    """Each distinct cell is spelled once."""
     codes, first_rows, _, places = grid.distinct(position)
     texts = grid.take(first_rows).texts(position)
-    values, style = [np.nan] * len(texts), ""
-    if (
-        column
-        and column.values is not None
-        and column.role != "identifier"
-        and column.unit in ("", "%", "time")
-    ):
-        read = column.values[rows][first_rows]
-        if column.unit:
-            style = f' s="{_PERCENT if column.unit == "%" else _TIME}"'
-        elif column.role == "date":
-            style = f' s="{_MOMENT if np.any(read % 1 > 0) else _DATE}"'
-            # Spreadsheets count a 29 February 1900, and nothing before that year.
-            read = np.where(read + SPREADSHEET_EPOCH > 60, read + SPREADSHEET_EPOCH, np.nan)
-        values = read.tolist()
-    is_text = (grid.cells.data[places[first_rows] - 1] == ord('"')) & is_typed
-    is_words = column is not None and column.values is None and not is_typed
-    cells = []
-    for text, value, was_text in zip(texts, values, is_text.tolist(), strict=True):
-        if was_text:
-            cells.append(_text_cell(text))
-        elif value == value:
-            cells.append(f"<c{style}><v>{value!r}</v></c>")
-        elif not is_words and _SAFE_NUMBER.fullmatch(text):
-            cells.append(f"<c><v>{text}</v></c>")
-        elif is_typed and text in ("TRUE", "FALSE"):
-            cells.append(f'<c t="b"><v>{int(text == "TRUE")}</v></c>')
-        else:
-            cells.append(_text_cell(text))
-    return np.array(cells, object)[codes].tolist()
+    if is_typed:
+        # The text "1" and the number 1 share a code, and differ only in their quotes.
+        codes = 2 * codes + (grid.cells.data[places - 1] == ord('"'))
+        used = np.flatnonzero(np.bincount(codes))
+        cells = np.empty(2 * len(texts), object)
+        cells[used] = [
+            (code % 2 == 0 and _stored_cell(texts[code // 2])) or _text_cell(texts[code // 2])
+            for code in used.tolist()
+        ]
+        return cells[codes].tolist()
+    if column and column.values is None:
+        return np.array(list(map(_text_cell, texts)), object)[codes].tolist()
+    read: list[str | None] = [None] * len(texts)
+    if column and column.values is not None:
+        read = _read_cells(column, column.values[rows][first_rows])
+    written = [
+        cell or (f"<c><v>{text}</v></c>" if _SAFE_NUMBER.fullmatch(text) else _text_cell(text))
+        for cell, text in zip(read, texts, strict=True)
+    ]
+    return np.array(written, object)[codes].tolist()
 
 
 def _rows(columns: Sequence[Sequence[str]]) -> bytes:
@@ -127,9 +156,17 @@ def _rows(columns: Sequence[Sequence[str]]) -> bytes:
 def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: BinaryIO) -> Work[None]:
     layout, columns = table.layout, {column.position: column for column in table.columns}
     is_typed = table.source is not None and table.source.separator is None
-    n_rows = 1 + table.n_rows + (len(layout.footer) if layout else 0)
+    n_rows = 1 + table.n_rows + (len(layout.units) + len(layout.footer) if layout else 0)
     check_limit("The sheet", n_rows, _MAX_ROWS, "rows", _REMEDY)
     check_limit("The sheet", len(names), _MAX_COLUMNS, "columns", _REMEDY)
+
+    def aside(grid: Grid | None) -> bytes:
+        if not grid:
+            return b""
+        return _rows(
+            [_own_cells(grid, at, None, slice(0), is_typed) for at in range(grid.filled.max())]
+        )
+
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         for name, part in _PARTS.items():
             package.writestr(name, _DECLARATION + part)
@@ -137,6 +174,7 @@ def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: Binar
         with package.open("xl/worksheets/sheet1.xml", "w", force_zip64=is_huge) as sheet:
             sheet.write(_opening(names, n_rows).encode())
             sheet.write(_rows([[_text_cell(name, f' s="{_BOLD}"')] for name in names]))
+            sheet.write(aside(layout and layout.units))
             step = _BLOCK_CELLS // len(names) + 1
             for start in range(0, table.n_rows, step):
                 rows = slice(start, start + step)
@@ -149,15 +187,7 @@ def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: Binar
                     ]
                 sheet.write(_rows(cells))
                 yield Progress("Writing the workbook", start / table.n_rows)
-            if layout and len(layout.footer):
-                sheet.write(
-                    _rows(
-                        [
-                            _own_cells(layout.footer, at, None, slice(0), is_typed)
-                            for at in range(layout.width)
-                        ]
-                    )
-                )
+            sheet.write(aside(layout and layout.footer))
             sheet.write(b"</sheetData></worksheet>")
 
 
@@ -171,6 +201,7 @@ def _opening(names: list[str], n_rows: int) -> str:
         f'{_DECLARATION}<worksheet {_MAIN}><dimension ref="A1:{letters}{n_rows}"/>'
         '<sheetViews><sheetView workbookViewId="0">'
         '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>'
-        f'</sheetView></sheetViews><cols><col min="1" max="{len(names)}" width="16" customWidth="1"/>'
+        f"</sheetView></sheetViews><cols>"
+        f'<col min="1" max="{len(names)}" width="16" customWidth="1"/>'
         "</cols><sheetData>"
     )

@@ -23,8 +23,10 @@ const FORMATS = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvec
  * @param {() => void} [options.onStart] called before that: stop what works on the old table
  * @param {Offered[]} [options.samples]
  * @param {string} [options.label]
+ * @param {{accept: string, takes: (file: File) => boolean, onFile: (file: File) => void}}
+ *   [options.intercept] for files of the view's own, which are no tables
  */
-export function createTableSource({ session, onLoad, onStart, samples = [], label }) {
+export function createTableSource({ session, onLoad, onStart, samples = [], label, intercept }) {
   const job = createJob();
   const summary = el("p", { class: "source-summary", role: "status" });
   const findings = el("div", { class: "source-findings" });
@@ -112,7 +114,13 @@ export function createTableSource({ session, onLoad, onStart, samples = [], labe
   }
 
   /** @param {File} file */
-  const openFile = (file) => load(file, {});
+  function openFile(file) {
+    if (!intercept?.takes(file)) return load(file, {});
+    job.cancel();
+    loaded = held = undefined;
+    for (const part of [remedies, summary, findings, preview]) fill(part);
+    intercept.onFile(file);
+  }
   /** @param {string} text */
   const openText = (text) => openFile(new File([text], "pasted cells.csv"));
   /** @param {Offered} sample */
@@ -121,7 +129,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], labe
   const drop = fileDrop({
     label: label ?? "Drop a table here, or choose a file",
     hint: "CSV, TSV, Excel, ODS or .npy. It never leaves this tab.",
-    accept: FORMATS,
+    accept: intercept ? `${FORMATS},${intercept.accept}` : FORMATS,
     name: "table",
     onFile: openFile,
   });

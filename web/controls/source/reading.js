@@ -142,7 +142,8 @@ export function doubtList(doubts, reading, change) {
       choices: choices.map(({ meaning }) => meaning),
       onChange: (value) => {
         const items = choices.find(({ meaning }) => meaning === value)?.items ?? [];
-        change({ ...reading, [option]: withItems(reading[option], items) });
+        const others = reading[option]?.filter((item) => !settled?.items.includes(item));
+        change({ ...reading, [option]: withItems(others, items) });
       },
     });
     return notice(settled ? "note" : "warning", el("p", null, finding), field.element);
