@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Any
 from centroidal.errors import ClusteringWarning, InputError
 
 if TYPE_CHECKING:
+    from centroidal.depots.api import plan_depots
+    from centroidal.depots.problem import ImpossiblePlan, PlanNotFound
+    from centroidal.depots.study import Site
     from centroidal.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
     from centroidal.estimators.kmeans import KMeans
     from centroidal.estimators.kmedoids import KMedoids
@@ -20,12 +23,16 @@ __all__ = [
     "BisectingKMeans",
     "Clustering",
     "ClusteringWarning",
+    "ImpossiblePlan",
     "InputError",
     "KMeans",
     "KMedoids",
     "MiniBatchKMeans",
+    "PlanNotFound",
+    "Site",
     "XMeans",
     "fit",
+    "plan_depots",
     "predict",
     "transform",
 ]
@@ -33,11 +40,15 @@ __all__ = [
 _HOMES = {
     "BisectingKMeans": "estimators.family",
     "Clustering": "kmeans.results",
+    "ImpossiblePlan": "depots.problem",
     "KMeans": "estimators.kmeans",
     "KMedoids": "estimators.kmedoids",
     "MiniBatchKMeans": "estimators.family",
+    "PlanNotFound": "depots.problem",
+    "Site": "depots.study",
     "XMeans": "estimators.family",
     "fit": "functions",
+    "plan_depots": "depots.api",
     "predict": "functions",
     "transform": "functions",
 }

@@ -47,7 +47,9 @@ def round_off(
     """
     k, n = table.shape
     excess = np.bincount(split.labels, sizes.values, k) - room
-    if excess.max() <= 0 and (cost := cost_of(split.labels, table, sizes)) <= split.cost * (1 + 1e-9):
+    if excess.max() <= 0 and (cost := cost_of(split.labels, table, sizes)) <= split.cost * (
+        1 + 1e-9
+    ):
         return Assignment(cost, split.labels) if cost < goal else None
     reduced = table + split.prices[:, None]
     reduced -= reduced.min(axis=0)

@@ -174,7 +174,7 @@ def _explore(
                     found = finish(search.polish(found, 2, 120))
                     best = found if found.cost < best.cost else best
         if best.cost < before.cost * (1 - 1e-4):
-            yield Round(best.layout.places, best.cost, "jump")
+            yield Round(best.layout.places, best.cost, "capacity")
         if settled.cost < goal:
             state = settled
     return best

@@ -20,15 +20,28 @@ def place_freely(problem: Problem, k: int, rng: np.random.Generator) -> Work[Lay
         return problem.at_places(problem.sites[:k])
     summary = yield from summarise(problem, min(max(1500, 60 * k), 12_000))
     descent = Descent(summary, _start(summary, k, rng)).run(0)
-    for _ in range(8):
-        yield Round(descent.places.copy(), descent.cost, "move")
+    for turn in range(7):
+        yield Round(descent.places.copy(), descent.cost, "move" if turn else "start")
         if descent.run(1).settled:
             break
     descent = yield from _jump(descent.run(100), rng)
     if summary is not problem:
         descent = Descent(problem, descent.places)
     descent = yield from converge(descent)
-    return problem.at_places(descent.places)
+    return problem.at_places(_centred(descent))
+
+
+def _centred(descent: Descent) -> np.ndarray:
+    """Between two equal customers every place is a median. The middle is the one people expect."""
+    problem, labels, k = descent.problem, descent.network.labels, len(descent.places)
+    sums = [np.bincount(labels, axis * problem.demand, k) for axis in problem.points.T]
+    with np.errstate(invalid="ignore"):  # no customers, or ones that cancel across the globe
+        means = np.column_stack(sums) / np.bincount(labels, problem.demand, k)[:, None]
+        means = problem.space.project(means)
+    costs = Descent(problem, means, labels).run(0).network.costs
+    tied = (costs <= descent.network.costs * (1 + 1e-12)) & (costs > 0)
+    tied[: problem.n_pinned] = False
+    return np.where(tied[:, None], means, descent.places)
 
 
 def _start(problem: Problem, k: int, rng: np.random.Generator) -> np.ndarray:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from centroidal.depots.problem import ImpossiblePlan, PlanNotFound
+from centroidal.depots.spelling import amount
 from centroidal.depots.transport import Sizes
-from centroidal.depots.wording import amount, counted
+from centroidal.wording import counted
 from centroidal.work import Progress, Work
 
 _REMEDY = "Add a depot, raise a capacity, or split large customers into several rows."
@@ -81,7 +82,9 @@ def _backtrack(
         # Depots with equal room are alike from here on, so the first stands for them all.
         depots = (tightest if ranking is None else ranking[row].tolist())[::-1]
         alike = {room[depot]: depot for depot in depots}
-        return [depot for depot in depots if alike[room[depot]] == depot and room[depot] >= sizes[row]]
+        return [
+            depot for depot in depots if alike[room[depot]] == depot and room[depot] >= sizes[row]
+        ]
 
     turns = 0
     while len(labels) < len(sizes):

@@ -28,7 +28,9 @@ def relocate(problem: Problem, layout: Layout, labels: np.ndarray, width: int = 
     sites = layout.sites.tolist()
     ranked = np.take_along_axis(options, np.argsort(costs, axis=1, kind="stable"), axis=1)
     for j in range(first, k):
-        sites[j] = next(site for site in ranked[j].tolist() if site == sites[j] or site not in sites)
+        sites[j] = next(
+            site for site in ranked[j].tolist() if site == sites[j] or site not in sites
+        )
     return problem.at_sites(np.array(sites))
 
 

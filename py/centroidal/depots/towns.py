@@ -13,22 +13,29 @@ _IN_TOWN_KM, _NEAR_KM = 6, 40
 
 
 class Towns:
-    def __init__(self, packed: bytes) -> None:
-        """From data/towns.tsv.gz, which the page fetches only when it needs it."""
-        cells = gzip.decompress(packed).decode().replace("\n", "\t").split("\t")[4:-1]
+    def __init__(self, table: bytes) -> None:
+        """From towns.tsv, which the page fetches only when it needs it."""
+        cells = table.decode().replace("\n", "\t").split("\t")[4:-1]
         self._names = cells[::4]
         self._points = EARTH.embed(np.array([cells[1::4], cells[2::4]], float).T)
 
+    def nearest(self, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each place's nearest town, and its distance in km."""
+        places = EARTH.embed(coordinates)
+        rows = nearest_sites(places, self._points)[:, 0]
+        return rows, EARTH.distances(places, self._points[rows]).diagonal() * EARTH.radius
+
     def name(self, coordinates: np.ndarray, units: str, per_km: float) -> list[str]:
-        """Each place's nearest town, with the distance where that is far."""
-        places, names = EARTH.embed(coordinates), []
-        for place, row in zip(places, nearest_sites(places, self._points)[:, 0], strict=True):
-            km = EARTH.distances(place[None], self._points[[row]])[0, 0] * EARTH.radius
+        """The nearest town's name, with the distance where that is far."""
+        names = []
+        for row, km in zip(*self.nearest(coordinates), strict=True):
             way = f"{km * per_km:,.0f} {units} from " if km > _NEAR_KM else "Near "
             names.append((way if km > _IN_TOWN_KM else "") + self._names[row])
         return names
 
 
 @functools.cache
-def bundled_towns() -> Towns:
-    return Towns((DATA / "towns.tsv.gz").read_bytes())
+def bundled_towns() -> Towns | None:
+    """None in the page, whose Python starts without them."""
+    path = DATA / "towns.tsv.gz"
+    return Towns(gzip.decompress(path.read_bytes())) if path.exists() else None

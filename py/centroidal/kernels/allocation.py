@@ -6,8 +6,9 @@ Sizes and capacities are whole numbers held in float64, so their sums and compar
 import math
 from typing import NamedTuple
 
-from centroidal.kernels.arrays import F64, I32, F64x2, Flags, I32x2, U8x2
+from centroidal.kernels.arrays import F64, I32, F64x2, Flags, I32x2, I64x2
 from centroidal.kernels.compiler import inline, kernel
+from centroidal.kernels.lanes import lowest_bit
 
 
 class Flows(NamedTuple):
@@ -250,18 +251,21 @@ def repack(choices: Choices, packing: Packing, start: int, stop: int, record: fl
 
 
 @kernel
-def toggle_site(covers: U8x2, site: int, change: int, demand: F64, counts: I32, gains: F64) -> None:
+def toggle_site(
+    covers: I64x2, site: int, change: int, demand: F64, counts: I32, gains: F64
+) -> None:
     """Open (+1) or close (-1) a site. `covers` has a row of bits for each customer.
 
     `counts` holds how many open sites reach each customer, and `gains` how much unreached demand
     each site would reach.
     """
     for i in range(len(counts)):
-        if covers[i, site >> 3] >> (site & 7) & 1:
+        if covers[i, site >> 6] >> (site & 63) & 1:
             counts[i] += change
             if counts[i] == (change > 0):
                 amount = change * demand[i]
-                for byte in range(covers.shape[1]):
-                    if covers[i, byte]:
-                        for bit in range(8):
-                            gains[8 * byte + bit] -= amount * (covers[i, byte] >> bit & 1)
+                for word in range(covers.shape[1]):
+                    bits = covers[i, word]
+                    while bits:
+                        gains[64 * word + lowest_bit(bits)] -= amount
+                        bits &= bits - 1

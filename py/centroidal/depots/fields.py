@@ -1,0 +1,99 @@
+"""Finds columns under their usual names, and reads angles as people write them."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from centroidal.errors import InputError
+from centroidal.tables.columns import Column, name_words
+from centroidal.tables.table import Table
+from centroidal.wording import listed
+
+_USUAL_NAMES = {
+    "lat": "lat latitude latitud latitudine breitengrad breite",
+    "lon": "lon lng long longitude longitud longitudine längengrad laengengrad länge laenge",
+    "x": "x easting",
+    "y": "y northing",
+    "position": "coordinates coords latlon latlng latlong position location",
+    "weight": "demand weight volume quantity qty pallets orders bedarf nachfrage menge",
+    "name": "name depot site warehouse candidate place city town id",
+    "customer": "customer name place city town id",
+    "capacity": "capacity kapazität",
+    "fixed_cost": "fixedcost fixedcosts fixed fixkosten rent cost",
+    "pinned": "pinned pin keep",
+    "current": "currentdepot depot warehouse",
+}
+_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_ANGLE = re.compile(
+    rf"([NSEWO]?)\s*([-+\u2212]?){_NUMBER}(?:[°º:\s]+{_NUMBER}(?:['\u2032\u2019:\s]+{_NUMBER})?)?"
+    r"[°º'\"\u2032\u2033\u2019\u201d\s]*([NSEWO]?)",
+    re.IGNORECASE,
+)
+
+
+def usual_columns(table: Table, field: str) -> list[Column]:
+    """The columns with the best claim: a usual name as the whole name, or else as a word of it."""
+    names = [(column, name_words(column.name)) for column in table.columns]
+    usual = _USUAL_NAMES[field].split()
+    for name in usual:
+        if whole := [column for column, words in names if "".join(words) == name]:
+            return whole
+    for name in usual:
+        if partly := [column for column, words in names if name in words]:
+            return partly
+    return []
+
+
+def find_column(table: Table, field: str, given: str | None = None) -> Column | None:
+    if given is not None:
+        return table.column(given)
+    found = usual_columns(table, field)
+    if len(found) > 1 and field in ("lat", "lon", "x", "y", "weight"):
+        raise InputError(
+            f"{table.name} has several columns that may be the {field}: "
+            f"{listed([column.name for column in found])}. Choose one with --{field}."
+        )
+    return found[0] if found else None
+
+
+def numbers(table: Table, column: Column) -> Column:
+    """Every number as written, because -99 is a longitude and -1 a demand to be reported."""
+    if column.role == "number" and column.sentinel is None:
+        return column
+    return table.read_as(column, "number", replace(column.spelling, missing=()))
+
+
+def angles(table: Table, column: Column) -> np.ndarray:
+    """Degrees, NaN where there are none. 52.5, 52,5, 52.5 S and 52°30'N are all understood."""
+    read = numbers(table, column)
+    assert read.values is not None
+    # Read as thousands, 52,517 would be out of range; and a unit may be a hemisphere.
+    if read.unit or read.ambiguities or (np.abs(read.values) > 360).any():
+        return np.array([angle(text) for text in table.texts(column)])
+    values, rows = read.values.copy(), np.flatnonzero(np.isnan(read.values))
+    values[rows] = [angle(text) for text in table.texts(column, rows)]
+    return values
+
+
+def angle(text: str) -> float:
+    match = _ANGLE.fullmatch(text.strip())
+    if not match:
+        return np.nan
+    before, sign, *parts, after = match.groups("0")
+    degrees, minutes, seconds = (float(part.replace(",", ".")) for part in parts)
+    if max(minutes, seconds) >= 60:
+        return np.nan
+    is_negative = sign not in ("", "+") or (before + after).upper() in ("S", "W")
+    return (degrees + minutes / 60 + seconds / 3600) * (-1 if is_negative else 1)
+
+
+def angle_pairs(table: Table, column: Column) -> np.ndarray:
+    """(n, 2) from cells such as `52.5, 13.4`, which is what maps put on the clipboard."""
+    pairs = np.full((table.n_rows, 2), np.nan)
+    for row, text in enumerate(table.texts(column)):
+        for separator in ";", ", ", ",", None:
+            if len(parts := text.strip("()[] ").split(separator)) == 2:
+                pairs[row] = angle(parts[0]), angle(parts[1])
+                break
+    return pairs

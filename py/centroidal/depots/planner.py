@@ -1,0 +1,207 @@
+"""From a study and its rules to a plan: how many depots, where, and under which names."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from centroidal.depots.geometry import nearest_sites
+from centroidal.depots.limits import MOST_DEPOTS
+from centroidal.depots.plan import Plan, measure, reach_of
+from centroidal.depots.posing import cost_scale, pose, site_mode
+from centroidal.depots.problem import ImpossiblePlan, PlanNotFound, Problem
+from centroidal.depots.search import (
+    Solution,
+    least_count,
+    most_count,
+    nearest_depots,
+    search,
+    search_coverage,
+)
+from centroidal.depots.study import Rules, Site, Study, positions
+from centroidal.depots.towns import Towns
+from centroidal.errors import InputError
+from centroidal.wording import counted
+from centroidal.work import Progress, Work, reporting
+
+
+class Planner:
+    def __init__(
+        self,
+        study: Study,
+        rules: Rules,
+        towns: Towns | None = None,
+        pinned: tuple[Site, ...] | None = None,
+    ) -> None:
+        """`pinned` replaces the existing depots that are marked so."""
+        self.study, self.rules, self.towns = study, rules, towns
+        self.pinned = tuple(s for s in study.existing if s.pinned) if pinned is None else pinned
+        self.problem, self._listed = pose(study, rules, self.pinned, site_mode(study, rules))
+
+    def plan(self) -> Work[Plan]:
+        """Yields `Progress`, and a `Round` whenever the depots have moved."""
+        rules, problem = self.rules, self.problem
+        if rules.capacities:
+            self._check_capacities()
+        if rules.cover is not None:
+            if rules.k is not None:
+                raise InputError("Both k and cover decide the number of depots. Give one of them.")
+            reach = reach_of(self.study, rules)
+            solution = yield from search_coverage(problem, rules.cover / 100, reach, rules)
+            return (yield from self._finish(solution))
+        k = rules.k or (yield from self._cheapest_count())
+        usable, warnings = self._usable_count(k)
+        solution = yield from search(problem, usable, rules)
+        return (yield from self._finish(replace(solution, warnings=warnings + solution.warnings)))
+
+    def trial(self, k: int) -> Work[Plan | None]:
+        """The plan with k depots, without its proof, or None if there is none."""
+        quick = replace(self.rules, method="search", bound=False)
+        try:
+            work = search(self.problem, self._usable_count(k)[0], quick)
+            solution = yield from reporting(work, Progress(f"Planning {counted(k, 'depot')}"))
+            return (yield from self._finish(solution))
+        except (ImpossiblePlan, PlanNotFound):
+            return None
+
+    def counts_near(self, k: int) -> list[int]:
+        """The numbers of depots worth comparing with k."""
+        low, high = least_count(self.problem), min(max(k + 3, 8), most_count(self.problem))
+        spread = np.linspace(low, max(low, high), 8).round().astype(int).tolist()
+        return sorted({*spread, *(count for count in range(k - 2, k + 3) if low <= count <= high)})
+
+    def _check_capacities(self) -> None:
+        needed = (self.rules.k or 0) - sum(site.capacity is not None for site in self.pinned)
+        if self.rules.k is None or needed != len(self.rules.capacities):
+            raise InputError(
+                f"capacities has {len(self.rules.capacities)} values, but needs k, and one value "
+                f"for each depot without its own{f' ({needed})' if self.rules.k else ''}."
+            )
+
+    def _usable_count(self, k: int) -> tuple[int, tuple[str, ...]]:
+        problem, first = self.problem, self.problem.n_pinned
+        if k < first:
+            raise InputError(
+                f"k is {k}, but {first} depots are pinned. k counts them: raise it, or pin fewer."
+            )
+        at_customers = problem.free or len(problem.sites) > len(self._listed)
+        most = first + len(self.study.demand) if problem.free else len(problem.sites)
+        if k > most and not (problem.free and problem.has_capacities):
+            raise InputError(
+                f"k is {k}, but there are only {counted(most, 'place')} for a depot. "
+                f"Lower k, or give more {'customers' if at_customers else 'candidates'}."
+            )
+        if not at_customers or problem.has_capacities:
+            return k, ()
+        distinct = 1 + np.count_nonzero(np.diff(problem.points, axis=0).any(axis=1))
+        if distinct > k:
+            return k, ()
+        places = {*map(tuple, problem.points.tolist())} - {
+            *map(tuple, problem.sites[:first].tolist())
+        }
+        if k <= first + len(places):
+            return k, ()
+        return first + len(places), (
+            f"k is {k}, but the demand lies at only {counted(distinct, 'distinct place')}. "
+            f"The plan has {counted(first + len(places), 'depot')}: more would stand idle.",
+        )
+
+    def _cheapest_count(self) -> Work[int]:
+        """Each further depot saves less than the last, so the cost falls and then rises."""
+        problem = self.problem
+        if not (
+            self.rules.fixed_cost if problem.free else problem.fixed_costs[problem.n_pinned :].any()
+        ):
+            raise InputError(
+                "k is missing. Give the number of depots, or let a fixed cost or cover decide it."
+            )
+        costs: dict[int, float] = {}
+
+        def cost(k: int) -> Work[float]:
+            if k not in costs:
+                plan = yield from self.trial(k)
+                costs[k] = plan.cost if plan else np.inf
+            return costs[k]
+
+        low, high, stride = least_count(problem), most_count(problem), 1
+        while low < high:
+            k = min(low + stride - 1, (low + high) // 2)
+            here = yield from cost(k)
+            if here == np.inf or (yield from cost(k + 1)) < here:
+                low, stride = k + 1, 2 * stride
+            else:
+                high = k
+        yield from cost(low)
+        return min(costs, key=lambda k: (costs[k], k if costs[k] < np.inf else -k))
+
+    def _finish(self, solution: Solution) -> Work[Plan]:
+        study, problem, layout = self.study, self.problem, solution.layout
+        served = solution.labels
+        if served is None:
+            served = nearest_depots(problem, layout)[0]
+        sites, first = list(self._sites(solution)), problem.n_pinned
+        loads = np.bincount(served, problem.demand, len(sites))
+        order = list(range(first))
+        order += sorted(range(first, len(sites)), key=lambda j: (-loads[j], sites[j].position))
+        labels = np.full(len(study.demand), -1)
+        if solution.labels is not None or problem.has_capacities:
+            labels[study.served] = np.argsort(order, kind="stable")[served]
+        named = _named(study, self.rules, [sites[j] for j in order], self.towns)
+        plan = yield from measure(study, self.rules, named, labels)
+        plan = replace(plan, fewest=solution.fewest, warnings=solution.warnings)
+        return plan if solution.bound is None else _bounded(plan, solution.bound, study, problem)
+
+    def _sites(self, solution: Solution) -> Iterator[Site]:
+        study, (places, numbers) = self.study, solution.layout
+        coordinates = study.space.coordinates(places)
+        rows = nearest_sites(places, study.points)[:, 0]
+        at_customer = (study.points[rows] == places).all(axis=1)
+        coordinates[at_customer] = study.coordinates[rows[at_customer]]
+        capacities = self.problem.capacities(solution.layout).tolist()
+        for j, number in enumerate(numbers):
+            if j < len(self.pinned):
+                site = replace(self.pinned[j], pinned=True)
+            elif 0 <= number < len(self._listed):
+                site = self._listed[number]
+            else:
+                site = Site(tuple(coordinates[j].tolist()))
+            yield replace(site, capacity=capacities[j]) if self.rules.capacities else site
+
+
+def _bounded(plan: Plan, bound: float, study: Study, problem: Problem) -> Plan:
+    rules = plan.rules
+    cost_bound = min(bound * cost_scale(study, rules), plan.cost)
+    lower_bound = None
+    if rules.objective == "distance" and len(set(problem.fixed_costs[problem.n_pinned :])) <= 1:
+        variable = cost_bound - sum(depot.fixed_cost for depot in plan.depots)
+        lower_bound = min(max(variable / rules.rate, 0.0), plan.total_distance)
+    return replace(plan, cost_bound=cost_bound, lower_bound=lower_bound)
+
+
+def by_hand(study: Study, rules: Rules, sites: tuple[Site, ...], towns: Towns | None) -> Work[Plan]:
+    """Depots at `sites`. Under a cost matrix, each goes to the nearest that it has."""
+    if not 0 < len(sites) <= MOST_DEPOTS:
+        raise InputError(f"{len(sites):,} depots are given. Give from 1 to {MOST_DEPOTS:,}.")
+    placed = list(sites)
+    if study.matrix is not None:
+        listed = study.existing + study.candidates
+        rows = nearest_sites(*(study.space.embed(positions(group)) for group in (sites, listed)))
+        for j, (site, row) in enumerate(zip(sites, rows[:, 0], strict=True)):
+            if not any(site.name == one.name and site.position == one.position for one in listed):
+                placed[j] = replace(listed[row], pinned=site.pinned)
+    return (yield from measure(study, rules, _named(study, rules, placed, towns)))
+
+
+def _named(study: Study, rules: Rules, sites: list[Site], towns: Towns | None) -> tuple[Site, ...]:
+    """Sites without a name get their nearest town's, and no two get the same."""
+    names = [f"Depot {j}" for j in range(len(sites))]
+    if towns and study.space.sphere:
+        names = towns.name(positions(sites), rules.units, rules.per_km)
+    seen = Counter(site.name for site in sites)
+    for j, site in enumerate(sites):
+        if not site.name:
+            seen[names[j]] += 1
+            repeat = f" ({seen[names[j]]})" if seen[names[j]] > 1 else ""
+            sites[j] = replace(site, name=names[j] + repeat)
+    return tuple(sites)

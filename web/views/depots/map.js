@@ -1,0 +1,256 @@
+// The map: the shared stage, with zooming, a base map, and depots that have names and pins.
+import { range, select, symbol, symbolDiamond, zoom, zoomIdentity } from "d3";
+import { boundsOf, fitPlane, toPixels } from "../../charts/plane.js";
+import { createStage } from "../../charts/stage.js";
+import { el } from "../../controls/element.js";
+import { loadBasemap } from "./basemap.js";
+import { flatten, flatteningFor, flattenMany } from "./projection.js";
+
+/**
+ * @typedef {import("./shapes.js").Customers} Customers
+ * @typedef {import("./shapes.js").Position} Position
+ * @typedef {import("./shapes.js").Site} Site
+ * @typedef {import("../../charts/plane.js").Box} Box
+ *
+ * @typedef {object} Moment what the map shows of a plan, or of a round on the way to one
+ * @property {ArrayLike<number>} coordinates of the depots, flat
+ * @property {ArrayLike<number>} [labels]
+ * @property {Site[]} [sites] give the depots their names and pins
+ * @property {ArrayLike<number>[]} [trail] earlier coordinates
+ * @property {ArrayLike<number> | null} [marked] the customers who are not faded
+ * @property {string} [units]
+ */
+
+const MOST_DRAWN = 30_000;
+const MOST_NAMED = 12;
+const PADDING = 20; // as the stage has it
+
+/**
+ * @param {object} options
+ * @param {(depot: number, position: Position) => void} options.onMove
+ * @param {(row: number) => string} options.describe a customer
+ */
+export function createMap({ onMove, describe }) {
+  const stage = createStage({
+    label: "Map of the customers and depots",
+    onCenterMove(depot, place) {
+      const position = world?.flattening.back(place);
+      if (position) onMove(depot, position);
+    },
+    onLayout: () => queueMicrotask(annotate),
+  });
+  const frame = select(stage.frame).attr("tabindex", 0).attr("role", "group");
+  frame.attr("aria-label", "Map. Plus and minus zoom, and the arrow keys pan.");
+  const notes = stage.overlay.lower().attr("aria-hidden", true);
+
+  /** @type {Awaited<ReturnType<typeof prepare>> | undefined} */
+  let world;
+  /** @type {Awaited<ReturnType<typeof loadBasemap>> | undefined} */
+  let basemap;
+  /** @type {Moment} */
+  let moment = { coordinates: [] };
+  /** @type {number[]} the customers who are drawn */
+  let rows = [];
+  /** @type {WeakMap<ArrayLike<number>, Int32Array>} */
+  let picked = new WeakMap();
+  let [transform, waiting, loads] = [zoomIdentity, 0, 0];
+
+  /** @param {ArrayLike<number> | null} [values] one for each customer */
+  function ofRows(values, change = (/** @type {number} */ value) => value) {
+    if (!values) return undefined;
+    if (!picked.has(values)) {
+      const some = new Int32Array(rows.length);
+      for (let i = 0; i < rows.length; i++) some[i] = change(values[rows[i]]);
+      picked.set(values, some);
+    }
+    return picked.get(values);
+  }
+
+  function picture() {
+    const flat = (/** @type {ArrayLike<number>} */ pairs) =>
+      world ? flatten(world.flattening, pairs) : [];
+    return {
+      centers: flat(moment.coordinates),
+      labels: ofRows(moment.labels),
+      faded: ofRows(moment.marked, (value) => 1 - value),
+      trail: moment.trail?.map(flat),
+    };
+  }
+
+  function layOut() {
+    const { clientWidth: width, clientHeight: height } = stage.frame;
+    if (!world) return;
+    const { customers, places, order, home } = world;
+    const { x, y } = fitPlane(home, [0, 0, width || 1, height || 1], PADDING);
+    const [across, up] = [transform.rescaleX(x), transform.rescaleY(y)];
+    const inset = (/** @type {number} */ by) =>
+      /** @type {Box} */ ([
+        across.invert(by),
+        up.invert(height - by),
+        across.invert(width - by),
+        up.invert(by),
+      ]);
+    const isMoved = transform.k !== 1 || transform.x || transform.y;
+    const inView = order.length > MOST_DRAWN && isMoved ? within(inset(0), order, places) : order;
+    const stride = Math.ceil(inView.length / MOST_DRAWN);
+    rows = stride > 1 ? inView.filter((_, i) => i % stride === 0) : inView;
+    picked = new WeakMap();
+    const [points, sizes] = [new Float64Array(2 * rows.length), new Float64Array(rows.length)];
+    rows.forEach((row, i) => {
+      points[2 * i] = places[2 * row];
+      points[2 * i + 1] = places[2 * row + 1];
+      sizes[i] = customers.demand[row];
+    });
+    const note = [
+      "Dots grow with demand. Square depots are pinned; drag any.",
+      stride > 1 && `One customer in ${stride} is drawn; zoom in for more.`,
+      customers.sphere && "Map: Natural Earth. Towns: GeoNames.",
+    ];
+    const scene = {
+      points,
+      sizes,
+      bounds: isMoved ? inset(PADDING) : home,
+      axes: false,
+      note: note.filter(Boolean).join(" "),
+      underlay: basemap?.drawLand,
+      describe: (/** @type {number} */ i) => describe(rows[i]),
+    };
+    stage.setScene(scene, picture());
+  }
+
+  function annotate() {
+    const plane = stage.plane();
+    notes.selectChildren().remove();
+    if (!plane || !world) return;
+    const { customers, flattening } = world;
+    const pixels = (/** @type {ArrayLike<number>} */ pairs) =>
+      toPixels(flatten(flattening, pairs), plane);
+    const diamond = symbol(symbolDiamond, 40)();
+    const listed = [...customers.existing, ...customers.candidates.slice(0, 2000)];
+    for (const place of pixels(listed.flatMap((site) => site.position))) {
+      const mark = notes.append("path").attr("class", "depots-site").attr("d", diamond);
+      mark.attr("transform", `translate(${place})`);
+    }
+    const depots = pixels(moment.coordinates);
+    /** @type {Box[]} */
+    const taken = depots.map(([x, y]) => [x - 14, y - 14, x + 14, y + 14]);
+    frame.selectAll(".stage-center").each(function (depot) {
+      const [marker, site] = [select(this), moment.sites?.[Number(depot)]];
+      marker.classed("is-pinned", Boolean(site?.pinned)).select(".depots-name").remove();
+      if (!site) return;
+      marker.attr("aria-label", `Depot ${depot}, ${site.name}. Arrow keys move it.`);
+      const [[x, y], half] = [depots[Number(depot)], 3.6 * site.name.length];
+      if (depots.length > MOST_NAMED || x < 0 || x > plane.box[2]) return;
+      const shift = Math.max(half + 4 - x, Math.min(0, plane.box[2] - half - 4 - x));
+      const drop = y > plane.box[3] - 40 ? -19 : 28;
+      const name = marker.append("text").attr("class", "depots-name").text(site.name);
+      name.attr("x", shift).attr("y", drop);
+      taken.push([x + shift - half, y + drop - 10, x + shift + half, y + drop]);
+    });
+    basemap?.drawTowns(notes, plane, taken);
+    basemap?.drawScale(notes, plane, moment.units === "miles" ? "miles" : "km");
+  }
+
+  const zooming = /** @type {import("d3").ZoomBehavior<HTMLElement, unknown>} */ (zoom())
+    .scaleExtent([0.2, 4000])
+    // The wheel goes on scrolling the page until the map has been clicked.
+    .filter((event) => {
+      if (event.type === "wheel") return event.ctrlKey || stage.frame.matches(":focus-within");
+      if (event.target.closest(".is-movable, button") || event.button) return false;
+      stage.frame.focus({ preventScroll: true });
+      return true;
+    })
+    .on("zoom", (event) => {
+      transform = event.transform;
+      cancelAnimationFrame(waiting);
+      waiting = requestAnimationFrame(layOut);
+    });
+  frame.call(zooming);
+
+  /** @type {Record<string, () => void>} */
+  const keys = {
+    "+": () => zooming.scaleBy(frame, 1.6),
+    "-": () => zooming.scaleBy(frame, 1 / 1.6),
+    0: () => zooming.transform(frame, zoomIdentity),
+    ArrowLeft: () => zooming.translateBy(frame, 60 / transform.k, 0),
+    ArrowRight: () => zooming.translateBy(frame, -60 / transform.k, 0),
+    ArrowUp: () => zooming.translateBy(frame, 0, 60 / transform.k),
+    ArrowDown: () => zooming.translateBy(frame, 0, -60 / transform.k),
+  };
+  frame.on("keydown", (event) => {
+    if (event.target !== stage.frame || event.ctrlKey || event.metaKey || !keys[event.key]) return;
+    event.preventDefault();
+    keys[event.key]();
+  });
+  const zoomButtons = [
+    ["+", "+", "Zoom in"],
+    ["-", "−", "Zoom out"],
+    ["0", "⌂", "Show all customers"],
+  ].map(([key, sign, title]) =>
+    el("button", { type: "button", title, "aria-label": title, onclick: keys[key] }, sign),
+  );
+  stage.frame.append(el("div", { class: "depots-zoom" }, zoomButtons));
+  stage.element.classList.add("depots-map");
+
+  return {
+    element: stage.element,
+
+    /**
+     * Shows new customers. The base map follows when it has loaded.
+     * @param {Customers} customers
+     * @param {(error: unknown) => void} onError of the base map, without which the rest still works
+     */
+    async load(customers, onError) {
+      const turn = ++loads;
+      const prepared = await prepare(customers);
+      if (turn !== loads) return;
+      [world, basemap, moment] = [prepared, undefined, { coordinates: [] }];
+      stage.element.classList.toggle("is-globe", customers.sphere);
+      keys[0]();
+      layOut();
+      if (!customers.sphere) return;
+      loadBasemap(prepared.flattening).then((loaded) => {
+        if (turn !== loads) return;
+        basemap = loaded;
+        layOut();
+      }, onError);
+    },
+
+    /**
+     * @param {Moment} next
+     * @param {number} [duration] of the depots' glide, in milliseconds
+     */
+    show(next, duration = 0) {
+      moment = next;
+      stage.show(picture(), duration);
+      annotate();
+    },
+  };
+}
+
+/** @param {Customers} customers */
+async function prepare(customers) {
+  const { coordinates, demand, existing } = customers;
+  const flattening = flatteningFor(customers);
+  const places = await flattenMany(flattening, coordinates);
+  const order = range(demand.length);
+  // Large dots are drawn first, so that they hide no small ones.
+  if (order.length <= MOST_DRAWN) order.sort((a, b) => demand[b] - demand[a]);
+  const depots = flatten(
+    flattening,
+    existing.flatMap((site) => site.position),
+  );
+  return { customers, flattening, places, order, home: boundsOf(places, depots) };
+}
+
+/**
+ * @param {Box} box
+ * @param {number[]} rows
+ * @param {Float64Array} places
+ */
+const within = ([left, bottom, right, top], rows, places) =>
+  rows.filter((row) => {
+    const x = places[2 * row];
+    const y = places[2 * row + 1];
+    return x > left && x < right && y > bottom && y < top;
+  });

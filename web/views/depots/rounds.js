@@ -1,0 +1,92 @@
+// Plays the rounds that led to a plan: once quickly, and again at the reader's pace.
+import { formatNumber } from "../../charts/numbers.js";
+import { createPlayer } from "../../charts/player.js";
+import { prefersStillness } from "../../charts/stage.js";
+
+/** @typedef {import("./shapes.js").Plan} Plan */
+
+const QUICK_MS = 150;
+/** @type {Record<string, [string, string]>} */
+const PHASES = {
+  start: ["Start.", "New depots open at customers drawn by what they cost."],
+  move: ["Move.", "Each depot steps towards the best place for its customers."],
+  jump: ["Jump.", "A depot is tried elsewhere, and the network settles lower."],
+  swap: ["Swap.", "A depot goes to a better site."],
+  capacity: ["Balance.", "Full depots hand customers to their neighbours, and all move."],
+};
+
+/** @param {ReturnType<typeof import("./map.js").createMap>} map */
+export function createRounds(map) {
+  /** @type {Plan} */
+  let plan;
+  /** @type {Uint8Array | null} */
+  let marked = null;
+  let timer = 0;
+
+  /**
+   * @param {number} index
+   * @param {number} duration
+   */
+  function draw(index, duration) {
+    clearTimeout(timer);
+    const { rounds = [], sites, summary } = plan;
+    const round = rounds[index];
+    const coordinates = round?.coordinates ?? sites.flatMap((site) => site.position);
+    const shown = { coordinates, labels: round?.labels ?? plan.labels, units: summary.units };
+    if (!round) {
+      map.show({ ...shown, sites, marked }, duration);
+      return { name: "Plan.", text: `${plan.title}.`, place: "" };
+    }
+    const trail = rounds.slice(0, index).map((earlier) => earlier.coordinates);
+    map.show({ ...shown, trail }, duration);
+    const [name, text] = PHASES[round.phase];
+    const aside = `The cost is about ${formatNumber(Number(round.cost.toPrecision(4)))}.`;
+    return { name, text, aside, place: `Round ${index}` };
+  }
+
+  const player = createPlayer({ onFrame: draw });
+  player.element.hidden = true;
+
+  /** @param {number} index */
+  function hurry(index) {
+    draw(index, index && QUICK_MS);
+    if (index < (plan.rounds?.length ?? 0)) timer = window.setTimeout(hurry, QUICK_MS, index + 1);
+  }
+
+  return {
+    element: player.element,
+
+    /**
+     * @param {Plan} next
+     * @param {{animate?: boolean, onlyChanged?: boolean}} how
+     */
+    show(next, { animate, onlyChanged }) {
+      plan = next;
+      marked = onlyChanged ? next.changed : null;
+      player.element.hidden = false;
+      player.load((next.rounds?.length ?? 0) + 1, { at: -1 });
+      if (animate && !prefersStillness()) hurry(0);
+    },
+
+    /** @param {import("./shapes.js").Site[]} sites dragged ahead of the plan's figures */
+    preview(sites) {
+      clearTimeout(timer);
+      player.pause();
+      const coordinates = sites.flatMap((site) => site.position);
+      const named = sites.map((site, j) => ({ ...site, name: plan.sites[j].name }));
+      map.show({
+        coordinates,
+        labels: plan.labels,
+        sites: named,
+        marked,
+        units: plan.summary.units,
+      });
+    },
+
+    clear() {
+      clearTimeout(timer);
+      player.pause();
+      player.element.hidden = true;
+    },
+  };
+}
