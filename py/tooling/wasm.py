@@ -13,7 +13,7 @@ from centroidal.kernels.sources import cache_folder, digest
 
 _RETARGET = Path(__file__).with_name("retarget.py")
 # Numba must not optimise for this machine: LLVM does that later, for WebAssembly.
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "CENTROIDAL_TARGET": "wasm",
     "NUMBA_CPU_NAME": "generic",
     "NUMBA_OPT": "0",
@@ -30,7 +30,7 @@ def _cached(module: str) -> Path:
 def _compile(modules: list[str]) -> None:
     jobs = [part for module in modules for part in (module, str(_cached(module)))]
     command = [sys.executable, "-P", str(_RETARGET), *jobs]
-    if subprocess.run(command, env=os.environ | _ENVIRONMENT, check=False).returncode:
+    if subprocess.run(command, env=os.environ | ENVIRONMENT, check=False).returncode:
         raise SystemExit("The kernels could not be compiled to WebAssembly; see above.")
 
 

@@ -6,7 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.kernels.arrays import F32, F64, I32, U8, F64x2, I32x2, Realx2
-from centroidal.kernels.codes import BATCH, ROUNDING, Panels, Scores, pad_rows, score, set_lane
+from centroidal.kernels.codes import (
+    BATCH,
+    FLOOR,
+    ROUNDING,
+    Panels,
+    Scores,
+    pad_rows,
+    score,
+    set_lane,
+)
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
 from centroidal.kernels.lanes import (
@@ -101,7 +110,7 @@ def _score(rows: Rows, listed: I32, first: int, scratch: Scratch) -> None:
 def _claim(rows: Rows, state: State, row: int, j: int) -> None:
     squared = squared_distance(rows.points, row, rows.points, at(state.chosen, j))
     put(state.squared, row, squared)
-    put(state.scaled, row, squared * rows.scale * rows.scale * (1 + ROUNDING))
+    put(state.scaled, row, squared * rows.scale * rows.scale * (1 + ROUNDING) + FLOOR)
     put(state.labels, row, j)
 
 
