@@ -1,12 +1,13 @@
 """Names and colours stay with the same rows when a table is segmented again."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
 
 # Of the rows in either of two segments, the share in both from which they are one segment.
-_SAME_SEGMENT = 0.3
+_SAME_SEGMENT = 0.4
 _RUNS_REMEMBERED = 8
 
 
@@ -37,7 +38,14 @@ class Marks:
 
     labels: np.ndarray
     colors: list[int]
-    names: dict[int, str] = field(default_factory=dict)  # only those that the user gave
+    names: dict[int, str] = field(
+        default_factory=dict
+    )  # the user's; empty where one was taken back
+    is_edited: bool = False  # whether any was given during this run
+
+    def rename(self, names: Sequence[str]) -> None:
+        self.names = {j: name for j, name in enumerate(names) if name or j in self.names}
+        self.is_edited = True
 
 
 class History:
@@ -58,11 +66,11 @@ class History:
         spare = (color for color in count() if color not in used)
         # Later runs speak last, so a name that was changed or cleared stays so.
         for run in runs:
-            if run.names:
+            if run.is_edited:
                 for new, old in predecessors(run.labels, labels).items():
                     if old in run.names:
                         names = {key: name for key, name in names.items() if name != run.names[old]}
                         names[new] = run.names[old]
         marks = Marks(labels, [colors[j] if j in colors else next(spare) for j in range(k)], names)
-        self._runs = [*(run for run in runs if run.names), marks][-_RUNS_REMEMBERED:]
+        self._runs = [*(run for run in runs if run.is_edited), marks][-_RUNS_REMEMBERED:]
         return marks

@@ -50,9 +50,8 @@ def draw(segmentation: Segmentation) -> Work[Picture]:
         )
     else:
         caption = "The finished clusters. This method has no steps to play."
-        result = frame(
-            "result", project(centers), segmentation.labelling.labels[rows], caption=caption
-        )
+        result = frame("result", project(centers), caption=caption)
+        result["labels"] = segmentation.labelling.labels[rows]  # signed, for noise
         recording = {"points": project(points).astype(np.float64).ravel(), "frames": [result]}
     if points.shape[1] == 1:
         height = float(np.ptp(points)) / 4 or 1.0

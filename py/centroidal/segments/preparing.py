@@ -92,7 +92,7 @@ def prepare(table: Table, plan: Plan) -> Work[Prepared]:
 
 def _with_blank_level(column: Column, weights: np.ndarray | None, plan: Plan) -> Column:
     """Where a category is often blank, that says something of a row, and is a level too."""
-    if column.role != "category" or not column.n_missing or plan.blanks == "skip":
+    if not column.levels or not column.n_missing or plan.blanks == "skip":
         return column
     blank = blanks_of(column)
     if np.average(blank, weights=weights) < _MEANINGFUL_BLANKS:

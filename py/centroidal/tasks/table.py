@@ -77,6 +77,10 @@ def segment(state: State, **values: Any) -> Work[dict[str, Any]]:
     state.update(memory=memory, history=history, segmentation=segmentation, marks=marks)
     return {
         **segmentation.summary(),
+        # The page's preview has already said how the file was read.
+        "warnings": [
+            text for text in segmentation.labelling.warnings if text not in table.warnings
+        ],
         "own_names": [marks.names.get(j, "") for j in range(len(marks.colors))],
         "colors": marks.colors,
         "exports": exports.kinds_for(segmentation),
@@ -91,10 +95,8 @@ def segment(state: State, **values: Any) -> Work[dict[str, Any]]:
 @task(Option("names", "texts", required=True))
 def rename(names: tuple[str, ...], state: State) -> None:
     """One name for each segment; an empty one brings the suggestion back."""
-    marks = _kept(state, "marks")
-    marks.names = state["names"] = {
-        j: name for j, name in enumerate(names) if name or j in marks.names
-    }
+    _kept(state, "marks").rename(names)
+    state["names"] = names  # so that a new worker is told of them
 
 
 @task(Option("kind", "choice", "csv", choices=exports.KINDS))

@@ -96,10 +96,10 @@ def test_cells_are_drawn_only_in_the_plane_that_was_clustered(tmp_path, columns,
 
 def test_names_and_colours_follow_their_rows():
     history = History("t.csv")
-    history.add(np.array([0, 0, 0, 1, 1, 2, 2, -1]), 3).names.update({1: "Loyal", 2: "New"})
+    history.add(np.array([0, 0, 0, 1, 1, 2, 2, -1]), 3).rename(["", "Loyal", "New"])
     renumbered = history.add(np.array([2, 2, 3, 0, 0, 1, 1, 1]), 4)
     assert (renumbered.names, renumbered.colors) == ({0: "Loyal", 1: "New"}, [1, 2, 0, 3])
-    renumbered.names[1] = ""
+    renumbered.rename(["Loyal", "", "", ""])
     assert "Loyal" not in history.add(np.zeros(8, int), 1).names.values()
     assert history.add(np.array([0, 0, 0, 1, 1, 2, 2, 2]), 3).names == {1: "Loyal", 2: ""}
 

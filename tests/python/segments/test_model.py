@@ -116,7 +116,7 @@ def test_quotes_in_names_and_cells_stay_text_in_sql(tmp_path):
 
 def test_a_model_of_version_1_is_read_as_it_was_written(tmp_path):
     model = read_model(Path(__file__).with_name("model-version-1.json"))
-    table = {"spend": [0, 1000, -99, None], "shop": ["web", "store", "store", None]}
+    table = {"spend": [0, 1000, -99, 5], "shop": ["web", "store", "store", None]}
     found = finish(predict(model, finish(read_table(write_csv(tmp_path / "t.csv", table)))))
     assert found.names == ("Small", "Large")
     assert found.labels.tolist() == [0, 1, -1, -1]
