@@ -61,7 +61,7 @@ export function createPlayer({ onFrame, watched }) {
     .append("input")
     .attr("type", "range")
     .attr("aria-label", "Position in the run")
-    .on("input", (event) => seek(event.target.valueAsNumber, true))
+    .on("input", () => seek(Number(scrubber.property("value")), true))
     .on("keydown", (event) => {
       if (event.key !== " ") return;
       event.preventDefault();

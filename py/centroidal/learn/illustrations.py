@@ -9,8 +9,9 @@ from centroidal.comparisons.methods import compare
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.panels import other_k
 from centroidal.learn.presets import PRESETS
-from centroidal.learn.scores import distances_between, misassigned
+from centroidal.learn.scores import misassigned
 from centroidal.learn.watching import Watched, watch
+from centroidal.metrics.distances import distances_between
 from centroidal.playback import frame
 from centroidal.work import finish
 
@@ -96,7 +97,7 @@ def _many_columns() -> Illustration:
     counts, ratios = [0, 3, 8, 18, 28, 48, 73, 98], []
     for noise in counts:
         points = Experiment(noise=noise).points
-        distances = np.sort(distances_between(points, points), axis=1)
+        distances = np.sort(distances_between(points, points, "euclidean"), axis=1)
         ratios.append(round(float((distances[:, 1] / distances[:, -1]).mean()), 2))
     columns = [noise + 2 for noise in counts]
     chart = _chart("Nearest over furthest distance", "Columns", columns, ratios, marked=100)
@@ -110,8 +111,8 @@ def illustrations() -> dict[str, Illustration]:
     three = {"outliers": 0, "run": 1}
     pairs = {
         "two-steps": [
-            _shot("Assign", "Points join their nearest centre", "easy", 1),
-            _shot("Move", "Centres go to their points' mean", "easy", 2),
+            _shot("Assign", "Points join their nearest centre", "overlap", 1, run=3),
+            _shot("Move", "Centres go to the mean of their points", "overlap", 2, run=3),
         ],
         "stuck": [
             _shot("Stuck", inertia, "five", run=6),
@@ -120,12 +121,18 @@ def illustrations() -> dict[str, Illustration]:
         "seeding": [
             _shot(
                 "Far points are likelier",
-                "Area shows the next draw's chance",
+                "Area shows the chance of coming next",
                 "outliers",
                 1,
                 **three,
             ),
-            _shot("Outliers are likeliest", "Five points of 125 take over", "outliers", 1),
+            _shot(
+                "Outliers are likeliest",
+                "5 points of 125 hold about half the chance",
+                "outliers",
+                1,
+                run=1,
+            ),
         ],
         "medoid": [
             _shot("Mean", wrong, "outliers"),
@@ -137,7 +144,7 @@ def illustrations() -> dict[str, Illustration]:
             _shot("x in a unit 12 times smaller", wrong, "outliers", unit=12, **three),
         ],
         "scale": [
-            _shot("Skipping work", "Faded points were not measured", "five", 9, method="hamerly"),
+            _shot("Skipping work", "Faded points were not measured", "five", 13, method="hamerly"),
             _shot("A codebook", "300 points become 12 codes", "uniform", k=12, escape=True),
         ],
         "choice": [

@@ -14,6 +14,7 @@ from centroidal.learn.runs import START_RULES, Solution, best_of, optimal_medoid
 from centroidal.learn.scenario import OUTLIER
 from centroidal.learn.scores import misassigned, numbers_like, shift
 from centroidal.metrics.silhouette import silhouette
+from centroidal.rows.nearest import nearest
 from centroidal.work import Progress, Work, reporting
 
 RUNS_A_RULE = 40
@@ -21,6 +22,9 @@ MOST_SKETCHED = 500
 MOST_OPTIMAL = 300
 MOST_K = 12
 _THUMBNAILS = 6
+# Endings this close differ by a few border points, and would give the same picture.
+_ALIKE = 0.01
+_SILHOUETTE_ROWS = 2000
 
 
 @dataclass(frozen=True)
@@ -56,22 +60,26 @@ def other_starts(experiment: Experiment) -> Work[dict[str, Any]]:
     points, k, center = experiment.points, experiment.n_clusters, experiment.center
     seeds = run_seeds(RUNS_A_RULE * len(START_RULES))
     runs: list[dict[str, Any]] = []
-    endings: dict[str, dict[str, Any]] = {}
+    centers = []
     for index, seed in enumerate(seeds):
         start = list(START_RULES)[index // RUNS_A_RULE]
         progress = Progress(f"Start {index + 1} of {len(seeds)}", index / len(seeds))
         found = yield from reporting(solve(points, k, center, start, seed), progress)
         runs.append({"start": start, "run": index + 1, "objective": found.objective(center)})
-        ending = endings.setdefault(f"{found.objective(center):.8g}", {**runs[-1], "count": 0})
-        ending["count"] += 1
-        ending.setdefault("found", found)
-    ranked = sorted(endings.values(), key=lambda ending: ending["objective"])
-    picks = sorted({(len(ranked) - 1) * i // (_THUMBNAILS - 1) for i in range(_THUMBNAILS)})
-    shown = [ranked[pick] for pick in picks]
+        centers.append(found.centers)
+
+    endings: list[dict[str, Any]] = []
+    for run in sorted(runs, key=lambda run: run["objective"]):
+        if not endings or run["objective"] > endings[-1]["objective"] * (1 + _ALIKE):
+            endings.append(run | {"count": 0})
+        endings[-1]["count"] += 1
+        run["is_near_best"] = len(endings) == 1
+    picks = sorted({(len(endings) - 1) * i // (_THUMBNAILS - 1) for i in range(_THUMBNAILS)})
+    shown = [endings[pick] for pick in picks]
     for ending in shown:
-        found = ending.pop("found")
-        ending["sketch"] = sketch(experiment, found.labels, found.centers)
-    return _panel(experiment, runs=runs, endings=shown, n_endings=len(ranked))
+        final = centers[ending["run"] - 1]
+        ending["sketch"] = sketch(experiment, nearest(points, final), final)
+    return _panel(experiment, runs=runs, endings=shown, n_endings=len(endings))
 
 
 def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
@@ -91,7 +99,7 @@ def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
     for done, name in enumerate(names):
         progress = Progress("Comparing the mean and the medoid", done / len(names))
         found, moved = (yield from reporting(find(name, points), progress)), None
-        if k <= len(clean) < len(points):
+        if len(clean) < len(points) and k <= len(np.unique(clean, axis=0)):
             unharmed = yield from reporting(find(name, clean), progress)
             moved = shift(found.centers, unharmed.centers)
         results.append(
@@ -143,10 +151,10 @@ def other_k(experiment: Experiment) -> Work[dict[str, Any]]:
         fit = yield from reporting(fit_kmeans(points, None, Settings(k)), progress)
         score = None
         if 1 < k < len(points):
-            measuring = silhouette(points, fit.labels, sample_size=2000)
+            measuring = silhouette(points, fit.labels, sample_size=_SILHOUETTE_ROWS)
             score = (yield from reporting(measuring, progress)).score
         results.append({"k": k, "inertia": fit.inertia, "silhouette": score})
-    return {"results": results, "is_sampled": len(points) > 2000}
+    return {"results": results, "is_sampled": len(points) > _SILHOUETTE_ROWS}
 
 
 PANELS = {

@@ -20,7 +20,8 @@ PRESETS = {
     "overlap": _preset("Some overlap", 120, 4, 0.4, 7),
     "unequal": _preset("Unequal groups", 150, 5, 0.15, 1, imbalance=0.9),
     "many": _preset("Many groups", 240, 8, 0.4, 11, imbalance=0.3),
-    "outliers": _preset("Outliers", 120, 3, 0.25, 3, outliers=5, start="k-means++"),
+    # From this one start, the mean and the medoid each reach the article's best of ten.
+    "outliers": _preset("Outliers", 120, 3, 0.25, 3, outliers=5, start="k-means++", run=163),
     "stretched": _preset("Stretched", 300, 3, 0.2, 1, shape="stretched"),
     "moons": _preset("Half-moons", 150, 2, 0.1, 2, shape="moons"),
     "rings": _preset("Rings", 300, 2, 0.15, 1, shape="rings"),

@@ -2,16 +2,13 @@
 
 import numpy as np
 
+from centroidal.metrics.distances import distances_between
 from centroidal.metrics.matching import cheapest_matching
-
-
-def distances_between(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.square(first[:, None] - second).sum(axis=2))
 
 
 def shift(centers: np.ndarray, others: np.ndarray) -> float:
     """The mean distance between two sets of centres, under their cheapest matching."""
-    distances = distances_between(centers, others)
+    distances = distances_between(centers, others, "euclidean")
     return float(distances[cheapest_matching(distances)].mean())
 
 

@@ -183,7 +183,8 @@ class _Run:
         )
         _, moves = yield from collect_steps(fit, Move)
         self._sites = moves[-1].moved if moves else self._sites
-        self.calls.append(("KMedoids", {"method": method, "init": start, "max_iter": MOST_ROUNDS}))
+        named = {"method": method, "init": start, "refine": False, "max_iter": MOST_ROUNDS}
+        self.calls.append(("KMedoids", named))
         return moves
 
     def medoids(self) -> Work[str]:

@@ -3,9 +3,9 @@ import { axisBottom, create, extent, groups, mean, min, scaleLinear } from "d3";
 import { createNumbers, formatNumber, formatTick } from "../../charts/numbers.js";
 import { START_NAMES } from "./controls.js";
 
-/** @typedef {{start: keyof typeof START_NAMES, run: number, objective: number}} Run */
+/** @typedef {{start: keyof typeof START_NAMES, run: number, objective: number, is_near_best: boolean}} Run */
 
-const [DOT, ABREAST, ROW, AXIS] = [6, 5, 84, 40];
+const [DOT, ABREAST, ROW, AXIS] = [7, 6, 92, 40];
 
 /**
  * @param {Run[]} runs
@@ -16,7 +16,7 @@ export function distribution(runs, objective, onPick) {
   const rules = groups(runs, (run) => run.start);
   const [least = 0, most = 1] = extent(runs, (run) => run.objective);
   const nBest = (/** @type {Run[]} */ some) =>
-    some.filter((run) => run.objective <= least * 1.001).length;
+    some.filter((run) => run.is_near_best).length;
   const figure = create("figure").attr("class", "chart learn-distribution");
   const element = /** @type {HTMLElement} */ (figure.node());
   const svg = figure.append("svg").attr("role", "img");
@@ -33,7 +33,7 @@ export function distribution(runs, objective, onPick) {
       title
         .append("tspan")
         .attr("dx", 8)
-        .text(`${nBest(own)} of ${own.length} at the best`);
+        .text(`${nBest(own)} of ${own.length} near the best`);
       row.append("path").attr("d", `M0 4H${width}`);
       const sorted = own.toSorted((a, b) => a.objective - b.objective);
       for (const [bin, members] of groups(sorted, (run) => Math.floor(x(run.objective) / pile))) {
@@ -54,7 +54,8 @@ export function distribution(runs, objective, onPick) {
     const axes = svg.append("g").attr("class", "chart-axes");
     axes.attr("transform", `translate(0,${rules.length * ROW})`);
     const axis = axisBottom(x).tickSize(4).tickSizeOuter(0);
-    axis.ticks(width / 90).tickFormat(most >= 1e5 ? formatTick : null);
+    axis.ticks(width / 90);
+    if (most >= 1e5) axis.tickFormat(formatTick);
     axes.append("g").call(axis);
     const title = axes
       .append("text")
@@ -66,7 +67,7 @@ export function distribution(runs, objective, onPick) {
 
   const numbers = createNumbers();
   numbers.update(() => ({
-    columns: ["Start", "Best", "Mean", "Worst", "Within 0.1 % of the best"],
+    columns: ["Start", "Best", "Mean", "Worst", "Within 1 % of the best"],
     rows: rules.map(([rule, own]) => {
       const values = own.map((run) => run.objective);
       return [START_NAMES[rule], min(values), mean(values), Math.max(...values), nBest(own)];

@@ -57,7 +57,7 @@ function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, p
   });
   return [
     lead(
-      `${runs.length} starts on these points led to ${counted(nEndings, "ending")}. ` +
+      `${runs.length} starts on these points led to ${counted(nEndings, "distinct ending")}. ` +
         "Pick a picture or a dot to watch that run.",
     ),
     el(

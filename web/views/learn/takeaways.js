@@ -15,6 +15,7 @@ export function createTakeaways(figure) {
   copy.hidden = !navigator.clipboard;
   const script = button("Save as a script", () => download("k-means.py", `${code.textContent}\n`));
   const python = folded("Show the Python", el("pre", { tabindex: 0 }, code), row(copy, script));
+  python.classList.add("learn-python");
   const saveSvg = () => download("k-means.svg", stageAsSvg(stage), "image/svg+xml");
   const savePng = async () => download("k-means.png", await stageAsPng(stage), "image/png");
   return {
