@@ -13,6 +13,8 @@ from centroidal.kernels.lanes import at, lane, load, lowest_bit, mask_bits, put,
 
 PADDING = 32
 TAB, FEED, RETURN, SPACE, QUOTE, ZERO = 9, 10, 13, 32, 34, 48
+# Cells are alike if their bytes are, or their unwrapped texts, or those with all digits as 0.
+AS_WRITTEN, BY_TEXT, BY_SHAPE = range(3)
 
 
 class Cells(NamedTuple):
@@ -122,18 +124,19 @@ def _word(data: U8, position: int, left: int, by_shape: bool) -> int:
 
 @kernel
 def code_cells(
-    cells: Cells, column: int, by_shape: bool, slots: I32, kinds: I32x2, codes: I32, places: I32
+    cells: Cells, column: int, likeness: int, slots: I32, kinds: I32x2, codes: I32, places: I32
 ) -> int:
-    """Number a column's distinct texts as they first appear; `by_shape` makes all digits alike.
+    """Number a column's distinct texts as they first appear.
 
     `slots` is a hash table of -1, whose length is a power of two. `kinds` gets the first row and
     the length of each text, `places` where each cell's text starts. Returns how many there are, or
     -1 if `kinds` is too short.
     """
-    data, count = cells.data, 0
+    data, count, by_shape = cells.data, 0, likeness == BY_SHAPE
     for row in range(len(codes)):
         start, stop = bounds(cells, row, column)
-        start, stop, _ = unwrapped(data, start, stop)
+        if likeness != AS_WRITTEN:
+            start, stop, _ = unwrapped(data, start, stop)
         length = slot = stop - start
         for offset in range(0, length, 8):
             slot = (

@@ -73,10 +73,15 @@ def _sources(path: Path, reading: Reading, chunk_bytes: int) -> Iterator[Source]
             else len(block) & ~1
         )
         encoding = find_encoding(path.name, block[:cut], reading.encoding)
-        decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)()
+        decoder = codecs.getincrementaldecoder(encoding)()
         rest, separator, n_rows = bytearray(), reading.separator, 0
         while block:
-            text = rest + as_utf8(path.name, block, encoding, decoder)
+            text = rest + as_utf8(
+                path.name,
+                block,
+                None if block.isascii() and encoding == "utf-8" else encoding,
+                decoder,
+            )
             check_limit(
                 f"Row {n_rows + 1} of {path.name}",
                 len(text),

@@ -44,6 +44,7 @@ class Pattern(NamedTuple):
     fields: str  # "y", "m" and "d" in turn; "???" if the column must tell; "" for a time of day
     month: int  # if it is named
     clock: re.Match[str] | None
+    has_year_last: bool = False  # after the clock, as in Wed Jan 31 15:04:05 2024
 
 
 @functools.lru_cache(maxsize=4096)
@@ -61,6 +62,8 @@ def find_pattern(shape: str) -> Pattern | None:
         return None
     plain = unicodedata.normalize("NFKD", shape.casefold()).strip()
     text = unicodedata.normalize("NFC", "".join(c for c in plain if not unicodedata.combining(c)))
+    if late := re.fullmatch(r"([a-z, ]+ 00?)( 00:00.*)( 0000)", text):
+        text = late[1] + late[3] + late[2]
     clock = _CLOCK.search(text)
     if clock and clock["mark"] == "." and not clock.start():
         clock = None  # 18.00.00 is tried as a date first, and 18.00 is a number
@@ -78,7 +81,7 @@ def find_pattern(shape: str) -> Pattern | None:
     else:
         fields = {"yss": "ymd", "ssy": "???", "sss": "???", "": ""}.get(sizes)
     is_date = fields is not None and not (sizes == "sss" and lengths[0] == lengths[2] == 1)
-    return Pattern(fields or "", month, clock) if is_date else None
+    return Pattern(fields or "", month, clock, bool(late)) if is_date else None
 
 
 def is_date(text: str) -> bool:
@@ -115,6 +118,7 @@ def _days(pattern: Pattern, runs: list[tuple[np.ndarray, int]], order: str) -> n
     if order == "time":
         return _clock_days(runs, pattern.clock)
     fields = order if pattern.fields == "???" else pattern.fields
+    runs = [runs[0], runs[-1], *runs[1:-1]] if pattern.has_year_last else runs
     parts = dict(zip(fields, runs, strict=False))
     year, length = parts["y"]
     year = year + np.where(year < 50, 2000, 1900) if length == 2 else year

@@ -19,7 +19,7 @@ ENCODINGS = {
     "cp1251": 0,
     "gb18030": 0,
     "cp932": 0,
-    "cp949": 0,
+    "cp949": -0.05,  # it decodes most Japanese too, as clean nonsense
     "utf_16_le": 0,
     "utf_16_be": 0,
 }
@@ -49,10 +49,10 @@ def find_encoding(name: str, raw: bytearray, chosen: str | None) -> str:
     return codecs.lookup(min(usable, key=lambda each: mess[each] - ENCODINGS[each])).name
 
 
-def as_utf8(name: str, raw: bytearray, encoding: str, decoder: Any = None) -> bytearray:
+def as_utf8(name: str, raw: bytearray, encoding: str | None, decoder: Any = None) -> bytearray:
     """`raw`, recoded and without a byte-order mark. An incremental `decoder` may be given."""
     try:
-        if encoding != "utf-8" or decoder:
+        if encoding:
             raw = bytearray(decoder.decode(raw) if decoder else raw.decode(encoding), "utf-8")
     except UnicodeError as error:
         raise InputError(

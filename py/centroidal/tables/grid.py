@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from centroidal.kernels.cells import PADDING, Cells, code_cells, copy_cells, split_cells
+from centroidal.kernels.cells import (
+    BY_SHAPE,
+    BY_TEXT,
+    PADDING,
+    Cells,
+    code_cells,
+    copy_cells,
+    split_cells,
+)
 from centroidal.tables.limits import MAX_CELLS, check_limit
 
 _GUESS_BYTES = 1 << 16
@@ -90,19 +98,19 @@ class Grid:
             for row, filled in enumerate(self.filled.tolist())
         ]
 
-    def distinct(self, column: int, by_shape: bool = False) -> Distinct:
+    def distinct(self, column: int, likeness: int = BY_TEXT) -> Distinct:
         codes, places = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
         # Most columns have few values, and a small hash table stays in the cache.
         for room in (min(len(self), 2048), len(self)):
             slots = np.full(2 << room.bit_length(), -1, np.int32)
             kinds = np.empty((room, 2), np.int32)
-            count = code_cells(self.cells, column, by_shape, slots, kinds, codes, places)
+            count = code_cells(self.cells, column, likeness, slots, kinds, codes, places)
             if count >= 0:
                 break
         return Distinct(codes, kinds[:count, 0], kinds[:count, 1], places)
 
     def shapes(self, column: int) -> Iterator[Shape]:
-        codes, first_rows, lengths, places = self.distinct(column, by_shape=True)
+        codes, first_rows, lengths, places = self.distinct(column, BY_SHAPE)
         small = codes.astype(np.uint16) if len(lengths) < 1 << 16 else codes  # sorts by radix
         order, ends = np.argsort(small, kind="stable"), np.bincount(codes).cumsum().tolist()
         data, start = self.cells.data, 0

@@ -102,6 +102,8 @@ class Top:
             return False
         if 2 * count <= self.typical and not (len(row) >= self.width and self._is_wordy(index)):
             return False
+        if row[0].startswith("#") and self._is_wordy(index + 1) and not self._is_units(index + 1):
+            return False
         if count > 2:
             return True
         if first_text(row).endswith(":") and not row[-1].endswith(":"):

@@ -1,5 +1,6 @@
 """Finds the table in a grid: its header, its data, and the titles and totals around them."""
 
+import math
 import re
 import unicodedata
 from collections import Counter
@@ -13,7 +14,8 @@ from centroidal.tables.dates import is_date
 from centroidal.tables.grid import Grid
 from centroidal.tables.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
 from centroidal.tables.limits import MAX_COLUMNS, check_limit
-from centroidal.tables.numerals import is_number, take_apart
+from centroidal.tables.numerals import is_number, read_plain, take_apart
+from centroidal.work import finish
 
 _TOTAL = re.compile(
     r"(grand |sub)?totals?( general| général)?|sum|average|mean|summe|gesamt(summe|ergebnis)?"
@@ -72,8 +74,12 @@ def without_empty_rows(grid: Grid) -> Grid:
 
 def _fitted_header(header: Row, length: int, body: Grid, notes: list[str]) -> Row:
     """The header, with a blank name for each column that has none."""
+    if header and header[0].startswith("# ") and not header[0].startswith("# of"):
+        header = [header[0][2:], *header[1:]]  # as numpy.savetxt writes it
     head, widest = body.take(slice(HEAD_ROWS)), int(body.filled.max())
     usual = int(np.median(head.cells.counts))
+    if header[:1] == ["#"] and length == usual + 1:
+        return header[1:]
     if usual > length and np.median(head.filled) > length:
         labels = head.texts(0)
         is_counted = labels == [str(row + 1) for row in range(len(labels))]
@@ -93,7 +99,7 @@ def split_footer(body: Grid, width: int, top: Top, notes: list[str]) -> tuple[Gr
     last, stop = body.take(slice(max(len(body) - _FOOTER_ROWS, 1), None)), len(body)
     for row, length in zip(last.rows()[::-1], last.cells.counts[::-1].tolist(), strict=True):
         label = first_text(row)
-        if _is_total(row, top):
+        if _is_total(row, top) or (stop == len(body) and _holds_sums(row, body, top)):
             kind = "totals"
         elif label.startswith("```") or (width > 1 and _is_remark(row, length, top)):
             kind = "a remark"
@@ -114,6 +120,21 @@ def _is_total(row: Row, top: Top) -> bool:
     # A firm may be called Total, and a grade Average, but their rows go on with other words.
     n_words = sum(bool(cell) and not take_apart(cell) and cell != "-" for cell in row)
     return not is_a_level and n_words == 1
+
+
+def _holds_sums(row: Row, body: Grid, top: Top) -> bool:
+    """Whether a last row that lacks cells, or is called a total, sums up the rows above it."""
+    if len(body) < 4 or (n_filled(row) >= top.typical and not _TOTAL.match(first_text(row))):
+        return False
+    columns = [column for column in top.units if column < len(row) and is_number(row[column])]
+    values = finish(read_plain(body, columns[:3]))[0]
+    is_sum = [
+        np.isfinite(own[-1])
+        and np.count_nonzero(above := own[:-1][np.isfinite(own[:-1])]) > 2
+        and math.isclose(math.fsum(above / len(above)), own[-1] / len(above), rel_tol=1e-6)
+        for own in values
+    ]
+    return sum(is_sum) >= max(min(len(top.units), 2), 1)
 
 
 def _is_remark(row: Row, length: int, top: Top) -> bool:

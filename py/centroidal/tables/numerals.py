@@ -163,10 +163,15 @@ class Numerals:
         # Letters after a few numbers, as in 85123A, are no unit.
         if not is_symbol(unit) and 2 * count <= np.count_nonzero(~np.isnan(self.values)):
             unit = ""
+        is_bare = np.isfinite(self.values)
         for rows, shape, form in self.forms:
             mark = decimal if is_strict or decimal in form.decimals else next(iter(form.decimals))
             if mark in form.decimals and form.unit.casefold() in ("", unit.casefold()):
                 self.values[rows] = self._values(rows, shape, form, mark)
+                is_bare[rows] = not form.unit
+        # Beside 12%, a bare 7 lacks its sign, and a bare 0.07 is already a share.
+        if unit == "%" and np.any(np.abs(self.values[is_bare]) > 1):
+            self.values[is_bare] /= 100
         return unit
 
     def _values(self, rows: np.ndarray, shape: Shape, form: Form, decimal: str) -> np.ndarray:

@@ -93,7 +93,8 @@ def text_source(name: str, raw: bytearray, reading: Reading) -> Source:
             raise InputError(f"{name} is {kind}, not a table. Give a CSV file or a workbook.")
     encoding = find_encoding(name, raw, reading.encoding)
     has_mark = raw.startswith(codecs.BOM_UTF8)
-    text = as_utf8(name, raw, encoding)
+    # UTF-8 that was found has been checked already, and is used as it is.
+    text = as_utf8(name, raw, None if encoding == "utf-8" and not reading.encoding else encoding)
     separator = reading.separator or find_separator(text)
     return Source(split_delimited(text, separator), encoding, separator, has_mark)
 

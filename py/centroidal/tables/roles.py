@@ -87,6 +87,8 @@ def word_role(name: str, n_cells: int, n_levels: int, sample: list[str]) -> Verd
     n_words, repeats = words / len(sample), n_cells / n_levels
     if n_words >= 5 and (repeats < 10 or n_levels > 30):
         return "text", ""
+    if n_levels <= 10 < 10 * repeats:
+        return "category", ""
     if (n_levels <= 100 and repeats >= 1.5) or (n_levels <= MAX_LEVELS and repeats >= 15):
         is_many = n_levels > 100
         if not (is_many and (n_words >= 3 or _may_name_a_key(name))):

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
+from centroidal.kernels.cells import AS_WRITTEN
 from centroidal.tables.added import Added, spelled
 from centroidal.tables.columns import Column
 from centroidal.tables.dates import SPREADSHEET_EPOCH
@@ -108,7 +109,7 @@ def _stored_cell(text: str) -> str | None:
 
 def _read_cells(column: Column, values: np.ndarray) -> list[str | None]:
     """Cells of a text file as the values that were read from them, where nothing is lost so."""
-    if column.role not in ("number", "date") or column.unit not in ("", "%", "time"):
+    if column.role in ("identifier", "category") or column.unit not in ("", "%", "time"):
         return [None] * len(values)
     if column.role == "date" and not column.unit:
         style = _MOMENT if np.any(values % 1 > 0) else _DATE
@@ -123,25 +124,26 @@ def _own_cells(
     grid: Grid, position: int, column: Column | None, rows: slice, is_typed: bool
 ) -> list[str]:
     """Each distinct cell is spelled once."""
-    codes, first_rows, _, places = grid.distinct(position)
+    codes, first_rows, _, places = grid.distinct(position, AS_WRITTEN)
     texts = grid.take(first_rows).texts(position)
-    if is_typed:
-        # The text "1" and the number 1 share a code, and differ only in their quotes.
-        codes = 2 * codes + (grid.cells.data[places - 1] == ord('"'))
-        used = np.flatnonzero(np.bincount(codes))
-        cells = np.empty(2 * len(texts), object)
-        cells[used] = [
-            (code % 2 == 0 and _stored_cell(texts[code // 2])) or _text_cell(texts[code // 2])
-            for code in used.tolist()
-        ]
-        return cells[codes].tolist()
-    if column and column.values is None:
-        return np.array(list(map(_text_cell, texts)), object)[codes].tolist()
     read: list[str | None] = [None] * len(texts)
-    if column and column.values is not None:
+    if is_typed:
+        are_texts = (grid.cells.data[places[first_rows]] == ord('"')).tolist()
+        read = [
+            None if is_text else _stored_cell(text)
+            for text, is_text in zip(texts, are_texts, strict=True)
+        ]
+    elif column and column.values is not None:
         read = _read_cells(column, column.values[rows][first_rows])
+    # Identifiers and totals are numbers too, wherever a spreadsheet keeps their digits.
+    is_numeric = not is_typed and (column is None or column.values is not None)
     written = [
-        cell or (f"<c><v>{text}</v></c>" if _SAFE_NUMBER.fullmatch(text) else _text_cell(text))
+        cell
+        or (
+            f"<c><v>{text}</v></c>"
+            if is_numeric and _SAFE_NUMBER.fullmatch(text)
+            else _text_cell(text)
+        )
         for cell, text in zip(read, texts, strict=True)
     ]
     return np.array(written, object)[codes].tolist()
