@@ -74,7 +74,7 @@ def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> 
         doubt,
         davies_bouldin_score(sample, fit.labels),
         calinski_harabasz_score(sample, fit.labels),
-        (yield from _stability(scored, labels, fit.centers, rng)),
+        (yield from _stability(scored, labels, k, rng)),
         float(np.bincount(fit.labels).max() / len(sample)),
     )
 
@@ -100,19 +100,13 @@ def _chance(
 
 
 def _stability(
-    points: np.ndarray, labels: np.ndarray, centers: np.ndarray, rng: np.random.Generator
+    points: np.ndarray, labels: np.ndarray, k: int, rng: np.random.Generator
 ) -> Work[float]:
     agreements = []
     for _ in range(RESAMPLES):
-        half = points[rng.permutation(len(points))[: max(len(points) // 2, len(centers))]]
-        # The better of a fresh start and the known one: a poor start is no fault of the data's.
-        quick = Settings(
-            len(centers), n_init=1, refine=False, random_state=int(rng.integers(2**31 - 1))
-        )
-        fresh = yield from fit_kmeans(half, None, quick)
-        known = yield from fit_kmeans(half, None, Settings(len(centers), init=centers))
-        best = min(fresh, known, key=lambda fit: fit.inertia)
-        agreements.append(adjusted_rand_score(labels, nearest(points, best.centers)))
+        half = points[rng.permutation(len(points))[: max(len(points) // 2, k)]]
+        fit = yield from fit_kmeans(half, None, Settings(k))
+        agreements.append(adjusted_rand_score(labels, nearest(points, fit.centers)))
     return math.fsum(agreements) / RESAMPLES
 
 

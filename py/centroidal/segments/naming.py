@@ -27,7 +27,7 @@ _VAGUE_LEVELS = {
 @dataclass(frozen=True)
 class Trait:
     words: str  # for a name: "high Income"
-    detail: str  # "Income: 72,400, against 52,200 overall"
+    detail: str  # "Income: 72,400 (overall 52,200)"
     effect: float
 
 
@@ -43,7 +43,7 @@ def find_traits(profiles: Sequence[Profile], segment: int) -> list[Trait]:
             subject = (
                 profile.column if measure.level is None else f"{profile.column} is {measure.level}"
             )
-            detail = f"{subject}: {measure.shown[segment]}, against {measure.overall} overall"
+            detail = f"{subject}: {measure.shown[segment]} (overall {measure.overall})"
             traits.append(Trait(_words(profile, measure, effect), detail, effect))
     return sorted(traits, key=lambda trait: -round(abs(trait.effect), 9))[:_MOST_TRAITS]
 

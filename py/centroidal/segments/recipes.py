@@ -34,6 +34,15 @@ def usual_recipe(table: Table) -> str:
     return "topics" if has_texts and roles in ([], ["category"]) else "rows"
 
 
+def may_be_transactions(table: Table) -> bool:
+    """It has dates, and is not plainly a list of customers, with one row for each."""
+    parts = rfm.guess_parts(table)
+    if not (parts["customer"] and parts["date"]):
+        return any(column.role == "date" for column in table.columns)
+    keys = table.texts(table.column(parts["customer"]), slice(10_000))
+    return len(set(keys)) < len(keys)
+
+
 def _recipe(table: Table, values: Mapping[str, Any]) -> str:
     given = {
         name: option.name

@@ -15,7 +15,7 @@ from centroidal.segments.memory import Memory
 from centroidal.segments.model import predict
 from centroidal.segments.model_file import read_model
 from centroidal.segments.picture import draw
-from centroidal.segments.recipes import follow_recipe, usual_recipe
+from centroidal.segments.recipes import follow_recipe, may_be_transactions, usual_recipe
 from centroidal.segments.segmentation import Segmentation
 from centroidal.segments.selection import default_forming, objection
 from centroidal.tables.read import read_table
@@ -41,7 +41,6 @@ def survey(state: State) -> dict[str, Any]:
     table = _kept(state, "table")
     forming, guesses = set(default_forming(table)), rfm.guess_parts(table)
     has_texts = any(column.role == "text" for column in table.columns)
-    has_dates = any(column.role == "date" for column in table.columns)
     comparisons = {
         name: {
             "options": ["random_state", *(() if name in plan.FINDING_THEIR_K else ["n_clusters"])]
@@ -59,7 +58,7 @@ def survey(state: State) -> dict[str, Any]:
             for column in table.columns
         ],
         "recipe": usual_recipe(table),
-        "recipes": ["rows", *["rfm"] * has_dates, *["topics"] * has_texts],
+        "recipes": ["rows", *["rfm"] * may_be_transactions(table), *["topics"] * has_texts],
         "guesses": guesses | {"text": topics.text_column(table).name if has_texts else None},
         "methods": methods.METHODS | comparisons,
     }

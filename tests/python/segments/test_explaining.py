@@ -48,7 +48,7 @@ def test_names_and_traits_say_what_sets_a_segment_apart(tmp_path):
     }
     found = segmented(write_csv(tmp_path / "t.csv", table), k=2)
     assert found.labelling.names == ("Web, low Income", "Store, high Income")
-    assert found.traits[1][0] == "Shop is Store: 100%, against 42% overall"
+    assert found.traits[1][0] == "Shop is Store: 100% (overall 42%)"
 
 
 def test_names_are_never_alike():

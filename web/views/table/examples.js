@@ -1,0 +1,52 @@
+// Rows of the user's own table: the most typical of each segment, and the most unusual of all.
+import { el } from "../../controls/element.js";
+import { dataTable } from "../../controls/table.js";
+import { MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
+
+/**
+ * @param {import("./result.js").Result} result
+ * @param {import("./result.js").Legend} legend
+ */
+export function exampleSections({ findings: { headings, typical, anomalies } }, legend) {
+  const hasOddest = anomalies.some(({ oddest }) => oddest);
+  /** @param {Parameters<typeof dataTable>[0]} table */
+  const examples = (table) => el("div", { class: "examples" }, dataTable(table));
+  return [
+    section(
+      "Typical rows",
+      remark("The rows nearest to each centre."),
+      examples({
+        label: "Typical rows",
+        columns: ["Segment", "Line", ...headings],
+        rows: typical
+          .filter(({ cluster }) => cluster < MOST_SHOWN)
+          .map(({ cluster, line, cells }) => [segmentLabel(legend, cluster), line, ...cells]),
+      }),
+    ),
+    anomalies.length > 0 &&
+      section(
+        "The most unusual rows",
+        remark(
+          "The rows farthest from their own centre. Look here for typing errors and special cases.",
+        ),
+        examples({
+          label: "The most unusual rows",
+          columns: [
+            "Segment",
+            "Distance",
+            ...(hasOddest ? ["Most unusual in"] : []),
+            "Line",
+            ...headings,
+          ],
+          numeric: [1],
+          rows: anomalies.map(({ cluster, distance, oddest, line, cells }) => [
+            segmentLabel(legend, cluster),
+            distance.toLocaleString("en", { maximumSignificantDigits: 3 }),
+            ...(hasOddest ? [oddest] : []),
+            line,
+            ...cells,
+          ]),
+        }),
+      ),
+  ];
+}

@@ -1,0 +1,47 @@
+// A segment looks the same everywhere: its colour, its number and its name.
+import { clusterColor } from "../../charts/colors.js";
+import { el } from "../../controls/element.js";
+import { swatch } from "../../controls/parts.js";
+
+/** More than this many would stall the page, and the downloads hold them all. */
+export const MOST_SHOWN = 100;
+
+/**
+ * @param {import("./result.js").Result} result
+ * @returns {import("./result.js").Legend}
+ */
+export const legendOf = ({ names, own_names: own, colors }) => ({
+  names: names.map((name, j) => own[j] || name),
+  colors: colors.map(clusterColor),
+});
+
+/**
+ * @param {import("./result.js").Legend} legend
+ * @param {number} segment
+ */
+export const segmentLabel = ({ names, colors }, segment) =>
+  el(
+    "span",
+    { class: "segment-label", title: names[segment] },
+    swatch(colors[segment]),
+    el("b", null, segment),
+    " ",
+    names[segment],
+  );
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * @param {string} title
+ * @param {...(import("../../controls/element.js").Child | import("../../controls/element.js").Child[])} children
+ */
+export const section = (title, ...children) =>
+  el("section", { class: "section" }, el("h2", null, title), ...children);
+
+/** @param {...import("../../controls/element.js").Child} text */
+export const remark = (...text) => el("p", { class: "muted small remark" }, ...text);

@@ -1,0 +1,93 @@
+/** What the tasks in `centroidal/tasks/table.py` return. */
+import type { Recording } from "../../charts/recording.js";
+
+export interface Survey {
+  columns: { name: string; role: string; objection: string; forms: boolean }[];
+  /** The recipe that "auto" stands for, and those that the table is fit for. */
+  recipe: string;
+  recipes: string[];
+  /** The columns that the RFM and topics recipes would take, by option. */
+  guesses: Record<string, string | null>;
+  methods: Record<string, { options: string[]; metrics?: string[]; algorithms?: string[] }>;
+}
+
+export interface Trial {
+  k: number;
+  inertia: number;
+  silhouette: number;
+  chance: number;
+  davies_bouldin: number;
+  calinski_harabasz: number;
+  stability: number;
+}
+
+export interface Choice {
+  k: number;
+  verdict: string;
+  reason: string;
+  trials: Trial[];
+  sampling: string;
+}
+
+export interface Profile {
+  column: string;
+  forms: boolean;
+  separation: number;
+  measures: { level: string | null; overall: string; shown: string[]; effects: number[] }[];
+}
+
+export interface Example {
+  line: number;
+  cluster: number;
+  distance: number;
+  cells: string[];
+  oddest: string;
+}
+
+export interface Silhouettes {
+  score: number;
+  values: Float64Array[];
+  note: string;
+}
+
+export interface Labelling {
+  n_rows: number;
+  n_left_out: number;
+  k: number;
+  sizes: number[];
+  names: string[];
+  warnings: string[];
+}
+
+export interface Result extends Labelling {
+  columns: string[];
+  logged: string[];
+  inertia: number;
+  traits: string[][];
+  choice: Choice | null;
+  own_names: string[];
+  colors: number[];
+  exports: string[];
+  profiles: Profile[];
+  methods: string;
+  picture: {
+    lines: Int32Array;
+    recording: Recording;
+    x_label: string;
+    y_label: string;
+    note: string;
+    has_cells: boolean;
+  };
+  findings: {
+    headings: string[];
+    typical: Example[];
+    anomalies: Example[];
+    silhouettes: Silhouettes | null;
+  };
+}
+
+/** How the segments are shown, in every chart and table. */
+export interface Legend {
+  names: string[];
+  colors: string[];
+}

@@ -1,0 +1,101 @@
+// Everything under the stage: the segments, the reasons for them, and the ways to take them away.
+import { el, fill } from "../../controls/element.js";
+import { createJob } from "../../controls/job.js";
+import { row } from "../../controls/parts.js";
+import { segmentCards } from "./cards.js";
+import { createChoice } from "./choice.js";
+import { exampleSections } from "./examples.js";
+import { legendOf, remark, section } from "./legend.js";
+import { profileSection } from "./profiles.js";
+import { saveButtons } from "./saving.js";
+import { createSilhouettePlot } from "./silhouette.js";
+
+/**
+ * @param {object} options
+ * @param {import("../../engine/session.js").Session} options.session
+ * @param {() => string} options.sourceName
+ * @param {(k: number) => void} options.onSelectK
+ * @param {(legend: import("./result.js").Legend) => void} options.onLegend when names or colours change
+ */
+export function createResults({ session, sourceName, onSelectK, onLegend }) {
+  const [renaming, saving] = [createJob(), createJob()];
+  const [cards, profiles, examples] = [el("div", { class: "stack" }), el("div"), el("div")];
+  const [choice, plot, plotNote] = [createChoice(onSelectK), createSilhouettePlot(), remark()];
+  const fit = section("How well each row fits", plotNote, plot.element);
+  const save = saveButtons({ session, job: saving, task: "table.export", sourceName });
+  const buttons = [
+    save("Rows as CSV", "csv"),
+    save("Rows as XLSX", "xlsx"),
+    save("Report", "report"),
+    save("Model", "model"),
+    save("SQL", "sql"),
+  ];
+  const actions = row(buttons);
+  const methods = el("p", { class: "prose methods" });
+  const element = el(
+    "div",
+    null,
+    section("The segments", cards, renaming.element),
+    profiles,
+    choice.element,
+    fit,
+    examples,
+    section(
+      "Take it away",
+      remark(
+        "Your rows come back unaltered and in order, with each one’s cluster, its name and its distance.",
+      ),
+      actions,
+      saving.element,
+      el("h3", { class: "eyebrow" }, "Methods"),
+      methods,
+    ),
+  );
+
+  /** @param {import("./result.js").Result} result */
+  function showNamed(result) {
+    const [legend, { silhouettes }] = [legendOf(result), result.findings];
+    fill(profiles, profileSection(result, legend));
+    fill(examples, exampleSections(result, legend));
+    fit.hidden = !silhouettes;
+    if (silhouettes) {
+      plot.update(silhouettes, legend);
+      plotNote.textContent =
+        "Near 1, a row is deep inside its segment; below 0, it is nearer to another. The dashed " +
+        `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`;
+    }
+    onLegend(legend);
+  }
+
+  return {
+    element,
+
+    /**
+     * Segments that no longer match the controls can be read, but not named or saved.
+     * @param {boolean} isLocked
+     */
+    lock(isLocked) {
+      cards.inert = actions.inert = isLocked;
+    },
+
+    /** @param {import("./result.js").Result} result */
+    show(result) {
+      /** @type {(segment: number, name: string) => void} */
+      const rename = (segment, name) => {
+        result.own_names[segment] = name;
+        renaming.run((how) => session.call("table.rename", { names: result.own_names }, how));
+        showNamed(result);
+      };
+      fill(cards, segmentCards(result, legendOf(result), rename));
+      choice.update(result);
+      showNamed(result);
+      methods.textContent = result.methods;
+      for (const each of buttons) {
+        each.disabled = !result.exports.includes(each.value);
+        each.title = each.disabled
+          ? "This needs a method with centres among the table’s own columns."
+          : "";
+      }
+    },
+  };
+}

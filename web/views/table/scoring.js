@@ -1,0 +1,127 @@
+// Labels another file, by the segments on screen or by a model that was saved earlier.
+import { format } from "d3";
+import { clusterColor } from "../../charts/colors.js";
+import { el, fill } from "../../controls/element.js";
+import { fileDrop } from "../../controls/files.js";
+import { createJob } from "../../controls/job.js";
+import { columns, notice, row } from "../../controls/parts.js";
+import { dataTable } from "../../controls/table.js";
+import { counted, MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
+import { saveButtons } from "./saving.js";
+
+/** @param {File} file */
+export const isModel = (file) => /\.json$/i.test(file.name);
+
+/** @param {import("../../engine/session.js").Session} session */
+export function createScoring(session) {
+  const job = createJob();
+  /** @type {{result: import("./result.js").Result, legend: import("./result.js").Legend} | undefined} */
+  let onScreen;
+  let savedName = "";
+  /** @type {File | undefined} */
+  let file;
+  const save = saveButtons({
+    session,
+    job,
+    task: "table.export_scored",
+    sourceName: () => file?.name ?? "",
+  });
+  const [basis, outcome] = [remark(), el("div", { class: "stack scored" })];
+  const drops = columns(
+    fileDrop({
+      label: "Drop a file to score",
+      hint: "With the same columns",
+      name: "scored",
+      onFile: take,
+    }),
+    fileDrop({
+      label: "Drop a saved model",
+      hint: "Optional",
+      accept: ".json",
+      name: "model",
+      onFile: openModel,
+    }),
+  );
+  const element = section("Score another file", basis, drops, job.element, outcome);
+  describe();
+
+  function describe() {
+    basis.textContent = savedName
+      ? `Rows are given the segments of ${savedName}.`
+      : onScreen
+        ? "Rows are prepared as this table’s were, and given the segments above."
+        : "Saved a model earlier? Drop it here with next month’s file.";
+  }
+
+  /** @param {File} next */
+  function take(next) {
+    if (isModel(next)) return openModel(next);
+    file = next;
+    return score();
+  }
+
+  /** @param {File} model */
+  async function openModel(model) {
+    fill(outcome);
+    if (!(await job.run((how) => session.call("table.open_model", { file: model }, how)))) return;
+    savedName = model.name;
+    describe();
+    await score();
+  }
+
+  async function score() {
+    if (!file) return;
+    const [name, earlier] = [file.name, savedName ? undefined : onScreen];
+    if (!savedName && !onScreen)
+      return fill(outcome, notice("note", `Now drop a model to score ${name} with.`));
+    fill(outcome);
+    const options = { file, by_saved_model: Boolean(savedName) };
+    /** @type {import("./result.js").Labelling | undefined} */
+    const scored = await job.run((how) => session.call("table.score", options, how));
+    if (!scored) return;
+    const legend = {
+      names: scored.names,
+      colors: earlier?.legend.colors ?? [...scored.names.keys()].map(clusterColor),
+    };
+    const share = format(".1%");
+    const rows = scored.sizes
+      .slice(0, MOST_SHOWN)
+      .map((size, j) => [
+        segmentLabel(legend, j),
+        size,
+        share(size / (scored.n_rows || 1)),
+        ...(earlier ? [share(earlier.result.sizes[j] / earlier.result.n_rows)] : []),
+      ]);
+    const headings = ["Segment", "Rows", "Share", ...(earlier ? ["Share in the first table"] : [])];
+    fill(
+      outcome,
+      el("p", { role: "status" }, `${counted(scored.n_rows, "row")} of ${name} scored.`),
+      scored.warnings.map((warning) => notice("warning", warning)),
+      dataTable({ label: "Scored rows by segment", columns: headings, rows, numeric: [2, 3] }),
+      row(save("Download scored CSV", "csv"), save("Download scored XLSX", "xlsx")),
+    );
+  }
+
+  return {
+    element,
+    openModel,
+
+    /**
+     * Scores that were made by the segments on screen go when those change.
+     * @param {typeof onScreen} next
+     */
+    follow(next) {
+      onScreen = next;
+      if (!savedName) {
+        job.cancel();
+        fill(outcome);
+      }
+      describe();
+    },
+
+    /** A new table takes over from a saved model. */
+    forgetModel() {
+      savedName = "";
+    },
+  };
+}
