@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.arrays import F64, I32
+from centroidal.kernels.arrays import F64, I32, F32x2
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.costs import BLOCK, Costs, block_costs, group_floors
 from centroidal.kernels.lanes import (
     Vector,
     at,
+    convert,
     iota,
     load,
     lowest_bit,
@@ -17,6 +18,7 @@ from centroidal.kernels.lanes import (
     maximum,
     minimum,
     put,
+    root,
     select,
     smallest,
     splat,
@@ -106,3 +108,43 @@ def rate_sites(costs: Costs, service: Service, sites: I32, ratings: Ratings, eno
         if gain - loss > enough:
             break
     return summed
+
+
+class Sketch(NamedTuple):
+    """Rough distances from some sites to all customers, about an origin and scaled."""
+
+    sites: I32
+    products: F32x2  # (sites, rows)
+    site_lengths: F64  # squared, and short by the most that rounding can cost
+    row_lengths: F64
+    unit: float  # undoes the scale of a square
+
+
+@kernel
+def sketch_blocks(costs: Costs, origin: F64, scale: float, rows: F32x2, lengths: F64) -> None:
+    """The customers as columns of `rows`, and their squared lengths."""
+    d, n = rows.shape
+    for block in range(n >> 4):
+        squares = splat(0.0, BLOCK)
+        for j in range(d):
+            shifted = (load(costs.columns, (block * d + j) * BLOCK, BLOCK) - origin[j]) * scale
+            store(rows, j * n + block * BLOCK, shifted)
+            squares += shifted * shifted
+        store(lengths, block * BLOCK, squares)
+
+
+@kernel
+def bound_profits(costs: Costs, service: Service, sketch: Sketch, reliefs: F64, hopes: F64) -> None:
+    """Rate sites at costs that are too low. Every step is monotonic, so no profit is too low."""
+    n = len(costs.weights)
+    for i in range(len(hopes)):
+        gains = splat(0.0, BLOCK)
+        for block in range(n >> 4):
+            products = convert(load(sketch.products, i * n + block * BLOCK, BLOCK), np.float64)
+            lengths = load(sketch.row_lengths, block * BLOCK, BLOCK) + sketch.site_lengths[i]
+            squares = maximum(lengths - (products + products), 0.0) * sketch.unit
+            found = squares if costs.squared else root(squares)
+            gains = tally_block(costs, service, block, found, reliefs, gains)
+        hopes[i] = (
+            total(gains) - service.fixed[sketch.sites[i]] - cheapest_slot(service, reliefs)[0]
+        )

@@ -119,3 +119,14 @@ def sum_distances(
                 own[start + i] = summed
             else:
                 other[start + i] = min(other[start + i], summed / clusters.weights[target])
+
+
+@kernel
+def square_lengths(costs: Costs, norms: F64) -> None:
+    d = costs.columns.shape[1]
+    for block in range(len(costs.columns)):
+        squares = splat(0.0, BLOCK)
+        for j in range(d):
+            column = load(costs.columns, (block * d + j) * BLOCK, BLOCK)
+            squares += column * column
+        store(norms, block * BLOCK, squares)

@@ -23,9 +23,15 @@ _MOST_EFFORT, _MOST_ROUNDS = 3e8, 1500
 # What a round costs in Python, however small the problem.
 _ROUND_EFFORT = 5000
 _PROVING = Progress("Proving a lower bound")
-_OPENING = 0.1
+# In the plane, one site more saves up to half of what one cluster costs.
+_OPENING = 0.25
+# In a large problem most rounds see only a core of sites, which is renewed from all of them.
+_CORE_EFFORT, _MOST_CORES, _ROUNDS_PER_CORE = 100_000, 20, 80
+_USED, _STALLED = 1e-3, 0.01
 _NOTHING = np.empty(0)
-_BLEND, _GROW, _SHRINK, _PATIENCE, _LEAST_STEP = 0.1, 1.1, 0.66, 10, 1e-3
+# The newest subgradient's share of the direction; how the step grows, and shrinks after failures.
+_BLEND = 0.05
+_GROW, _SHRINK, _PATIENCE, _LEAST_STEP = 1.1, 0.66, 10, 1e-3
 
 
 @dataclass(frozen=True)
@@ -127,17 +133,56 @@ class Relaxation:
         sum_gains(costs, dual.prices, reach, sites, np.empty(len(sites)), covers)
         return 1 - covers
 
-    def first_prices(self) -> Work[Dual]:
-        """A little over what each customer costs now, among all sites."""
-        layout, first = self.search.layout, self.search.service.first
+    def _first_prices(self) -> np.ndarray:
+        """One level for each cluster, at which its site earns what one site more would save."""
+        service, weights = self.search.service, self.search.layout.costs.weights
+        slots, first, k = service.nearest, service.first, len(service.sites)
+        wanted, levels = _OPENING * service.spent.sum() / k, np.zeros(k)
+        paying = weights
+        for _ in range(4):
+            paid, totals = (np.bincount(slots, part, k) for part in (paying * first, paying))
+            np.divide(wanted + paid, totals, out=levels, where=totals > 0)
+            paying = weights * (first <= levels[slots])
+        return levels[slots].clip(first, service.second) * (weights > 0)
+
+    def solve(self) -> Work[Dual]:
+        """The best prices that the work allowed finds, for all sites."""
+        layout = self.search.layout
         others = np.setdiff1d(np.arange(len(layout.names)), layout.pinned)
         sites = np.concatenate([layout.pinned, others]).astype(np.int32)
-        prices = first + _OPENING * (self._scales - first).clip(0)
-        return (yield from self.evaluate(prices, sites, len(layout.pinned)))
+        best = latest = yield from self.evaluate(self._first_prices(), sites, len(layout.pinned))
+        size, core = (
+            max(4 * layout.k, int(_CORE_EFFORT / self._site_effort)),
+            self.search.service.sites,
+        )
+        for _ in range(_MOST_CORES):
+            sites, n_forced = best.narrowed(self.target)
+            if best.value > self.target or len(sites) < 3 * size or self.effort > _MOST_EFFORT:
+                break
+            core = np.union1d(core, self._best_spread(latest, size))
+            core = np.concatenate([sites[:n_forced], np.setdiff1d(core, sites[:n_forced])])
+            trial = yield from self.evaluate(latest.prices, core, n_forced)
+            trial = yield from self.tighten(trial, _ROUNDS_PER_CORE)
+            latest = yield from self.evaluate(trial.prices, sites, n_forced)
+            stalled = abs(latest.value - best.value) < _STALLED * (self.search.cost - best.value)
+            best = max(best, latest, key=lambda dual: dual.value)
+            if stalled:
+                return best
+            core = np.union1d(
+                self.search.service.sites, np.flatnonzero(trial.usage > _USED).astype(np.int32)
+            )
+        return (yield from self.tighten(best))
+
+    def _best_spread(self, dual: Dual, size: int) -> np.ndarray:
+        """The chosen sites, and the best earner in each of about `size` neighbourhoods."""
+        ranked = dual.sites[np.argsort(-dual.earnings, kind="stable")]
+        homes = self.search.layout.homes[ranked].astype(np.int64)
+        places = np.searchsorted(np.sort(homes), homes) * size // len(homes)
+        return np.union1d(dual.sites[dual.chosen], ranked[np.unique(places, return_index=True)[1]])
 
     def tighten(self, best: Dual, rounds: int = _MOST_ROUNDS, step: float = 0.1) -> Work[Dual]:
         """The best prices that the work allowed finds."""
-        search, limit = self.search, self.effort + _MOST_EFFORT
+        search, limit = self.search, max(self.effort + _MOST_EFFORT / 8, _MOST_EFFORT)
         metric = self._scales * search.layout.costs.weights
         usage = np.zeros(len(search.layout.names))
         usage[best.sites[best.chosen]] = 1
@@ -173,5 +218,4 @@ def certify(search: Search) -> Work[Certificate]:
     if not (search.has_choice and search.cost):
         return Certificate(search.cost, True)
     relaxation = Relaxation(search)
-    dual = yield from relaxation.tighten((yield from relaxation.first_prices()))
-    return relaxation.certificate(dual.value)
+    return relaxation.certificate((yield from relaxation.solve()).value)

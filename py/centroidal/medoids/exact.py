@@ -1,4 +1,4 @@
-"""Proves a plan optimal, or finds the one that is: the bound rules out what it can, HiGHS the rest."""
+"""Finds and proves the optimum: the bound rules out what it can, and HiGHS the rest."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def prove(search: Search) -> Work[Certificate]:
     if not (search.has_choice and search.cost):
         return Certificate(search.cost, True)
     relaxation = Relaxation(search)
-    dual = yield from relaxation.tighten((yield from relaxation.first_prices()))
+    dual = yield from relaxation.solve()
     if dual.value <= relaxation.target and (yield from _try_chosen(search, dual)):
         dual = yield from relaxation.tighten(dual)
     if dual.value > relaxation.target or (yield from _branch(relaxation, dual)):
@@ -45,21 +45,15 @@ def prove(search: Search) -> Work[Certificate]:
     return relaxation.certificate(max(dual.value, min(target, (answer.bound - 1) * unit + offset)))
 
 
-def _adopt(search: Search, sites: np.ndarray, pool: np.ndarray | None = None) -> Work[bool]:
-    """Move to `sites`, improved among `pool`, if that is cheaper. Tells whether it was."""
-    trial = Search(search.layout, search.rng, False, search.n_threads)
-    yield from trial.open(sites)
-    if pool is not None:
-        yield from descend(trial, pool, 10 * len(pool))
-    if trial.cost >= search.cost * (1 - TOLERANCE):
-        return False
-    before, search.service = search.service.sites, trial.service
-    yield from search.record(before, search.service.sites, search.cost)
-    return True
+def _adopt(search: Search, sites: np.ndarray) -> Work[bool]:
+    return (yield from search.adopt((yield from search.fork(sites))))
 
 
 def _try_chosen(search: Search, dual: Dual) -> Work[bool]:
-    return (yield from _adopt(search, dual.sites[dual.chosen], dual.sites))
+    """The best earners are often a better start than any that the kicks found."""
+    trial = yield from search.fork(dual.sites[dual.chosen])
+    yield from descend(trial, dual.sites, 10 * len(dual.sites))
+    return (yield from search.adopt(trial))
 
 
 def _branching_effort(relaxation: Relaxation, root: Dual) -> float:

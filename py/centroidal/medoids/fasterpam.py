@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK, TABLE
+from centroidal.kernels.costs import BLOCK
 from centroidal.kernels.kicks import NOISE
 from centroidal.kernels.pam import Ratings, rate_sites
 from centroidal.kernels.service import swap
+from centroidal.medoids.screen import Screen
 from centroidal.medoids.search import EFFORT_AT_ONCE, SEARCHING, Search
 from centroidal.metrics.groups import means_of
 from centroidal.rows.nearest import squared_to_own
@@ -26,6 +27,8 @@ def _ratings(search: Search, count: int) -> Ratings:
 def effort_per_site(search: Search) -> float:
     """Of rating one, judged by a few."""
     layout = search.layout
+    if layout.screen:
+        return len(layout.costs.weights) / BLOCK * (2 + layout.block_effort / 8)
     sites = np.arange(min(16, len(layout.names)), dtype=np.int32)
     effort = rate_sites(layout.costs, search.service, sites, _ratings(search, len(sites)), np.inf)
     return effort / len(sites) * layout.block_effort
@@ -46,42 +49,71 @@ def _profitable(search: Search, sites: np.ndarray, effort: float) -> np.ndarray:
     return sites[found[np.argsort(-profits[found], kind="stable")]]
 
 
-def _take_swaps(search: Search, sites: np.ndarray) -> Work[bool]:
-    """Swap in each of `sites` that still pays when its turn comes. Tells whether any did."""
-    costs, service = search.layout.costs, search.service
-    reliefs, profits, slots = _ratings(search, len(sites))
-    done, moves = 0, search.n_moves
+def _try_swap(search: Search, slot: int, site: int) -> Work[bool]:
+    costs, service, cost = search.layout.costs, search.service, search.cost
+    before = service.sites.copy()
+    if site in before:
+        return False
+    swap(costs, service, slot, site)
+    # Beside huge costs, rounding can promise a saving that is not there.
+    if search.cost >= cost:
+        swap(costs, service, slot, int(before[slot]))
+        return False
+    yield from search.record(before, service.sites, search.cost)
+    if (
+        search.n_moves % (1 + int((1 << 22) / search.layout.block_effort) // len(service.first))
+        == 0
+    ):
+        yield SEARCHING
+    return True
+
+
+def _take_in_turn(search: Search, sites: np.ndarray) -> Work[None]:
+    """Swap in each of `sites` that still pays when its turn comes."""
+    (reliefs, profits, slots), done = _ratings(search, len(sites)), 0
     while done < len(sites):
-        cost, rest = search.cost, Ratings(reliefs, profits[done:], slots[done:])
-        rate_sites(costs, service, sites[done:], rest, NOISE * cost)
-        done += int((rest.profits > NOISE * cost).argmax())
-        if not profits[done] > NOISE * cost:
-            break
-        before, slot, site = service.sites.copy(), int(slots[done]), int(sites[done])
+        enough, rest = NOISE * search.cost, Ratings(reliefs, profits[done:], slots[done:])
+        rate_sites(search.layout.costs, search.service, sites[done:], rest, enough)
+        done += int((rest.profits > enough).argmax())
+        if not profits[done] > enough:
+            return
+        yield from _try_swap(search, int(slots[done]), int(sites[done]))
         done += 1
-        if site in before:
-            continue
-        swap(costs, service, slot, site)
-        # Beside huge costs, rounding can promise a saving that is not there.
-        if search.cost >= cost:
-            swap(costs, service, slot, int(before[slot]))
-            continue
-        yield from search.record(before, service.sites, search.cost)
-        if search.n_moves % (1 + (1 << 22) // len(service.first)) == 0:
-            yield SEARCHING
-    return search.n_moves > moves
+
+
+def _take_best(search: Search, sites: np.ndarray, screen: Screen) -> Work[None]:
+    """Swap in the best of `sites` while one pays. Only those that might be best are rated."""
+    sketch, ratings = screen.sketch(sites), _ratings(search, 1)
+    while True:
+        hopes = screen.hopes(search.service, sketch)
+        hopes[np.isin(sites, search.service.sites)] = -np.inf
+        best = (NOISE * search.cost, len(sites), 0)
+        for place in np.argsort(-hopes).tolist():
+            if hopes[place] < best[0]:
+                break
+            rate_sites(search.layout.costs, search.service, sites[place:][:1], ratings, -np.inf)
+            best = max(best, (float(ratings.profits[0]), place, int(ratings.slots[0])))
+        _, place, slot = best
+        if place == len(sites) or not (yield from _try_swap(search, slot, int(sites[place]))):
+            return
 
 
 def descend(search: Search, sites: np.ndarray, most: float, shortlists: bool = False) -> Work[None]:
     """Go round `sites` until none pays, or `most` of them have been rated."""
     effort = effort_per_site(search)
-    longest = max(8, min(int(EFFORT_AT_ONCE / effort), len(sites) // 8 + 64))
+    screen = search.layout.screen
+    longest = min(max(32 if screen else 8, int(EFFORT_AT_ONCE / effort)), len(sites) // 8 + 64)
     place = quiet = rated = 0
     while quiet < len(sites) and rated < most:
         batch = sites[place : place + min(longest, len(sites) - quiet)]
         place, rated = (place + len(batch)) % len(sites), rated + len(batch)
         quiet += len(batch)
-        if (yield from _take_swaps(search, _profitable(search, batch, effort))):
+        moves = search.n_moves
+        if screen:
+            yield from _take_best(search, batch, screen)
+        else:
+            yield from _take_in_turn(search, _profitable(search, batch, effort))
+        if search.n_moves > moves:
             quiet = 0
             if shortlists:
                 rated += yield from polish(search)
@@ -97,17 +129,21 @@ def _least_of_each(slots: np.ndarray, keys: np.ndarray, count: int) -> np.ndarra
     return np.flatnonzero(rough <= limits[slots])[: 4 * count * len(sizes)]
 
 
-def _shortlist(search: Search) -> np.ndarray:
-    """The sites nearest to each open site, and to the mean of its cluster."""
+def _shortlist(search: Search, stale: np.ndarray) -> np.ndarray:
+    """For each `stale` slot, the sites nearest to its own, and to the mean of its cluster."""
     layout, service = search.layout, search.service
-    slots = service.nearest[layout.homes]
-    count = max(2, min(_SHORTLISTED, len(slots) // (32 * layout.k)))
-    found = _least_of_each(slots, np.abs(service.first[layout.homes]), count)
-    if layout.costs.kind != TABLE and layout.costs.sites.shape[1] > 3:
-        sites, weights = layout.costs.sites, layout.costs.weights[layout.homes]
-        means = means_of(sites, weights, slots, layout.k)
+    members = np.flatnonzero(stale[service.nearest[layout.homes]])
+    if not len(members):
+        return service.sites
+    homes, is_wide = layout.homes[members], layout.costs.columns.shape[1] > 3
+    slots = service.nearest[homes]
+    count = max(2, min(_SHORTLISTED // (1 + 3 * is_wide), len(layout.homes) // (32 * layout.k)))
+    found = _least_of_each(slots, np.abs(service.first[homes]), count)
+    if is_wide:
+        sites = layout.costs.sites if stale.all() else layout.costs.sites[members]
+        means = means_of(sites, layout.costs.weights[homes], slots, layout.k)
         found = np.union1d(found, _least_of_each(slots, squared_to_own(sites, means, slots), count))
-    return found.astype(np.int32)
+    return members[found].astype(np.int32)
 
 
 def polish(search: Search) -> Work[int]:
@@ -115,17 +151,18 @@ def polish(search: Search) -> Work[int]:
 
     Returns how many were tried.
     """
-    tried = 0
+    tried, stale = 0, np.ones(search.layout.k, bool)
     for _ in range(50):
-        moves, sites = search.n_moves, _shortlist(search)
+        before, sites = search.service.sites.copy(), _shortlist(search, stale)
         yield from descend(search, sites, len(sites))
-        tried += len(sites)
-        if search.n_moves == moves:
+        tried, moved = tried + len(sites), before != search.service.sites
+        if not moved.any() and stale.all():
             break
+        stale = moved if moved.any() else ~moved
     return tried
 
 
-def _promising_sites(search: Search, count: int) -> np.ndarray:
+def promising_sites(search: Search, count: int) -> np.ndarray:
     """The open sites, then others at random, favouring the heavy and the ill served."""
     weights, homes = search.layout.costs.weights, search.layout.homes
     odds = np.full(len(homes), 1 / len(homes))
@@ -134,11 +171,10 @@ def _promising_sites(search: Search, count: int) -> np.ndarray:
     return np.concatenate([search.service.sites, search.draw_closed(odds, count)])
 
 
-def rough_out(search: Search, size: int) -> Work[np.ndarray]:
-    """Descend among about `size` promising sites, and return them."""
-    sites = np.sort(_promising_sites(search, size))
+def rough_out(search: Search) -> Work[None]:
+    """Make the early swaps, which are many, among a few promising sites."""
+    sites = np.sort(promising_sites(search, max(64, 8 * search.layout.k)))
     yield from descend(search, sites, 3 * len(sites))
-    return sites
 
 
 def settle(search: Search, max_iter: int) -> Work[None]:
@@ -149,4 +185,4 @@ def settle(search: Search, max_iter: int) -> Work[None]:
         yield from descend(search, np.arange(m, dtype=np.int32), max_iter * m, shortlists=True)
     else:
         count = int(max(affordable / 8, 20 * search.layout.k))
-        yield from descend(search, _promising_sites(search, count), count, shortlists=True)
+        yield from descend(search, promising_sites(search, count), count, shortlists=True)

@@ -10,7 +10,7 @@ from centroidal.medoids.alternate import alternate
 from centroidal.medoids.bound import certify
 from centroidal.medoids.escape import escape
 from centroidal.medoids.exact import prove
-from centroidal.medoids.fasterpam import effort_per_site, rough_out, settle
+from centroidal.medoids.fasterpam import rough_out, settle
 from centroidal.medoids.labels import cheapest_sites
 from centroidal.medoids.layout import arrange, sites_named
 from centroidal.medoids.problem import Plan, Problem, whole_number
@@ -19,8 +19,6 @@ from centroidal.rows.sums import exact_sum
 from centroidal.work import Work
 
 METHODS = ("fasterpam", "alternate", "exact")
-# Kicks are made among so many sites that rating them all takes about this.
-_POOL_EFFORT = 200_000
 
 
 def fit_medoids(
@@ -61,8 +59,8 @@ def fit_medoids(
     lower = plan.cost if certificate.proven else min(certificate.lower, plan.cost)
     if method == "exact" and not certificate.proven:
         note = (
-            "The exact search reached its limit. The plan is the best it found, and costs at most "
-            f"{plan.cost - lower:.6g} ({1 - lower / plan.cost:.3%} of its cost) more than the optimum."
+            "The exact search reached its limit. The plan is the best it found, and no plan can "
+            f"save more than {plan.cost - lower:.6g} on it ({1 - lower / plan.cost:.3%})."
         )
         plan = replace(plan, warnings=(*plan.warnings, note))
     return replace(plan, lower_bound=lower, proven=certificate.proven)
@@ -77,10 +75,9 @@ def _given_sites(problem: Problem, start: Any) -> np.ndarray:
 
 
 def _swap(search: Search, refine: bool, max_iter: int) -> Work[None]:
-    size = max(8 * search.layout.k, int(_POOL_EFFORT / effort_per_site(search)) if refine else 64)
-    pool = yield from rough_out(search, size)
-    if refine:
-        yield from escape(search, pool)
+    yield from rough_out(search)
+    if refine and search.cost:
+        yield from escape(search)
     yield from settle(search, max_iter)
 
 

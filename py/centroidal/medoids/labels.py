@@ -13,7 +13,7 @@ _PRODUCTS_AT_ONCE = 1 << 26
 def cheapest_sites(
     customers: np.ndarray, sites: np.ndarray, metric: str
 ) -> Work[tuple[np.ndarray, np.ndarray]]:
-    """Labels, the first on a tie, and distances. `sites` are embedded rows or a matrix's columns."""
+    """Labels, the first on a tie, and distances. `sites` are embedded rows, or columns."""
     n, d = customers.shape
     labels, distances = np.empty(n, np.int32), np.empty(n)
     width = 32 if metric == "precomputed" else d + 8

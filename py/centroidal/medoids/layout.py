@@ -1,6 +1,7 @@
 """A problem as the kernels take it, in an order that depends only on its values."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from centroidal.kernels.costs import (
     halve_spans,
 )
 from centroidal.medoids.problem import Problem
-from centroidal.metrics.distances import costs_from, lay_out, padded, padded_weights
+from centroidal.medoids.screen import Screen, is_worth_screening
+from centroidal.metrics.distances import by_blocks, costs_from, lay_out, padded, padded_weights
 from centroidal.rows.distinct import distinct_rows
 from centroidal.threads import split_range
 from centroidal.work import Progress, Work
@@ -44,12 +46,28 @@ class Layout:
         """The work of measuring one block, if looking one up is 1."""
         return 1 + self.costs.columns.shape[1] / 12 + (self.costs.kind == ARC)
 
+    @cached_property
+    def screen(self) -> Screen | None:
+        return Screen(self.costs, self.ceiling) if is_worth_screening(self.costs) else None
+
     def stored(self) -> "Layout":
         """The same costs, in a table if that is small."""
         costs, m = self.costs, len(self.names)
         if costs.kind == TABLE or m * len(costs.weights) > _MOST_STORED:
             return self
         return replace(self, costs=_as_costs(costs_from(costs, np.arange(m)), costs.weights))
+
+    def part(self, rows: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> Work["Layout"]:
+        """A table of some customers and `sites`, pinned first. Its names are this one's sites."""
+        costs, rows, weights = self.costs, padded(rows), padded_weights(weights)
+        if costs.kind == TABLE:
+            table = costs.sites[np.ix_(sites, rows)]
+        else:
+            columns = by_blocks(costs.columns[rows // BLOCK, :, rows % BLOCK])
+            table = costs_from(costs._replace(columns=columns, weights=weights), sites)
+        costs, pinned = _as_costs(table, weights), np.arange(len(self.pinned), dtype=np.int32)
+        homes = yield from _homes(costs)
+        return Layout(costs, sites, homes, self.fixed[sites], pinned, self.k, self.ceiling)
 
 
 def sites_named(names: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -63,12 +81,17 @@ def arrange(problem: Problem, needed: np.ndarray) -> Work[Layout]:
         _from_matrix(problem) if problem.is_matrix else _from_points(problem, needed)
     )
     if homes is None:
-        homes = np.empty(len(names), np.int32)
-        for start, stop in split_range(len(names), (1 << 29) // (costs.columns.size + 1)):
-            find_homes(costs, start, stop, homes)
-            yield _ARRANGING
+        homes = yield from _homes(costs)
     pinned, k = sites_named(names, problem.pinned), min(problem.k, len(names))
     return Layout(costs, names, homes, problem.fixed_costs[names], pinned, k, ceiling or 1.0)
+
+
+def _homes(costs: Costs) -> Work[np.ndarray]:
+    homes = np.empty(len(costs.sites), np.int32)
+    for start, stop in split_range(len(homes), (1 << 29) // (costs.columns.size + 1)):
+        find_homes(costs, start, stop, homes)
+        yield _ARRANGING
+    return homes
 
 
 def _compact_order(points: np.ndarray) -> Work[np.ndarray]:

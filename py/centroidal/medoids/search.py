@@ -3,6 +3,7 @@
 import numpy as np
 
 from centroidal.kernels.costs import BLOCK
+from centroidal.kernels.kicks import NOISE
 from centroidal.kernels.service import COST, Service, serve_blocks
 from centroidal.medoids.layout import Layout
 from centroidal.medoids.problem import Move
@@ -65,6 +66,20 @@ class Search:
         self.n_moves += 1
         if self.watch:
             yield Move(self.n_moves, self.layout.names[before], self.layout.names[after], cost)
+
+    def adopt(self, other: "Search") -> Work[bool]:
+        """Take over another search's plan if it is cheaper, and tell whether it was."""
+        if other.cost >= self.cost * (1 - NOISE):
+            return False
+        before, self.service = self.service.sites, other.service
+        yield from self.record(before, self.service.sites, self.cost)
+        return True
+
+    def fork(self, sites: np.ndarray, layout: Layout | None = None) -> Work["Search"]:
+        """An unwatched search from `sites`."""
+        other = Search(layout or self.layout, self.rng, False, self.n_threads)
+        yield from other.open(sites)
+        return other
 
     def draw_closed(self, odds: np.ndarray, count: int) -> np.ndarray:
         """Up to `count` closed sites at random, those with the higher `odds` likelier to lead."""

@@ -73,6 +73,8 @@ def whole_blocks(count: int) -> int:
 
 def padded(values: np.ndarray) -> np.ndarray:
     """With the last entry repeated, up to whole blocks."""
+    if len(values) % BLOCK == 0:
+        return values
     return np.concatenate([values, values[-1:].repeat(-len(values) % BLOCK, axis=0)])
 
 
@@ -80,7 +82,7 @@ def padded_weights(weights: np.ndarray) -> np.ndarray:
     return np.concatenate([weights, np.zeros(-len(weights) % BLOCK)])
 
 
-def _by_blocks(rows: np.ndarray) -> np.ndarray:
+def by_blocks(rows: np.ndarray) -> np.ndarray:
     blocks = padded(rows).reshape(whole_blocks(len(rows)) // BLOCK, BLOCK, rows.shape[1])
     return np.ascontiguousarray(blocks.transpose(0, 2, 1))
 
@@ -94,15 +96,15 @@ def lay_out(
     boxed: bool = True,
 ) -> Costs:
     """Embedded `points` as customers, in the order given."""
-    columns = _by_blocks(points)
+    columns = by_blocks(points)
     bounded = columns if boxed and points.shape[1] <= MOST_BOXED_COLUMNS else columns[:, :0]
     return Costs(
         _KINDS[metric],
         squared or metric == "cosine",
         np.ascontiguousarray(sites),
         columns,
-        _by_blocks(bounded.min(axis=2)),
-        _by_blocks(bounded.max(axis=2)),
+        by_blocks(bounded.min(axis=2)),
+        by_blocks(bounded.max(axis=2)),
         padded_weights(weights),
     )
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.kernels.costs import BLOCK, STRAIGHT
-from centroidal.kernels.silhouette import ROWS_AT_ONCE, Clusters, sum_distances
+from centroidal.kernels.costs import BLOCK
+from centroidal.kernels.silhouette import ROWS_AT_ONCE, Clusters, square_lengths, sum_distances
 from centroidal.metrics.distances import embed, lay_out
 from centroidal.metrics.groups import Groups, group_rows
 from centroidal.threads import run_parallel, split_range, thread_count
@@ -109,15 +109,14 @@ def _arrange(points: np.ndarray, groups: Groups, metric: str) -> tuple[Clusters,
         starts[:-1] * BLOCK - np.cumsum(counts) + counts
     ).repeat(counts)
     size = int(starts[-1]) * BLOCK
-    rows, weights = np.zeros((size, points.shape[1])), np.zeros(size)
-    # Products lose the fewest digits near the origin.
-    centred = metric in ("euclidean", "cosine")
-    rows[places] = (
-        points - np.median(points[:: len(points) // 64 + 1], axis=0) if centred else points
-    )
-    weights[places] = groups.weights
-    costs = lay_out(rows, weights, rows, metric)
-    norms = (rows * rows).sum(axis=1) if costs.kind == STRAIGHT else weights
+    sources, weights = np.zeros(size, np.intp), np.zeros(size)
+    sources[places], weights[places] = np.arange(len(points)), groups.weights
+    rows = points[sources]
+    if metric in ("euclidean", "cosine"):
+        # Products lose the fewest digits near the origin.
+        rows -= np.median(points[:: len(points) // 16 + 1], axis=0)
+    costs, norms = lay_out(rows, weights, rows, metric, boxed=False), np.empty(size)
+    square_lengths(costs, norms)
     return Clusters(costs, norms, starts, groups.totals), places
 
 

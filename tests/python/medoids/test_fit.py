@@ -13,6 +13,7 @@ from centroidal.medoids import exact
 from centroidal.medoids import fit as medoids_fit
 from centroidal.medoids.fit import METHODS, fit_medoids
 from centroidal.medoids.problem import Move, Problem
+from centroidal.medoids.screen import Screen
 from centroidal.work import finish
 from p_median import distance_matrix, published
 
@@ -33,7 +34,7 @@ def random_problem(seed, n, m, k):
     """A problem that mixes the features at random, with its costs from other libraries."""
     rng = np.random.default_rng(seed)
     metric = METRICS[seed % 5]
-    d = 2 if metric == "haversine" else rng.choice([2, 3, 11])
+    d = 2 if metric == "haversine" else rng.choice([2, 3, 11, 40])
     customers, candidates = (rng.uniform(-89, 89, (size, d)) for size in (n, m))
     if rng.random() < 0.4:
         customers, candidates = (
@@ -143,6 +144,28 @@ def test_alternating_follows_the_textbook(seed):
             break
     work = fit_medoids(Problem(points, len(start)), "alternate", start=start, watch=True)
     assert [list(step.moved) for step in work if isinstance(step, Move)] == expected
+
+
+@pytest.mark.parametrize("offset", [0, 1e7])
+def test_the_screen_changes_no_result(offset, monkeypatch):
+    points = np.random.default_rng(0).normal(size=(500, 48)).round()
+    points[:200] += offset
+    screened = fit(points, 12, refine=False)
+    monkeypatch.setattr(Screen, "hopes", lambda *given: np.full(len(given[2].sites), np.inf))
+    assert_array_equal(fit(points, 12, refine=False).sites, screened.sites)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_kicks_on_a_sample_come_close_to_the_bound(metric):
+    rng = np.random.default_rng(2)
+    points, weights = rng.random((7000, 2)), rng.lognormal(size=7000)
+    options = {"weights": weights, "pinned": [5], "fixed_costs": rng.random(400)}
+    if metric == "precomputed":
+        problem = Problem(cdist(points, points[:400]), 8, metric, **options)
+    else:
+        problem = Problem(points, 8, candidates=points[:400], **options)
+    plan = finish(fit_medoids(problem, bound=True))
+    assert plan.sites[0] == 5 and plan.cost < 1.005 * plan.lower_bound
 
 
 def test_a_watched_search_reports_a_chain_of_improvements():
