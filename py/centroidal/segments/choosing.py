@@ -7,6 +7,7 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
+from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.metrics.agreement import adjusted_rand_score
 from centroidal.metrics.silhouette import silhouette
@@ -20,6 +21,8 @@ from centroidal.work import Progress, Work, reporting
 FITTED_ROWS = 8_000
 SCORED_ROWS = 2_000  # for the silhouette and for stability
 RESAMPLES = 4
+# Multiples of the usual refinement. A sweep makes over fifty fits, and none is the final one.
+_SEARCH_EFFORT, _RESAMPLE_EFFORT = 0.3, 0.06
 _FIRST_RANGE, _WIDEST_RANGE = 10, 40
 # In so few columns, dozens of groups look like an even spread until k comes near their number.
 _CROWDED_WIDTH = 3
@@ -62,7 +65,7 @@ def choose_k(
 
 def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> Work[Trial]:
     rng = np.random.default_rng(None if seed is None else [seed, k])
-    fit = yield from fit_kmeans(sample, None, Settings(k, random_state=seed))
+    fit = yield from _fit(sample, k, seed)
     scored, labels = sample[:SCORED_ROWS], fit.labels[:SCORED_ROWS]
     score = yield from _silhouette(scored, labels)
     chance, doubt = yield from _chance(groupless, len(scored), k, rng)
@@ -79,6 +82,17 @@ def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> 
     )
 
 
+def _fit(sample: np.ndarray, k: int, seed: int | None) -> Work[Clustering]:
+    """The search runs on part of the sample. A plain start on all of it finds far, rare rows."""
+    searching = Settings(k, refine=_SEARCH_EFFORT, random_state=seed)
+    found = yield from fit_kmeans(sample[: max(SCORED_ROWS, 40 * k)], None, searching)
+    if len(found.labels) == len(sample):
+        return found
+    extended = yield from fit_kmeans(sample, None, Settings(k, init=found.centers))
+    plain = yield from fit_kmeans(sample, None, Settings(k, refine=False, random_state=seed))
+    return min(extended, plain, key=lambda fit: fit.inertia)
+
+
 def _silhouette(points: np.ndarray, labels: np.ndarray) -> Work[float]:
     if not 1 < len(np.unique(labels)) < len(points):
         return 0.0
@@ -93,7 +107,7 @@ def _chance(
     scores = []
     for _ in range(min(SCORED_ROWS // 2 // size, 4)):
         points = groupless.draw(size, rng)
-        fit = yield from fit_kmeans(points, None, Settings(k))
+        fit = yield from fit_kmeans(points, None, Settings(k, refine=_SEARCH_EFFORT))
         scores.append((yield from _silhouette(points, fit.labels)))
     mean = math.fsum(scores) / len(scores)
     return mean, 3 * mean * (1 - mean) / math.sqrt(size)
@@ -105,7 +119,7 @@ def _stability(
     agreements = []
     for _ in range(RESAMPLES):
         half = points[rng.permutation(len(points))[: max(len(points) // 2, k)]]
-        fit = yield from fit_kmeans(half, None, Settings(k))
+        fit = yield from fit_kmeans(half, None, Settings(k, refine=_RESAMPLE_EFFORT))
         agreements.append(adjusted_rand_score(labels, nearest(points, fit.centers)))
     return math.fsum(agreements) / RESAMPLES
 
