@@ -23,6 +23,7 @@ from centroidal.kernels.lanes import (
     minimum,
     prefetch,
     put,
+    rolled,
     select,
     smallest,
     splat,
@@ -67,6 +68,7 @@ def _gaps(clusters: Clusters, j: int, start: int) -> Vector:
     d, size = clusters.columns.shape
     squared = splat(0.0, 8)
     for f in range(d):
+        rolled()
         gaps = load(clusters.columns, f * size + start, 8) - at(clusters.centers, j * d + f)
         squared += gaps * gaps
     return squared
@@ -95,6 +97,7 @@ def plan_round(clusters: Clusters, journal: Journal, visits: Visits) -> None:
             break
         spend(visits, size * (d + 2) // 4)
         for start in range(0, size, 8):
+            rolled()
             radii = load(clusters.figures, RADIUS * size + start, 8)
             near = mask_bits(_gaps(clusters, at(journal.changed, i), start) < radii * _REACH)
             while near:
@@ -117,6 +120,7 @@ def list_neighbours(clusters: Clusters, visits: Visits, j: int, reach: float) ->
     weight, merger, count = figure(clusters, WEIGHT, j), splat(math.inf, 8), 0
     spend(visits, size * (d + 4) // 4)
     for start in range(0, size, 8):
+        rolled()
         gaps, others = _gaps(clusters, j, start), load(clusters.figures, WEIGHT * size + start, 8)
         costs = gaps * (others / (others + weight)) * weight
         is_other = iota(8) + start != j
@@ -140,6 +144,7 @@ def _lay_out_neighbours(clusters: Clusters, journal: Journal, visits: Visits, j:
         if has_changed or at(visits.changed_in, other) == this or at(journal.is_changed, other):
             squared = 0.0
             for f in range(d):
+                rolled()
                 offset = at(clusters.centers, other * d + f) - at(clusters.centers, j * d + f)
                 offset *= visits.scale
                 put(visits.offsets, f * size + count, offset * -2)
@@ -149,6 +154,7 @@ def _lay_out_neighbours(clusters: Clusters, journal: Journal, visits: Visits, j:
             put(visits.neighbours, count, other)
             count += 1
     for spare in range(count, (count + LANES - 1) & -LANES):
+        rolled()
         put(visits.offsets, d * size + spare, math.nan)
     spend(visits, 100 + count * (3 * d + 10))
     return count
@@ -183,6 +189,7 @@ def visit(members: Members, clusters: Clusters, journal: Journal, visits: Visits
     while following >= 0:
         row, following = following, at(members.after, following)
         for f in range(0, d, 8):
+            rolled()
             prefetch(members.points, following * d + f)
         own, weight = (
             squared_distance(members.points, row, clusters.centers, j),
@@ -197,6 +204,7 @@ def visit(members: Members, clusters: Clusters, journal: Journal, visits: Visits
             even = load(visits.offsets, d * size + start, LANES)
             odd = splat(np.float32(own * squaring), LANES)
             for f in range(0, d - 1, 2):
+                rolled()
                 even += load(visits.offsets, f * size + start, LANES) * at(visits.offset, f)
                 odd += load(visits.offsets, (f + 1) * size + start, LANES) * at(
                     visits.offset, f + 1

@@ -7,7 +7,7 @@ import numpy as np
 from centroidal.kernels.arrays import F64, I32, I64, F64x2, Flags, Realx2
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
-from centroidal.kernels.lanes import at, put
+from centroidal.kernels.lanes import at, put, rolled
 
 # Rows of `Clusters.figures`. A radius is squared; a merger is the cost of joining the best other.
 WEIGHT, RADIUS, INERTIA, MERGER = range(4)
@@ -83,6 +83,7 @@ def set_figure(clusters: Clusters, which: int, j: int, value: float) -> None:
 def publish(clusters: Clusters, j: int) -> None:
     d, size = clusters.columns.shape
     for f in range(d):
+        rolled()
         put(clusters.columns, f * size + j, at(clusters.centers, j * d + f))
 
 
@@ -107,6 +108,7 @@ def keep(clusters: Clusters, journal: Journal, j: int) -> None:
         put(journal.clusters, count, j)
         put(journal.counts, N_CLUSTERS, count + 1)
         for f in range(d):
+            rolled()
             put(journal.centers, j * d + f, at(clusters.centers, j * d + f))
         for which in range(N_FIGURES):
             put(journal.figures, j * N_FIGURES + which, figure(clusters, which, j))
@@ -147,8 +149,10 @@ def move(members: Members, clusters: Clusters, journal: Journal, row: int, j: in
 @inline
 def commit(journal: Journal) -> None:
     for i in range(at(journal.counts, N_ROWS)):
+        rolled()
         put(journal.labels, at(journal.rows, i), -1)
     for i in range(at(journal.counts, N_CLUSTERS)):
+        rolled()
         put(journal.is_kept, at(journal.clusters, i), False)
     put(journal.counts, N_ROWS, 0)
     put(journal.counts, N_CLUSTERS, 0)
@@ -159,11 +163,14 @@ def undo(members: Members, clusters: Clusters, journal: Journal) -> None:
     """Return to the last `commit`."""
     d = clusters.centers.shape[1]
     for i in range(at(journal.counts, N_ROWS)):
+        rolled()
         row = at(journal.rows, i)
         _relink(members, clusters, row, at(journal.labels, row))
     for i in range(at(journal.counts, N_CLUSTERS)):
+        rolled()
         j = at(journal.clusters, i)
         for f in range(d):
+            rolled()
             put(clusters.centers, j * d + f, at(journal.centers, j * d + f))
         for which in range(N_FIGURES):
             set_figure(clusters, which, j, at(journal.figures, j * N_FIGURES + which))
