@@ -86,7 +86,7 @@ def samples():
         "linear.png": (
             png_of(20, 12, 8, 6, OPAQUE, (b"gAMA", struct.pack(">I", 100_000))), encoded(level), 1,
         ),
-        "turned.png": (saved(LEVELS, exif=turned(8)), np.rot90(LEVELS), 0),
+        "turned.png": (saved(OPAQUE, exif=turned(8)), np.rot90(OPAQUE), 0),
         "turned.jpg": (
             saved(blocks[..., :3], "JPEG", quality=100, exif=turned(6)), np.rot90(blocks, -1), 1,
         ),

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from centroidal.estimators.kmeans import KMeans
     from centroidal.estimators.kmedoids import KMedoids
     from centroidal.functions import fit, predict, transform
+    from centroidal.images.api import reduce_colours
     from centroidal.kmeans.results import Clustering
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "fit",
     "plan_depots",
     "predict",
+    "reduce_colours",
     "transform",
 ]
 
@@ -50,6 +52,7 @@ _HOMES = {
     "fit": "functions",
     "plan_depots": "depots.api",
     "predict": "functions",
+    "reduce_colours": "images.api",
     "transform": "functions",
 }
 

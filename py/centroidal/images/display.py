@@ -6,16 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from centroidal.images.census import Census
-from centroidal.images.oklab import to_pixels, to_points
+from centroidal.images.oklab import to_pixels
 from centroidal.images.pixels import channels_of
-from centroidal.images.pooling import Cloud, pooled
 from centroidal.images.results import Reduction
 from centroidal.images.strips import sample_places
 from centroidal.kmeans.results import Step
 from centroidal.playback import Recording, frame, record
 from centroidal.rows.nearest import nearest
 
-_DOTS = 3000
+_DOTS = 4000
+_ROUNDED = "Stopped: each centre is rounded to an 8-bit colour, and joins the palette."
 _NO_ROUNDS = "This image needs no rounds: its best colours are found directly."
 # OKLab's hues, at each eighth of a turn from the a axis towards the b axis.
 _HUES = ("pink", "orange", "yellow", "green", "teal", "sky blue", "blue", "purple")
@@ -29,39 +29,33 @@ def thumbnail(grid: np.ndarray, most: int) -> np.ndarray:
     return np.ascontiguousarray(grid[top::stride, left::stride])
 
 
-def dots_of(census: Census, position_weight: float) -> Cloud:
-    """The image's colours, as few enough points to draw."""
-    if position_weight:
-        return pooled(sample_places(census, position_weight), _DOTS)
-    return pooled(Cloud(to_points(census.colours, not census.is_opaque), census.counts), _DOTS)
-
-
 def recording(
-    dots: Cloud, steps: Sequence[Step], reduction: Reduction, with_alpha: bool
+    census: Census, reduction: Reduction, steps: Sequence[Step], position_weight: float
 ) -> Recording:
     """Lightness runs across. Upwards runs the direction of hue in which the colours differ most."""
-    angle, final = _widest_hue(dots), reduction.centers
+    final, channels = reduction.centers, 4 - census.is_opaque
+    dots = np.ascontiguousarray(sample_places(census, position_weight, _DOTS)[:, : final.shape[1]])
+    angle = _widest_hue(dots)
 
-    def project(points: np.ndarray) -> np.ndarray:
+    def drawn(values: np.ndarray, name: str) -> dict[str, np.ndarray]:
+        points = values.reshape(-1, final.shape[1])
         chroma = points[:, 1] * math.cos(angle) + points[:, 2] * math.sin(angle)
-        return np.column_stack([points[:, 0] + 0.5, chroma])
+        colours = channels_of(to_pixels(points[:, :channels]))[:, :3]
+        return {name: np.column_stack([points[:, 0] + 0.5, chroma]), "rgb": colours}
 
     if steps and steps[-1].moved.shape == final.shape:
-        made = record(steps, dots.points, project=project, final_centers=final)
-        made["stop"] = "Stopped: each centre is now rounded to the nearest 8-bit colour."
+        frames, stop = record(steps, dots, final_centers=final)["frames"], _ROUNDED
     else:
-        only = frame("palette", project(final), nearest(dots.points, final), caption=_NO_ROUNDS)
-        made = {"points": project(dots.points), "frames": [only]}
+        frames, stop = [frame("palette", final, nearest(dots, final), caption=_NO_ROUNDS)], None
     eighth = round(angle / (math.pi / 4))
-    return made | {
-        "sizes": dots.weights,
-        "point_colours": channels_of(to_pixels(dots.points[:, : 3 + with_alpha]))[:, :3],
+    return drawn(dots, "points") | {
+        "frames": [each | drawn(each["centers"], "centers") for each in frames],
+        "stop": stop,
         "hues": [_HUES[eighth - 4], _HUES[eighth]],
     }
 
 
-def _widest_hue(dots: Cloud) -> float:
+def _widest_hue(points: np.ndarray) -> float:
     """The angle, from 0 to pi, of the main axis of a and b."""
-    chroma = dots.points[:, 1:3] - np.average(dots.points[:, 1:3], axis=0, weights=dots.weights)
-    a, b = (chroma * np.sqrt(dots.weights)[:, None]).T
+    a, b = (points[:, 1:3] - points[:, 1:3].sum(axis=0) / max(len(points), 1)).T
     return math.atan2(2 * (a * b).sum(), (a * a - b * b).sum()) / 2 % math.pi

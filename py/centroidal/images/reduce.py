@@ -17,6 +17,8 @@ from centroidal.images.strips import map_strips, sample_places
 from centroidal.threads import split_range
 from centroidal.work import Work
 
+_SEGMENT_SAMPLE = 1 << 16  # pixels that stand for the image when their places count
+
 
 def reduce_census(
     census: Census, settings: PaletteSettings, watch: bool = False
@@ -94,7 +96,8 @@ def _fit_segments(
     census: Census, locks: np.ndarray, fixed: np.ndarray, settings: PaletteSettings, watch: bool
 ) -> Work[Entries]:
     """A lock has no position of its own, so it takes over the segment that is most like it."""
-    cloud, n_clear = sample_places(census, settings.position_weight), len(fixed) - len(locks)
+    places = sample_places(census, settings.position_weight, _SEGMENT_SAMPLE)
+    cloud, n_clear = Cloud(places, np.ones(len(places))), len(fixed) - len(locks)
     origin = np.zeros((1, cloud.points.shape[1]))
     k = settings.k - n_clear
     centers = yield from fit_centers(cloud, k, origin[:0], settings.seed, watch)

@@ -8,21 +8,19 @@ from centroidal.images.census import Census
 from centroidal.images.entries import Entries
 from centroidal.images.oklab import to_points
 from centroidal.images.pixels import OPAQUE, VISIBLE
-from centroidal.images.pooling import Cloud
 from centroidal.images.results import Errors
 from centroidal.kernels.colours import diffuse_errors
 from centroidal.threads import split_range
 from centroidal.work import Progress, Work
 
 _STRIP = 1 << 17  # pixels
-_SAMPLE = 1 << 16  # pixels that stand for the image when segments are fitted
 _WIDEST_VECTOR = 16
 
 
-def sample_places(census: Census, position_weight: float) -> Cloud:
-    """Evenly spaced visible pixels, as points of colour and position."""
+def sample_places(census: Census, position_weight: float, count: int) -> np.ndarray:
+    """About `count` evenly spaced visible pixels, as points of colour and position."""
     flat = census.pixels.reshape(-1)
-    stride = int(census.counts[census.colours >= VISIBLE].sum()) // _SAMPLE | 1
+    stride = int(census.counts[census.colours >= VISIBLE].sum()) // count | 1
     places = np.concatenate(
         [
             start + np.flatnonzero(flat[start:stop] >= VISIBLE)[::stride]
@@ -30,8 +28,7 @@ def sample_places(census: Census, position_weight: float) -> Cloud:
         ]
     )
     rows, columns = np.divmod(places, census.pixels.shape[1])
-    points = _located(census, flat[places], columns, rows, position_weight)
-    return Cloud(points, np.ones(len(points)))
+    return _located(census, flat[places], columns, rows, position_weight)
 
 
 def map_strips(
@@ -69,7 +66,8 @@ def _located(
 ) -> np.ndarray:
     """Points with two more columns, in which the image's longer side is `position_weight` long."""
     points = to_points(pixels.reshape(-1), not census.is_opaque, spare_columns=2)
-    grid, scale = points.reshape(*pixels.shape, -1), position_weight / max(census.pixels.shape)
+    grid = points.reshape(*pixels.shape, points.shape[1])
+    scale = position_weight / max(census.pixels.shape)
     grid[..., -2], grid[..., -1] = (x * scale).astype(np.float32), (y * scale).astype(np.float32)
     return points
 

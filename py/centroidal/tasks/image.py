@@ -7,7 +7,7 @@ import numpy as np
 from centroidal.errors import InputError
 from centroidal.images import palettes
 from centroidal.images.census import take_census
-from centroidal.images.display import dots_of, recording, thumbnail
+from centroidal.images.display import recording, thumbnail
 from centroidal.images.pixels import MAX_PIXELS, check_size, packed
 from centroidal.images.png import bit_depth, write_png
 from centroidal.images.reduce import reduce_census
@@ -69,9 +69,7 @@ def show(preview: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
 def rounds(state: State) -> dict[str, Any]:
     """The colour cloud, and its centres in each round of what was last shown in full."""
     reduction, steps = _kept(state, "reduction"), _kept(state, "steps")
-    census = state["census"]
-    dots = dots_of(census, state["position_weight"] if steps else 0)
-    return recording(dots, steps, reduction, not census.is_opaque)
+    return recording(state["census"], reduction, steps, state["position_weight"])
 
 
 @task(Option("format", "choice", "png", choices=("png", *palettes.FORMATS)))

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
-from pictures import artwork, photograph
 
-from centroidal.images.api import reduce_colours
+from centroidal import reduce_colours
 from centroidal.cli import main
+from pictures import artwork, photograph
 
 
 @pytest.fixture(autouse=True)

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from image_files import refusals, samples
 
 from centroidal.errors import InputError
 from centroidal.images import decode
 from centroidal.images.pixels import channels_of
+from image_files import refusals, samples
 
 SAMPLES, REFUSALS = samples(), refusals()
 

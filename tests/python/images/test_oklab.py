@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from pictures import oklab
 
 from centroidal.images.oklab import to_pixels, to_points
 from centroidal.images.pixels import OPAQUE, VISIBLE, channels_of
+from pictures import oklab
 
 PIXELS = np.random.default_rng(0).integers(VISIBLE, 2**32, 20_001, dtype=np.uint32)
 

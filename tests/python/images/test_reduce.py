@@ -3,13 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
-from pictures import BRAND, artwork, oklab, oklab_error, photograph, psnr
 from scipy.ndimage import label, uniform_filter
 from sklearn.cluster import KMeans
 
-from centroidal.images.api import reduce_colours
+from centroidal import reduce_colours
 from centroidal.errors import InputError
 from centroidal.images import strips
+from pictures import BRAND, artwork, oklab, oklab_error, photograph, psnr
 
 PHOTO = photograph(stride=3)
 MODES = [{}, {"dither": True}, {"position_weight": 0.5}, {"dither": True, "position_weight": 0.5}]
@@ -89,6 +89,13 @@ def test_any_image_keeps_its_opacity_and_its_locks(seed, k, spread, alphas, n_lo
     assert set(BRAND[:n_locks]) <= set(result.hex_codes) and len(result.palette) <= k
     if not mode and result.error:
         assert len(set(result.hex_codes)) == k
+
+
+@pytest.mark.parametrize("lowest", [0, 100, 249])
+def test_entries_that_round_alike_are_replaced(lowest):
+    image = (lowest + np.array([*np.ndindex(7, 7, 7)], np.uint8))[None, :257]
+    result = reduce_colours(image, 256)
+    assert len(set(result.hex_codes)) == len(np.unique(result.indices)) == 256
 
 
 def test_a_small_opaque_detail_among_translucent_pixels_keeps_its_hue():

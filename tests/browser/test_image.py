@@ -1,0 +1,168 @@
+import base64
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from centroidal import reduce_colours
+from centroidal.cli import main
+from centroidal.messages import plain
+from image_files import refusals, samples, saved
+from parity import call_natively
+from pictures import artwork, photograph
+from tooling.bundles import bundle
+from tooling.driver import BLANK, SUB_PATH
+from tooling.paths import ROOT
+
+CUT_OUT = artwork(background=(0, 0, 0, 0))
+SAMPLES = samples()
+
+
+@pytest.fixture(scope="module")
+def shared(open_shared_app):
+    return open_shared_app("image")
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "image/png", "buffer": content}
+    page.set_input_files("input[type=file]", file)
+
+
+def expect_palette(page, hex_codes):
+    swatches = page.locator(".palette-list code")
+    expect(swatches).to_have_text(hex_codes)
+    expect(page.locator(".job").first).to_have_attribute("data-state", "done")
+    expect(swatches).to_have_text(hex_codes)
+
+
+def downloaded(page, name):
+    with page.expect_download() as event:
+        page.get_by_role("button", name=name).click()
+    return event.value
+
+
+def uncovered(page):
+    """Which pixels the veil leaves in sight."""
+    return page.evaluate("""() => {
+        const veil = document.querySelector(".compare-veil");
+        const { data } = veil.getContext("2d").getImageData(0, 0, veil.width, veil.height);
+        return [...data.filter((_, i) => i % 4 === 3)].map((alpha) => +!alpha).join("");
+    }""")
+
+
+def test_a_designer_makes_a_palette(open_app, tmp_path, accessibility_faults):
+    page = open_app("image")
+    expect(page.locator(".palette-list label")).to_have_count(16)
+    expect(page.locator(".compare + figcaption")).to_contain_text("CC BY 2.0")
+
+    photo = photograph("flower.jpg").repeat(2, axis=1)  # large enough for a preview
+    (source := tmp_path / "flower.png").write_bytes(saved(photo[..., :3]))
+    page.set_input_files("input[type=file]", source)
+    page.get_by_label("Colours", exact=True).fill("6")
+    page.get_by_label("Locked colours").fill("#0072B2, teal")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Unlock #008080").click()
+    expected = reduce_colours(photo, 6, locked=["0072b2"])
+    expect_palette(page, expected.hex_codes)
+    expect(page.locator(".figures")).to_contain_text(f"{expected.psnr:.1f} dB")
+    expect(page).to_have_url(f"{page.url.partition('#')[0]}#image?v=1&k=6&locked=0072b2")
+
+    page.get_by_role("slider", name="Divider").press("End")
+    expect(page.locator(".compare")).to_have_css("--divider", "100%")
+    page.get_by_role("radio").nth(2).click()
+    assert uncovered(page) == "".join(np.where(expected.indices.ravel() == 2, "1", "0"))
+    assert accessibility_faults(page) == []
+
+    centers, scrubber = page.locator(".stage-center"), page.get_by_label("Position in the run")
+    scrubber.press("Home")
+    start = centers.first.get_attribute("transform")
+    scrubber.press("End")
+    expect(centers.first).not_to_have_attribute("transform", start)
+    expect(centers.first).to_have_css("color", "rgb({}, {}, {})".format(*expected.palette[0]))
+
+    page.get_by_label("Dither").check()
+    names = {"Download PNG": "png", "CSS": "css", "JSON": "json", "GIMP": "gpl"}
+    outputs = [f"--out={tmp_path / f'command.{suffix}'}" for suffix in names.values()]
+    assert main(["palette", str(source), "-k", "6", "--lock", "0072b2", "--dither", *outputs]) == 0
+    for name, suffix in names.items():
+        file = downloaded(page, name)
+        assert file.suggested_filename == f"flower-6-colours.{suffix}"
+        read = (lambda path: np.array(Image.open(path))) if suffix == "png" else np.fromfile
+        assert read(file.path()).tobytes() == read(tmp_path / f"command.{suffix}").tobytes()
+
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.wait_for_function("document.documentElement.scrollWidth <= 360")
+
+
+def test_a_pasted_cut_out_gets_the_command_s_palette(shared):
+    shared.evaluate(
+        """(content) => {
+        const clipboardData = new DataTransfer();
+        const bytes = Uint8Array.fromBase64(content);
+        clipboardData.items.add(new File([bytes], "<b>.png", { type: "image/png" }));
+        document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }""",
+        base64.b64encode(saved(CUT_OUT)).decode(),
+    )
+    expect_palette(shared, reduce_colours(CUT_OUT).hex_codes)
+    expect(shared.locator(".compare + figcaption")).to_contain_text("<b>.png: 300 × 200")  # noqa: RUF001
+
+
+@pytest.mark.parametrize("colour", [(0, 0, 0, 0), (9, 9, 9, 255)])
+def test_one_pixel_is_an_image(shared, colour):
+    upload(shared, "dot.png", saved(np.array([[colour]], np.uint8)))
+    expect_palette(shared, ["#090909" if colour[3] else "#00000000"])
+
+
+def test_a_bad_file_is_refused_and_the_last_image_stays(shared):
+    upload(shared, "photo.png", saved(photograph(stride=4)))
+    expect_palette(shared, reduce_colours(photograph(stride=4)).hex_codes)
+    for name, (content, words) in refusals().items():
+        upload(shared, name, content)
+        expect(shared.get_by_role("alert")).to_contain_text(f"{name} is ")
+        expect(shared.get_by_role("alert")).to_contain_text(words)
+    colours = json.loads(downloaded(shared, "JSON").path().read_bytes())["colours"]
+    assert [each["hex"] for each in colours] == reduce_colours(photograph(stride=4)).hex_codes
+
+
+def test_the_browser_decodes_as_the_command_does(new_page, site):
+    page = new_page()
+    page.goto(site.removesuffix(SUB_PATH) + BLANK)
+    flags = ["--format=iife", "--global-name=decoder"]
+    page.add_script_tag(content=bundle(ROOT / "web/views/image/decode.js", *flags)[".js"])
+    tiled = np.random.default_rng(0).integers(0, 256, (1030, 1030, 4), dtype=np.uint8)
+    files = {"tiles.png": (saved(tiled), tiled, 0)}
+    files["opaque-tiles.png"] = (saved(tiled[..., :3]), tiled | np.uint8([0, 0, 0, 255]), 0)
+    for name, (content, expected, tolerance) in (SAMPLES | files).items():
+        height, text = page.evaluate(
+            """async (content) => {
+            const file = new File([Uint8Array.fromBase64(content)], "image");
+            const image = await decoder.decodeImage(file, new AbortController().signal);
+            return [image.height, image.pixels.toBase64()];
+        }""",
+            base64.b64encode(content).decode(),
+        )
+        found = np.frombuffer(base64.b64decode(text), np.uint8).reshape(height, -1, 4)
+        assert np.abs(found.astype(int) - expected).max() <= tolerance, name
+
+
+@pytest.mark.parametrize(
+    ("pixels", "options"),
+    [
+        (photograph(), {"k": 256}),
+        (photograph(), {"k": 9, "locked": ["f00"], "dither": True, "seed": 5}),
+        (photograph(stride=2), {"k": 12, "position_weight": 0.7, "dither": True}),
+        (photograph()[..., [1, 1, 1, 3]], {"k": 40}),
+        (CUT_OUT, {"k": 20, "dither": True}),
+    ],
+)
+def test_both_runtimes_give_the_same_pixels(runtime, pixels, options):
+    def reduced(call):
+        size = {"width": pixels.shape[1], "height": len(pixels)}
+        call("image.load", {"pixels": pixels, **size}, "image")
+        result = call("image.show", options, "image")
+        return plain(result["palette"]), result["error"], result["picture"]["indices"].tobytes()
+
+    assert reduced(runtime.call) == reduced(call_natively)

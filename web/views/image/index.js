@@ -1,0 +1,180 @@
+// The image view: reduce an image to k colours.
+import "./image.css";
+import { el, fill } from "../../controls/element.js";
+import { slider } from "../../controls/fields.js";
+import { download, fileDrop } from "../../controls/files.js";
+import { createJob } from "../../controls/job.js";
+import { button, folded, stack, viewHead } from "../../controls/parts.js";
+import { settingControl } from "../../controls/setting.js";
+import { assetFile } from "../../engine/assets.js";
+import { Session } from "../../engine/session.js";
+import { linkedSettings } from "../../state/address.js";
+import { optionsOf } from "../../state/options.js";
+import { createComparison } from "./compare.js";
+import { decodeImage, LIMIT } from "./decode.js";
+import { createLocks } from "./locks.js";
+import { createPalette } from "./palette.js";
+import { createReport } from "./report.js";
+import { createRounds } from "./rounds.js";
+
+/** @typedef {import("../../controls/job.js").How} How */
+
+const SAMPLE = { name: "pagoda.jpg", credit: "Photograph: danielbuechele, CC BY 2.0." };
+const USUAL_COUNTS = [2, 4, 8, 16, 32, 64, 128, 256];
+/** Larger images are first reduced as a thumbnail. */
+const MOST_PIXELS_AT_ONCE = 300_000;
+/** The slower work waits this long, since a slider that has just moved will move again. */
+const SETTLE_MS = 100;
+
+/**
+ * @param {HTMLElement} root
+ * @returns {import("../view.js").View}
+ */
+export function mount(root) {
+  const settings = linkedSettings("image", optionsOf("image.reduce"));
+  const [job, saving] = [createJob(), createJob()];
+  const comparison = createComparison();
+  const caption = el("figcaption", { class: "muted small" });
+  const locks = createLocks(settings);
+  const palette = createPalette({ onSelect: comparison.showSegment, onToggleLock: locks.toggle });
+  const report = createReport(save);
+  const rounds = createRounds();
+  /** @type {{file: File, session: Session, isLarge: boolean, k?: number, png?: Blob} | undefined} */
+  let image;
+  /** @type {AbortSignal | undefined} of work that will itself notice a change of settings */
+  let drafting;
+
+  /**
+   * Python keeps the image before until this one has been read, so a bad file loses nothing.
+   * @param {File} file
+   * @param {How} how
+   */
+  async function load(file, how, credit = "") {
+    how.onStatus({ message: `Reading ${file.name}` });
+    const decoded = await decodeImage(file, how.signal);
+    const { width, height } = decoded;
+    /** @param {string} colours */
+    const present = (colours) => {
+      const size = [width, height].map((side) => side.toLocaleString("en")).join(" × ");
+      comparison.setOriginal(file, decoded);
+      fill(caption, `${file.name}: ${size} pixels${colours}. ${credit}`);
+    };
+    if (!image) present("");
+    const session = new Session();
+    const { n_distinct: count } = await session.call("image.load", decoded, how).catch((error) => {
+      session.release();
+      throw error;
+    });
+    image?.session.release();
+    image = { file, session, isLarge: width * height > MOST_PIXELS_AT_ONCE };
+    present(`, ${count.toLocaleString("en")} ${count === 1 ? "colour" : "colours"}`);
+    palette.update([], []);
+    rounds.element.hidden = true;
+  }
+
+  /**
+   * @param {Session} session
+   * @param {boolean} preview
+   * @param {How} how
+   */
+  async function reduce(session, preview, how) {
+    const locked = locks.locked();
+    const result = await session.call("image.show", { ...settings.values, locked, preview }, how);
+    comparison.setResult(result.picture, result.palette);
+    palette.update(result.palette, locked);
+    report.update(result);
+    root.dataset.shows = preview ? "preview" : "result";
+    return result;
+  }
+
+  /**
+   * A draft at once, then the whole image, its file and its rounds.
+   * @param {(how: How) => Promise<void>} [first] opens a file
+   */
+  function run(first) {
+    if (!first && drafting && !drafting.aborted) return;
+    job.run(async (how) => {
+      let [used, result] = /** @type {[unknown, any]} */ ([undefined, undefined]);
+      drafting = how.signal;
+      try {
+        await first?.(how);
+        if (!image) return;
+        report.disable();
+        // Cancelling each draft for the next would show none while a slider is dragged.
+        while (used !== settings.values) {
+          used = settings.values;
+          result = await reduce(image.session, image.isLarge, how);
+        }
+      } finally {
+        if (drafting === how.signal) drafting = undefined;
+      }
+      const shown = image;
+      if (!first) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+      if (shown.isLarge) result = await reduce(shown.session, false, how);
+      const content = await shown.session.call("image.export", { format: "png" }, how);
+      Object.assign(shown, { k: result.k, png: new Blob([content], { type: "image/png" }) });
+      report.update(result, { before: shown.file.size, after: content.length });
+      root.dataset.shows = "file";
+      const swapped = comparison.setFile(/** @type {Blob} */ (shown.png), how.signal);
+      rounds.show(await shown.session.call("image.rounds", {}, how));
+      await swapped;
+    });
+  }
+
+  /** @param {string} format */
+  function save(format) {
+    if (!image?.png) return;
+    const { file, session, k, png } = image;
+    const name = `${file.name.replace(/\.[^.]*$/, "")}-${k}-colours.${format}`;
+    if (format === "png") return download(name, png, png.type);
+    saving.run(async (how) => download(name, await session.call("image.export", { format }, how)));
+  }
+
+  /** @param {File} file */
+  const openFile = (file) => run((how) => load(file, how));
+
+  const counts = USUAL_COUNTS.map((k) => button(k, () => settings.set({ k })));
+  const markCount = () => {
+    for (const each of counts) each.ariaPressed = `${each.textContent === `${settings.values.k}`}`;
+  };
+  const panel = stack(
+    fileDrop({
+      label: "Drop or paste an image, or choose a file",
+      hint: `PNG, JPEG or WebP, up to ${LIMIT}. It stays in this tab.`,
+      accept: "image/png,image/jpeg,image/webp",
+      onFile: openFile,
+    }),
+    el(
+      "div",
+      { class: "colour-count" },
+      settingControl(settings, "k", { as: slider }),
+      el("div", { class: "usual-counts", role: "group", "aria-label": "Usual counts" }, counts),
+    ),
+    settingControl(settings, "dither", { label: "Dither, to smooth gradients" }),
+    locks.element,
+    folded(
+      "Segments and start",
+      settingControl(settings, "position_weight", {
+        hint: "Above 0, each colour keeps to one area of the image.",
+      }),
+      settingControl(settings, "seed"),
+    ),
+    report.element,
+    job.element,
+    saving.element,
+  );
+  const stage = stack(el("figure", null, comparison.element, caption), palette.element);
+  root.append(
+    viewHead(
+      "Reduce an image to k colours",
+      "Find its palette, see its segments, and save a smaller PNG.",
+    ),
+    el("div", { class: "workbench" }, stage, panel),
+    rounds.element,
+  );
+  settings.subscribe(() => run());
+  settings.subscribe(markCount);
+  markCount();
+  run(async (how) => load(await assetFile(SAMPLE.name, "image/jpeg"), how, SAMPLE.credit));
+  return { openFile };
+}
