@@ -1,14 +1,14 @@
 """Segmenting a table: the command against a script, and the page from drop to profiles."""
 
-import harness
-
 import json
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import harness
 from harness import CENTROIDAL, duration, measured, ratio
+
 from segmenting import customers, write_csv
 
 PEER = [sys.executable, Path(__file__).with_name("segments_peer.py")]
@@ -78,7 +78,15 @@ with tempfile.TemporaryDirectory() as name:
     )
     harness.table(
         "Segmenting 25 mixed columns: the page",
-        ["rows", "drop to profiles", "growth", "k found", "CSV download", "longest block", "heap MiB"],
+        [
+            "rows",
+            "drop to profiles",
+            "growth",
+            "k found",
+            "CSV download",
+            "longest block",
+            "heap MiB",
+        ],
         page_rows(files),
         "The first file in a fresh tab. Growth is against a tenth of the rows.",
     )

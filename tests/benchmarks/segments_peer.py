@@ -1,7 +1,6 @@
 """What `centroidal cluster FILE [--out FILE]` does, as an analyst would script it.
 
-The samples have the same sizes. Each fit is scikit-learn's default of one start, its fastest, and
-the script leaves out the comparison with data that has no groups.
+The samples have the same sizes. Each fit is scikit-learn's default of one start, its fastest.
 """
 
 import json
@@ -22,13 +21,16 @@ points = np.hstack([scaled, pd.get_dummies(categories, dtype=float) * 0.85])
 rng = np.random.default_rng(0)
 sample = points[rng.permutation(len(points))[:8000]]
 scored, scores = sample[:2000], {}
+deviations = np.sqrt(np.abs(np.linalg.eigvalsh(np.cov(scored.T))))
 for k in range(2, 11):
+    groupless = rng.random((1000, len(deviations))) * deviations
     fit = KMeans(k, random_state=0).fit(sample)
     labels = fit.labels_[:2000]
     halves = [rng.permutation(scored)[: len(scored) // 2] for _ in range(4)]
     refits = [KMeans(k, random_state=0).fit(half).predict(scored) for half in halves]
     scores[k] = (
         metrics.silhouette_score(scored, labels),
+        metrics.silhouette_score(groupless, KMeans(k, random_state=0).fit_predict(groupless)),
         fit.inertia_,
         metrics.davies_bouldin_score(sample, fit.labels_),
         metrics.calinski_harabasz_score(sample, fit.labels_),

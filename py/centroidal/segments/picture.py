@@ -1,15 +1,14 @@
 """Where a segmentation's rows are drawn: in their own plane, or on two principal components."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from centroidal.kmeans.sphere import unit_rows
-from centroidal.labelling import assign
-from centroidal.playback import Recording, frame, record
+from centroidal.playback import Recording
 from centroidal.segments.features import CategoryFeature, Feature
 from centroidal.segments.pca import principal_components
+from centroidal.segments.replay import Projection, replay
 from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
@@ -34,25 +33,14 @@ class Picture:
 
 def draw(segmentation: Segmentation) -> Work[Picture]:
     yield Progress("Drawing the rows")
-    encoded, centers, metric = segmentation.encoded, segmentation.centers, segmentation.metric
+    encoded, metric = segmentation.encoded, segmentation.metric
     drawn = np.unique(sample_rows(encoded.points, None, MOST_DRAWN))
     if len(encoded.points) <= MOST_DRAWN:
         drawn = np.arange(len(encoded.points))
     points, rows = encoded.points[drawn], encoded.rows[drawn]
     project, x_label, y_label, note = yield from _plane(segmentation, points)
 
-    def nearest(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
-        return assign(points, centers, metric)[0]
-
-    if segmentation.steps:
-        recording = record(
-            segmentation.steps, points, project=project, assign=nearest, final_centers=centers
-        )
-    else:
-        caption = "The finished clusters. This method has no steps to play."
-        result = frame("result", project(centers), caption=caption)
-        result["labels"] = segmentation.labelling.labels[rows]  # signed, for noise
-        recording = {"points": project(points).astype(np.float64).ravel(), "frames": [result]}
+    recording = replay(segmentation, drawn, project)
     if points.shape[1] == 1:
         height = float(np.ptp(points)) / 4 or 1.0
         recording["points"][1::2] = (np.random.default_rng(0).random(len(points)) - 0.5) * height
@@ -67,7 +55,7 @@ def draw(segmentation: Segmentation) -> Work[Picture]:
 
 def _plane(
     segmentation: Segmentation, points: np.ndarray
-) -> Work[tuple[Callable[[np.ndarray], np.ndarray], str, str, str]]:
+) -> Work[tuple[Projection, str, str, str]]:
     prepared, width = segmentation.prepared, points.shape[1]
     if segmentation.metric == "haversine":
         return (

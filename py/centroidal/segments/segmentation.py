@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.kmeans.results import Step
 from centroidal.segments.encoding import Encoded
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.model import Model
@@ -30,7 +29,7 @@ class Segmentation:
     choice: Choice | None = None
     prepared: Prepared | None = None  # topics have none
     profiles: Sequence[Profile] = ()
-    steps: Sequence[Step] = ()
+    steps: Sequence[Any] = ()  # `Step`s, or the `Move`s of k-medoids
 
     def named(self, names: Mapping[int, str]) -> "Segmentation":
         """With the user's own names, where those are not empty, in place of the suggested ones."""

@@ -8,8 +8,10 @@ import numpy as np
 
 from centroidal import methods
 from centroidal.errors import InputError
+from centroidal.kmeans.results import Step
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.labelling import assign
+from centroidal.medoids.problem import Move
 from centroidal.playback import collect_steps
 from centroidal.rows.nearest import squared_to_own
 from centroidal.rows.sums import exact_sum
@@ -69,7 +71,7 @@ def segment(
         inertia, steps = exact_sum(np.nan_to_num(distances * distances), weights), []
     else:
         work = methods.fit_method(points, weights, _method_values(values, k), watch)
-        fit, steps = yield from collect_steps(work)
+        fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
         centers, inertia = fit.centers, fit.inertia
         # The saved model labels its training rows as they are labelled here, by construction.
         labels, distances = assign(points, centers, metric)

@@ -1,0 +1,232 @@
+"""The table view, as an analyst uses it."""
+
+import json
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from centroidal.cli import main
+from segmenting import REAL_TABLES, customers, labels_in_sqlite, read_csv, write_csv
+
+DOWNLOAD = "Download rows with their clusters"
+
+
+def settled(page, phase="done"):
+    expect(page.locator(".view[data-view=table]")).to_have_attribute("data-phase", phase)
+
+
+def drop(page, path):
+    page.set_input_files(".view[data-view=table] input[name=table]", path)
+    expect(page.locator(".source-summary b")).to_have_text(path.name)
+    settled(page)
+
+
+def saved(page, button, folder):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button, exact=True).click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def by_command(path, folder, *flags):
+    assert main(["cluster", str(path), "--out", str(folder / "command.csv"), *flags]) == 0
+    return (folder / "command.csv").read_bytes()
+
+
+def names(page):
+    return page.locator(".segment-card textarea").evaluate_all("all => all.map(one => one.value)")
+
+
+def set_k(page, k):
+    page.get_by_label("Segments (k)").fill(str(k))
+    page.keyboard.press("Enter")
+    settled(page)
+
+
+@pytest.fixture(scope="module")
+def shared_page(open_shared_app):
+    return open_shared_app("table", reduced_motion="reduce")
+
+
+@pytest.fixture
+def page(shared_page):
+    yield shared_page
+    shared_page.evaluate("location.hash = '#table'")
+
+
+@pytest.fixture
+def january(tmp_path):
+    table, _ = customers(400)
+    for name in list(table)[1:5]:
+        table[name][3] = None
+    return write_csv(tmp_path / "january.csv", table)
+
+
+def test_journey_segment_one_file_and_score_the_next(
+    open_app, january, tmp_path, accessibility_faults
+):
+    page = open_app("table")
+    assert accessibility_faults(page) == []
+    drop(page, january)
+    expect(page.locator(".verdict")).to_contain_text("clear groups, and 5 fit best")
+    expect(page.locator(".table-outcome")).to_contain_text("399 of 400")
+    expect(page.locator(".table-outcome")).to_contain_text("kept in the output: 1 row (line 5)")
+    expect(page.locator(".stage figcaption")).to_contain_text("A projection")
+    expect(page.locator(".choice-curves .curve")).to_have_count(5)
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path)
+
+    # A name and a colour stay with their rows, whatever number those get.
+    card = page.locator(".segment-card").nth(3)
+    colour = card.evaluate("card => card.style.getPropertyValue('--segment')")
+    card.get_by_role("textbox").fill("<b>Loyal</b>")
+    page.keyboard.press("Enter")
+    expect(page.locator(".profiles").first).to_contain_text("<b>Loyal</b>")
+    set_k(page, 7)
+    assert page.url.endswith("k=7") and len(names(page)) == 7
+    assert (moved := names(page).index("<b>Loyal</b>")) != 3
+    card = page.locator(".segment-card").nth(moved)
+    assert card.evaluate("card => card.style.getPropertyValue('--segment')") == colour
+    page.get_by_role("button", name="Recommend k").click()
+    settled(page)
+    assert names(page)[3] == "<b>Loyal</b>"
+    assert accessibility_faults(page) == []
+
+    table, _ = customers(150, seed=1)
+    table["Region 0"][0] = "Moon"
+    february = write_csv(tmp_path / "february.csv", table)
+    page.set_input_files("input[name=scored]", february)
+    expect(page.locator(".scored")).to_contain_text("150 rows of february.csv scored")
+    expect(page.locator(".scored")).to_contain_text("'Moon'")
+    in_page = saved(page, "Download scored CSV", tmp_path)
+    model, report, sql = (saved(page, kind, tmp_path) for kind in ("Model", "Report", "SQL"))
+    assert main(["predict", str(model), str(february), "--out", str(tmp_path / "p.csv")]) == 0
+    assert in_page.read_bytes() == (tmp_path / "p.csv").read_bytes()
+    assert labels_in_sqlite(sql.read_text(), table) == [*map(int, read_csv(in_page)["cluster"])]
+    assert "3. &lt;b&gt;Loyal" in report.read_text(encoding="utf-8")
+    assert saved(page, "Rows as XLSX", tmp_path).read_bytes().startswith(b"PK")
+
+    # Next month, in a new tab, the model is all that is needed.
+    page.reload()
+    page.set_input_files("input[name=model]", model)
+    expect(page.get_by_text("the segments of january-model.json")).to_be_visible()
+    page.set_input_files("input[name=scored]", february)
+    assert (
+        saved(page, "Download scored CSV", tmp_path).read_bytes()
+        == (tmp_path / "p.csv").read_bytes()
+    )
+
+
+@pytest.mark.parametrize("name", REAL_TABLES)
+def test_a_real_table_goes_from_drop_to_the_command_s_file(page, data, tmp_path, name):
+    drop(page, path := data / "real" / name)
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(path, tmp_path)
+
+
+def test_the_controls_mean_what_the_flags_do(page, january, tmp_path):
+    drop(page, january)
+    page.get_by_role("checkbox", name="Region 1").first.uncheck()
+    page.get_by_text("Preparing", exact=True).click()
+    page.get_by_label("Scaling").select_option("robust")
+    page.get_by_label("Logarithm of Score 2").check()
+    page.get_by_label("Weight of Score 1").fill("3")
+    page.get_by_label("Row weights").select_option("Score 3")
+    set_k(page, 4)
+    flags = ["-k", "4", "--describe", "Region 1", "--scale", "robust", "--log", "Spend 0,Score 2"]
+    flags += ["--column-weights", "Score 1=3", "--weight", "Score 3"]
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path, *flags)
+    assert "Score" not in page.url
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "init=random&n_init=3&algorithm=elkan&refine=false",
+        "metric=cosine",
+        "method=mini-batch&batch_size=64",
+        "method=bisecting",
+        "method=x-means",
+        "method=k-medoids&metric=manhattan",
+        "method=mixture",
+        "method=dbscan",
+        "method=ward",
+        "method=spectral",
+    ],
+)
+def test_every_method_gives_the_command_s_file(page, tmp_path, request, settings):
+    if "x-means" not in settings and "dbscan" not in settings:
+        settings += "&k=4"
+    page.evaluate(
+        "hash => new Promise(done => { onhashchange = done; location.hash = hash })",
+        f"#table?{settings}",
+    )
+    path = write_csv(
+        tmp_path / f"{request.node.callspec.indices['settings']}.csv", customers(200)[0]
+    )
+    drop(page, path)
+    flags = ("--" + settings).replace("&", " --").replace("_", "-").replace("--k=", "-k=")
+    flags = flags.replace("refine=false", "no-refine").split()
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(path, tmp_path, *flags)
+    has_centres = not any(name in settings for name in ("mixture", "dbscan", "ward", "spectral"))
+    expect(page.get_by_role("button", name="SQL")).to_be_enabled(enabled=has_centres)
+
+
+def test_two_columns_are_drawn_with_cells_and_can_be_stepped_through(page, tmp_path):
+    table = {
+        name: cells for name, cells in customers(200)[0].items() if name in ("Score 2", "Score 3")
+    }
+    drop(page, write_csv(tmp_path / "plane.csv", table))
+    expect(page.locator(".stage")).to_contain_text("Score 2, standardised")
+    expect(page.locator(".stage figcaption")).to_be_empty()
+    player = page.locator(".player")
+    player.get_by_role("slider").press("Home")
+    expect(player).to_contain_text("starting places")
+    player.get_by_role("slider").press("ArrowRight")
+    expect(player).to_contain_text("Each row joins its nearest centre")
+    player.get_by_role("slider").press("End")
+    expect(player).to_contain_text("Stopped")
+
+
+def test_the_samples_and_the_rfm_recipe(page, tmp_path):
+    page.get_by_role("button", name="Orders (RFM)").click()
+    expect(page.locator(".source-summary")).to_contain_text("made-up-orders.csv")
+    settled(page)
+    rows = read_csv(saved(page, DOWNLOAD, tmp_path))
+    assert list(rows)[:5] == ["Customer", "Recency", "Frequency", "Monetary", "cluster"]
+    assert len(rows["Customer"]) == 500
+    assert json.loads(saved(page, "Model", tmp_path).read_bytes())["rfm"]["amount"] == "Amount"
+    page.get_by_role("button", name="Penguins").click()
+    expect(page.locator(".table-outcome")).to_contain_text("342 of 344")
+
+
+def test_a_refusal_says_why_and_the_next_run_clears_it(page, january):
+    drop(page, january)
+    page.get_by_role("button", name="None", exact=True).click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose at least one")
+    expect(page.get_by_role("button", name=DOWNLOAD)).to_be_hidden()
+    page.get_by_role("checkbox", name="Score 2").first.check()
+    settled(page)
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_long_run_shows_progress_and_gives_way_to_cancel_or_another_file(page, january, tmp_path):
+    np.save(noise := tmp_path / "noise.npy", np.random.default_rng(0).random((9000, 60)))
+    page.evaluate(
+        "hash => new Promise(done => { onhashchange = done; location.hash = hash })",
+        "#table?k_max=200",
+    )
+    page.set_input_files("input[name=table]", noise)
+    expect(page.locator(".table-job")).to_contain_text("Trying k =")
+    page.get_by_role("button", name="Cancel").click()
+    settled(page, "stopped")
+    page.get_by_role("button", name="Find the segments").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+    page.evaluate("location.hash = '#table?k=3'")
+    drop(page, january)
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path, "-k", "3")
+
+
+def test_a_narrow_screen_does_not_scroll_sideways(page, january):
+    page.set_viewport_size({"width": 360, "height": 740})
+    drop(page, january)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
