@@ -77,19 +77,20 @@ def test_journey_segment_one_file_and_score_the_next(
     assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path)
 
     # A name and a colour stay with their rows, whatever number those get.
-    card = page.locator(".segment-card").nth(3)
+    card = page.locator(".segment-card").nth(4)
     colour = card.evaluate("card => card.style.getPropertyValue('--segment')")
     card.get_by_role("textbox").fill("<b>Loyal</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".profiles").first).to_contain_text("<b>Loyal</b>")
-    set_k(page, 7)
-    assert page.url.endswith("k=7") and len(names(page)) == 7
-    assert (moved := names(page).index("<b>Loyal</b>")) != 3
+    set_k(page, 8)
+    assert page.url.endswith("k=8") and len(names(page)) == 8
+    moved = names(page).index("<b>Loyal</b>")
+    assert moved != 4
     card = page.locator(".segment-card").nth(moved)
     assert card.evaluate("card => card.style.getPropertyValue('--segment')") == colour
     page.get_by_role("button", name="Recommend k").click()
     settled(page)
-    assert names(page)[3] == "<b>Loyal</b>"
+    assert names(page)[4] == "<b>Loyal</b>"
     assert accessibility_faults(page) == []
 
     table, _ = customers(150, seed=1)
@@ -103,7 +104,7 @@ def test_journey_segment_one_file_and_score_the_next(
     assert main(["predict", str(model), str(february), "--out", str(tmp_path / "p.csv")]) == 0
     assert in_page.read_bytes() == (tmp_path / "p.csv").read_bytes()
     assert labels_in_sqlite(sql.read_text(), table) == [*map(int, read_csv(in_page)["cluster"])]
-    assert "3. &lt;b&gt;Loyal" in report.read_text(encoding="utf-8")
+    assert "4. &lt;b&gt;Loyal" in report.read_text(encoding="utf-8")
     assert saved(page, "Rows as XLSX", tmp_path).read_bytes().startswith(b"PK")
 
     # Next month, in a new tab, the model is all that is needed.
