@@ -9,9 +9,21 @@ import numpy as np
 
 from centroidal.kernels.arrays import I32, U8, I32x2
 from centroidal.kernels.compiler import inline, kernel
-from centroidal.kernels.lanes import at, lane, load, lowest_bit, mask_bits, put, reinterpret, select
+from centroidal.kernels.lanes import (
+    LANES,
+    at,
+    lane,
+    load,
+    lowest_bit,
+    mask_bits,
+    prefetch,
+    put,
+    reinterpret,
+    select,
+)
 
-PADDING = 32
+PADDING = 64
+BYTES = 4 * LANES
 TAB, FEED, RETURN, SPACE, QUOTE, ZERO = 9, 10, 13, 32, 34, 48
 # Cells are alike if their bytes are, or their unwrapped texts, or those with all digits as 0.
 AS_WRITTEN, BY_TEXT, BY_SHAPE = range(3)
@@ -58,6 +70,8 @@ def _past_quotes(data: U8, opening: int, separator: int, is_whole: bool) -> int:
 @inline
 def unwrapped(data: U8, start: int, stop: int) -> tuple[int, int, bool]:
     """A cell's text without blanks around it and without its quotes, and whether it had any."""
+    if start < stop and at(data, start) > QUOTE and at(data, stop - 1) > QUOTE:
+        return start, stop, False
     while start < stop and at(data, stop - 1) <= SPACE:
         stop -= 1
     while start < stop and at(data, start) <= SPACE:
@@ -77,37 +91,58 @@ def bounds(cells: Cells, row: int, column: int) -> tuple[int, int]:
     return start, stop - (stop > start and at(cells.data, stop - 1) == RETURN)
 
 
+@inline
+def _ends(data: U8, position: int, separator: int) -> int:
+    """A bit for each of the next 64 bytes that could end a cell."""
+    found = 0
+    for offset in range(0, 64, BYTES):
+        block = load(data, position + offset, BYTES)
+        found |= mask_bits((block == separator) | (block == FEED) | (block == RETURN)) << offset
+    return found
+
+
 @kernel
 def split_cells(
-    data: U8, separator: int, is_whole: bool, starts: I32, rows: I32x2, totals: I32
+    data: U8, separator: int, is_whole: bool, starts: I32, firsts: I32, filled: I32, totals: I32
 ) -> None:
-    """Fill `starts`, and for each row its first cell and its length without empty cells at the end.
+    """Find each cell's start, and each row's first cell and length without empty cells at its end.
 
     `totals` gets the numbers of cells and rows, even where the arrays were too short for them.
     """
     size = len(data) - PADDING
-    position = n_cells = n_rows = 0
-    while position < size:
-        first, filled, byte = n_cells, 0, separator
-        while byte == separator:
-            start = position
+    position = n_cells = n_rows = first = last_filled = base = 0
+    ends = _ends(data, 0, separator)
+    while position < size or n_cells > first:
+        if n_cells < len(starts):
+            put(starts, n_cells, position)
+        n_cells += 1
+        text = position
+        if at(data, position) | 2 == QUOTE:  # or a space
             while at(data, position) == SPACE and separator != SPACE:
                 position += 1
-            is_empty = at(data, position) == QUOTE and at(data, position + 1) == QUOTE
-            text = position + 2 * is_empty
+            text = position
             if at(data, position) == QUOTE:
+                text += 2 * (at(data, position + 1) == QUOTE)
                 position = _past_quotes(data, position, separator, is_whole)
-            position = _find(data, position, separator)
-            if n_cells < len(starts):
-                put(starts, n_cells, start)
-            n_cells += 1
-            filled = n_cells - first if position > text else filled
-            byte = at(data, position)
-            position += 1
-        position += byte == RETURN and at(data, position) == FEED
-        if n_rows < len(rows):
-            rows[n_rows, 0], rows[n_rows, 1] = first, filled
-        n_rows += 1
+            if position - base < 64:
+                ends &= -1 << (position - base)
+            else:
+                base, ends = position, _ends(data, position, separator)
+        while not ends:
+            base += 64
+            ends = _ends(data, base, separator)
+        position = base + lowest_bit(ends) + 1
+        ends &= ends - 1
+        last_filled = n_cells if position > text + 1 else last_filled
+        if at(data, position - 1) != separator:
+            if at(data, position - 1) == RETURN and at(data, position) == FEED:
+                position += 1
+                base, ends = position, _ends(data, min(position, size), separator)
+            if n_rows < len(firsts):
+                put(firsts, n_rows, first)
+                put(filled, n_rows, last_filled - first)
+            n_rows += 1
+            first = last_filled = n_cells
     if n_cells < len(starts):
         starts[n_cells] = position
     totals[0], totals[1] = n_cells, n_rows
@@ -134,6 +169,10 @@ def code_cells(
     """
     data, count, by_shape = cells.data, 0, likeness == BY_SHAPE
     for row in range(len(codes)):
+        # One column touches a new cache line in each row, of the starts and then of the text.
+        prefetch(cells.starts, at(cells.firsts, min(row + 24, len(codes) - 1)) + column)
+        near = at(cells.firsts, min(row + 12, len(codes) - 1)) + column
+        prefetch(data, at(cells.starts, min(near, len(cells.starts) - 1)))
         start, stop = bounds(cells, row, column)
         if likeness != AS_WRITTEN:
             start, stop, _ = unwrapped(data, start, stop)

@@ -5,7 +5,7 @@ import numpy as np
 from centroidal.kernels.arrays import F64, I32, U8, F64x2, I64x2
 from centroidal.kernels.cells import ZERO, Cells, bounds, unwrapped
 from centroidal.kernels.compiler import inline, kernel
-from centroidal.kernels.lanes import at, put
+from centroidal.kernels.lanes import at, lane, load, lowest_bit, mask_bits, put, reinterpret
 
 PLUS, COMMA, MINUS, POINT, LETTER_E = 43, 44, 45, 46, 101
 MAX_POWER = 270
@@ -43,33 +43,50 @@ def _scaled(digits: int, power: int, was_cut: bool, tens: F64) -> float:
 
 
 @inline
+def _digit_run(data: U8, position: int, stop: int, digits: int, tens: F64) -> tuple[int, int, int]:
+    """Append a run of digits. Gives its end, the first 18 digits, and how many more there were."""
+    while digits < 10**10:
+        block = load(data, position, 16) - ZERO
+        count = min(lowest_bit(mask_bits(block > 9) | 256), stop - position)
+        # Up to eight digits at once: pairs, then fours, are combined within one word.
+        word = lane(reinterpret(block, np.int64), 0) << (32 - 4 * count) << (32 - 4 * count)
+        word = (word * 2561 >> 8) & 0x00FF00FF00FF00FF
+        word = (word * 6553601 >> 16) & 0x0000FFFF0000FFFF
+        word = (word * 42949672960001 >> 32) & 0xFFFFFFFF
+        digits = digits * np.int64(at(tens, 2 * (MAX_POWER + count))) + word
+        position += count
+        if count < 8:
+            return position, digits, 0
+    n_cut = 0
+    while position < stop and ZERO <= at(data, position) <= ZERO + 9:
+        if digits < 10**17:
+            digits = digits * 10 + np.int64(at(data, position)) - ZERO
+        else:
+            n_cut += 1
+        position += 1
+    return position, digits, n_cut
+
+
+@inline
 def _numeral(data: U8, position: int, stop: int, tens: F64) -> tuple[float, int]:
     """The value, or infinity, and the tally that the cell counts in, or -1."""
     sign = at(data, position)
-    position += (sign == MINUS) | (sign == PLUS)
-    first, mark = position, -1
-    digits = n_cut = 0
-    while position < stop:
-        digit = np.int64(at(data, position)) - ZERO
-        if 0 <= digit <= 9:
-            if digits < 10**17:
-                digits = digits * 10 + digit
-            else:
-                n_cut += 1
-        elif mark < 0 and (digit == POINT - ZERO or digit == COMMA - ZERO):
-            mark = position
-        else:
-            break
-        position += 1
+    first, mark = position + ((sign == MINUS) | (sign == PLUS)), -1
+    position, digits, n_cut = _digit_run(data, first, stop, 0, tens)
+    if position < stop and at(data, position) | 2 == POINT:  # or a comma
+        mark = position
+        position, digits, n_more = _digit_run(data, mark + 1, stop, digits, tens)
+        n_cut += n_more
     if position - first == (mark >= 0):
         return np.inf, UNREAD
     power, tally = n_cut, -1
     has_zero_first = at(data, first) == ZERO
     if mark >= 0:
         power -= position - mark - 1
-        could_group = position == stop == mark + 4 and 1 <= mark - first <= 3 and not has_zero_first
+        is_short = (first < mark) & (mark <= first + 3) & (not has_zero_first)
+        could_group = is_short & (position == stop) & (stop == mark + 4)
         tally = (POINTS if at(data, mark) == POINT else COMMAS) + could_group
-    elif has_zero_first and position - first > 1:
+    elif has_zero_first & (position - first > 1):
         tally = PADDED
     if position < stop:
         if at(data, position) | 32 != LETTER_E:

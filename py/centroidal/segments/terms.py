@@ -70,7 +70,7 @@ def _count(texts: list[str]) -> Work[_Counts]:
     parts = []
     step = _BLOCK_CHARACTERS * len(texts) // (sum(map(len, texts)) + 1)
     for low, high in split_range(len(texts), step):
-        cells = split_text(bytearray(_spaced(texts[low:high])), ord(" ")).cells
+        cells = split_text(_spaced(texts[low:high]), ord(" ")).cells
         owners = np.repeat(np.arange(low, high, dtype=np.int32), cells.counts)
         # Every word becomes a row of one cell. A single byte is a lone letter or digit.
         words = np.flatnonzero(np.diff(cells.starts[: len(owners) + 1]) > 2).astype(np.int32)

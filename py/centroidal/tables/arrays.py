@@ -52,11 +52,11 @@ def find_storage(name: str, head: bytes | bytearray, size: int) -> Storage:
     return storage
 
 
-def read_array(name: str, raw: bytearray) -> Table:
+def read_array(name: str, raw: memoryview) -> Table:
     """The table's `array` is float32 or float64, and its columns are views of that."""
-    storage = find_storage(name, raw[:HEAD_BYTES], len(raw))
+    storage = find_storage(name, bytes(raw[:HEAD_BYTES]), len(raw))
     size = storage.shape[0] * (storage.shape[1] + storage.is_prefixed) * storage.dtype.itemsize
-    array = storage.rows_in(name, memoryview(raw)[storage.offset :][:size])
+    array = storage.rows_in(name, raw[storage.offset :][:size])
     array = np.require(array, storage.real, ["C", "A"])
     if not np.isfinite(array.min()) or not np.isfinite(array.max()):
         row, column = np.argwhere(~np.isfinite(array))[0]

@@ -6,18 +6,26 @@ import numpy as np
 
 from centroidal.tables.columns import category_key
 
-_MARKS = frozenset(
+MARKS_AMONG_WORDS = frozenset(
     {"", "na", "n/a", "n.a", "nan", "nat", "null", "(null)", "\\n", "<na>", "(blank)", "?", "."}
     | {"-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "..", "#n/a", "#na", "#nv"}
     | {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
 )
 # Among words, these may be answers in their own right.
-_MARKS_AMONG_NUMBERS = _MARKS | {"none", "nil", "missing", "unknown", "undefined", "-nan", "n.d"}
+_MARKS_AMONG_NUMBERS = MARKS_AMONG_WORDS | {
+    "none",
+    "nil",
+    "missing",
+    "unknown",
+    "undefined",
+    "-nan",
+    "n.d",
+}
 
 
 def is_blank(text: str, among_numbers: bool = True) -> bool:
     return len(text) < 40 and category_key(text) in (
-        _MARKS_AMONG_NUMBERS if among_numbers else _MARKS
+        _MARKS_AMONG_NUMBERS if among_numbers else MARKS_AMONG_WORDS
     )
 
 

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from centroidal.kernels.cells import PADDING
-from centroidal.tables.delimited import as_utf8, find_encoding, find_separator, split_delimited
-from centroidal.tables.grid import Grid
+from centroidal.tables.delimited import find_separator, split_delimited, without_mark
+from centroidal.tables.encodings import find_encoding, recoder
+from centroidal.tables.grid import Grid, padded
 from centroidal.tables.interpret import read_columns
 from centroidal.tables.layout import data_rows, split_footer, without_empty_rows
 from centroidal.tables.limits import MAX_BYTES, check_limit
@@ -17,11 +20,13 @@ from centroidal.tables.source import Source
 from centroidal.tables.table import Table
 from centroidal.work import finish
 
+_ENCODING_BYTES = 1 << 24
+
 
 def read_chunks(
     path: Path, reading: Reading = AUTOMATIC, chunk_bytes: int = 1 << 24
 ) -> Iterator[Table]:
-    """Every chunk has the columns and roles of the first, but its own levels and warnings."""
+    """Every chunk has the first one's columns and roles (but for constants), and its own levels."""
     with opened(path) as stream:
         is_text = path.suffix.lower() in ("", ".csv", ".tsv", ".txt", ".dat", ".tab")
         is_small = not stream.seekable() or stream.seek(chunk_bytes) >= path.stat().st_size
@@ -29,25 +34,25 @@ def read_chunks(
         yield finish(read_table(path, reading))
         return
     sources = _sources(path, reading, chunk_bytes)
-    first = finish(understand(path.name, next(sources), reading))
+    first = finish(understand(path.name, next(sources)[0], reading))
     yield first
     assert first.layout and first.habits
     layout, habits = first.layout, first.habits
     requests = tuple(
         replace(
             first.requests[column.position],
-            role=column.role,
+            role=None if column.role == "constant" else column.role,
             usual=replace(column.spelling, missing=column.spelling.missing or ()),
         )
         for column in first.columns
     )
     template = replace(first, columns=(), requests=requests)
     del first
-    for source in sources:
+    for source, is_last in sources:
         notes: list[str] = []
-        body, footer = split_footer(
-            without_empty_rows(source.grid), layout.width, layout.top, notes
-        )
+        body, footer = without_empty_rows(source.grid), source.grid.take(slice(0))
+        if is_last:
+            body, footer = split_footer(body, layout.width, layout.top, notes)
         body = data_rows(path.name, body, layout.header, layout.width, notes)
         if len(body):
             columns = tuple(finish(read_columns(body, requests, habits)))
@@ -62,43 +67,29 @@ def read_chunks(
             )
 
 
-def _sources(path: Path, reading: Reading, chunk_bytes: int) -> Iterator[Source]:
-    """Grids of whole rows: the last row of each block may be cut, so it opens the next."""
+def _sources(path: Path, reading: Reading, chunk_bytes: int) -> Iterator[tuple[Source, bool]]:
+    """Grids of whole rows, and which is the last. A block's last row may be cut, and so waits."""
     with opened(path) as stream:
-        block = bytearray(stream.read(chunk_bytes))
-        # Whole lines, and an even count of bytes for UTF-16.
-        cut = (
-            block.rfind(b"\n")
-            if not block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            else len(block) & ~1
-        )
-        encoding = find_encoding(path.name, block[:cut], reading.encoding)
-        decoder = codecs.getincrementaldecoder(encoding)()
-        rest, separator, n_rows = bytearray(), reading.separator, 0
+        block = stream.read(max(chunk_bytes, _ENCODING_BYTES))
+        encoding = find_encoding(path.name, np.frombuffer(block, np.uint8), reading.encoding)
+        recode, has_mark = recoder(path.name, encoding), block.startswith(codecs.BOM_UTF8)
+        stream.seek(0)
+        block, rest, separator, n_rows = stream.read(chunk_bytes), b"", reading.separator, 0
         while block:
-            text = rest + as_utf8(
-                path.name,
-                block,
-                None if block.isascii() and encoding == "utf-8" else encoding,
-                decoder,
-            )
-            check_limit(
-                f"Row {n_rows + 1} of {path.name}",
-                len(text),
-                MAX_BYTES,
-                "bytes or more",
-                "Close its quotes.",
-            )
-            block = bytearray(stream.read(chunk_bytes))
-            separator = separator or find_separator(text)
-            grid = split_delimited(text, separator, is_whole=not block)
+            is_ready = encoding == "utf-8" and block.isascii()
+            data = without_mark(padded(rest + (block if is_ready else recode(memoryview(block)))))
+            place = f"Row {n_rows + 1} of {path.name}"
+            check_limit(place, len(data), MAX_BYTES, "bytes or more", "Close its quotes.")
+            block = stream.read(chunk_bytes)
+            separator = separator or find_separator(data[:-PADDING])
+            grid = split_delimited(data, separator, is_whole=not block)
             if block:
                 rest, grid = _without_last_row(grid)
             if len(grid):
-                yield Source(grid.renumbered(n_rows), encoding, separator)
+                yield Source(grid.renumbered(n_rows), encoding, separator, has_mark), not block
             n_rows += len(grid)
 
 
-def _without_last_row(grid: Grid) -> tuple[bytearray, Grid]:
+def _without_last_row(grid: Grid) -> tuple[bytes, Grid]:
     data, starts, firsts, _ = grid.cells
-    return bytearray(data[starts[firsts[-1]] : -PADDING].data), grid.take(slice(0, -1))
+    return data[starts[firsts[-1]] : -PADDING].tobytes(), grid.take(slice(0, -1))

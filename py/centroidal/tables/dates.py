@@ -61,7 +61,7 @@ def find_pattern(shape: str) -> Pattern | None:
     if len(shape) > 60 or "0" not in shape:
         return None
     plain = unicodedata.normalize("NFKD", shape.casefold()).strip()
-    text = unicodedata.normalize("NFC", "".join(c for c in plain if not unicodedata.combining(c)))
+    text = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", plain))
     if late := re.fullmatch(r"([a-z, ]+ 00?)( 00:00.*)( 0000)", text):
         text = late[1] + late[3] + late[2]
     clock = _CLOCK.search(text)
@@ -91,11 +91,14 @@ def is_date(text: str) -> bool:
 def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Days since 1970, or infinity where there is no such date."""
     is_valid = (year >= 1000) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1)
-    months = np.where(is_valid, (year - 1970) * 12 + month - 1, 0).astype(np.intp)
+    months = (year - 1970) * 12 + month - 1
+    months = (months if is_valid.all() else np.where(is_valid, months, 0)).astype(np.intp)
     earliest = months.min()
     firsts = np.arange(earliest, months.max() + 2).astype("M8[M]").astype("M8[D]").astype(float)
-    days = firsts[months - earliest] + day - 1
-    return np.where(is_valid & (days < firsts[months - earliest + 1]), days, np.inf)
+    months -= earliest
+    days = (firsts - 1).take(months) + day
+    days[~is_valid | (days >= firsts[1:].take(months))] = np.inf
+    return days
 
 
 def _clock_days(runs: list[tuple[np.ndarray, int]], clock: re.Match[str] | None) -> np.ndarray:
@@ -122,7 +125,7 @@ def _days(pattern: Pattern, runs: list[tuple[np.ndarray, int]], order: str) -> n
     parts = dict(zip(fields, runs, strict=False))
     year, length = parts["y"]
     year = year + np.where(year < 50, 2000, 1900) if length == 2 else year
-    ones = np.ones(len(year))
+    ones = np.ones(len(year), np.int32)
     month = parts["m"][0] if "m" in parts else ones * pattern.month
     days = civil_days(year, month, parts["d"][0] if "d" in parts else ones)
     return days + _clock_days(runs[len(fields) :], pattern.clock) if pattern.clock else days

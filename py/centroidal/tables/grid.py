@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from centroidal.kernels.cells import (
     BY_SHAPE,
@@ -41,13 +40,17 @@ class Shape:
 
     def digit_runs(self) -> list[tuple[np.ndarray, int]]:
         """The value in every cell, and the length, of each run of digits."""
-        digits = sliding_window_view(self.data, len(self.raw))[self.places]
+        # Cells are copied whole, as single items, and then turned so that each offset is a row.
+        size = len(self.raw)
+        whole = np.ndarray((len(self.data) - size + 1,), f"V{size}", self.data.data, strides=(1,))
+        digits = whole[self.places].view(np.uint8).reshape(-1, size).T
         runs = []
         for run in re.finditer(b"0+", self.raw):
-            value = np.zeros(len(self.rows))
+            value = np.zeros(len(self.rows), np.int32 if len(run[0]) < 10 else np.float64)
             for offset in range(*run.span()):
                 value *= 10
-                value += digits[:, offset] & 15
+                value += digits[offset]
+                value -= ord("0")
             runs.append((value, len(run[0])))
         return runs
 
@@ -62,10 +65,10 @@ class Grid:
         return len(self.numbers)
 
     def take(self, rows: Any) -> "Grid":
-        firsts, counts, filled, numbers = (
-            np.ascontiguousarray(array[rows])
-            for array in (self.cells.firsts, self.cells.counts, self.filled, self.numbers)
-        )
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = slice(None) if rows.all() else np.flatnonzero(rows)
+        arrays = self.cells.firsts, self.cells.counts, self.filled, self.numbers
+        firsts, counts, filled, numbers = [np.ascontiguousarray(array[rows]) for array in arrays]
         return Grid(self.cells._replace(firsts=firsts, counts=counts), filled, numbers)
 
     def spread(self, count: int) -> "Grid":
@@ -82,6 +85,12 @@ class Grid:
         _, starts, firsts, counts = self.cells
         return starts[firsts + counts] - starts[firsts]
 
+    def lengths(self, column: int) -> np.ndarray:
+        """The bytes in each cell of a column, as it was written."""
+        _, starts, firsts, counts = self.cells
+        cells = firsts + np.minimum(column, counts - 1)
+        return np.where(column < counts, starts[1:].take(cells) - starts.take(cells) - 1, 0)
+
     def texts(self, column: int, width: int = 1) -> list[str]:
         """The cells of `width` columns from `column` on, row by row, without their quotes."""
         out = np.empty(len(self) * width * 12, np.uint8)
@@ -93,9 +102,11 @@ class Grid:
 
     def rows(self) -> list[list[str]]:
         """Each row's cells, stripped, up to its last that is not empty."""
+        width = int(self.filled.max(initial=0))
+        texts = list(map(str.strip, self.texts(0, width)))
         return [
-            [text.strip() for text in self.take(slice(row, row + 1)).texts(0, filled)]
-            for row, filled in enumerate(self.filled.tolist())
+            texts[row * width : row * width + count]
+            for row, count in enumerate(self.filled.tolist())
         ]
 
     def distinct(self, column: int, likeness: int = BY_TEXT) -> Distinct:
@@ -111,8 +122,10 @@ class Grid:
 
     def shapes(self, column: int) -> Iterator[Shape]:
         codes, first_rows, lengths, places = self.distinct(column, BY_SHAPE)
-        small = codes.astype(np.uint16) if len(lengths) < 1 << 16 else codes  # sorts by radix
-        order, ends = np.argsort(small, kind="stable"), np.bincount(codes).cumsum().tolist()
+        order, ends = np.arange(len(self)), [len(self)] * len(lengths)
+        if len(lengths) > 1:
+            small = codes.astype(np.uint16) if len(lengths) < 1 << 16 else codes  # sorts by radix
+            order, ends = np.argsort(small, kind="stable"), np.bincount(codes).cumsum().tolist()
         data, start = self.cells.data, 0
         for place, length, end in zip(
             places[first_rows].tolist(), lengths.tolist(), ends, strict=True
@@ -129,27 +142,31 @@ def masked(raw: bytes) -> bytes:
     return raw.translate(_ZEROS)
 
 
-def split_text(text: bytearray, separator: int, is_whole: bool = True) -> Grid:
-    """Find the cells of `text`, and take it over. Without `is_whole` it may end within quotes."""
-    head = text[:_GUESS_BYTES]
-    growth = 1.2 * len(text) / max(len(head), 1)
-    n_rows = int(max(head.count(b"\n"), head.count(b"\r")) * growth) + 2
-    n_cells = min(int(head.count(separator) * growth) + n_rows, MAX_CELLS)
-    text += b"\n" * PADDING
-    data, totals = np.frombuffer(text, np.uint8), np.empty(2, np.int32)
+def padded(text: bytes | bytearray) -> np.ndarray:
+    return np.frombuffer(text + b"\n" * PADDING, np.uint8)
+
+
+def split_text(text: bytes | bytearray, separator: int, is_whole: bool = True) -> Grid:
+    return split_padded(padded(text), separator, is_whole)
+
+
+def split_padded(data: np.ndarray, separator: int, is_whole: bool = True) -> Grid:
+    """Find the cells of a text. Without `is_whole` it may end within quotes."""
+    head, totals = data[:_GUESS_BYTES], np.empty(2, np.int32)
+    growth = 1.1 * len(data) / len(head)
+    n_rows = int(max(np.count_nonzero(head == byte) for byte in b"\r\n") * growth) + 2
+    n_cells = min(int(np.count_nonzero(head == separator) * growth) + n_rows, MAX_CELLS)
     while True:
-        starts, rows = (
-            np.empty(n_cells + 1, np.int32),
-            np.empty((min(n_rows, n_cells) + 1, 2), np.int32),
-        )
-        split_cells(data, separator, is_whole, starts, rows, totals)
+        starts = np.empty(n_cells + 1, np.int32)
+        firsts, filled = np.empty((2, min(n_rows, n_cells) + 1), np.int32)
+        split_cells(data, separator, is_whole, starts, firsts, filled, totals)
         n_cells, n_rows = totals.tolist()
         check_limit("The table", n_cells, MAX_CELLS, "cells", "Leave out rows or columns.")
-        if n_cells < len(starts) and n_rows < len(rows):
+        if n_cells < len(starts) and n_rows < len(firsts):
             break
-    rows[n_rows, 0] = n_cells
-    cells = Cells(data, starts, rows[:n_rows, 0].copy(), np.diff(rows[: n_rows + 1, 0]))
-    return Grid(cells, rows[:n_rows, 1].copy(), np.arange(1, n_rows + 1, dtype=np.int32))
+    firsts[n_rows] = n_cells
+    cells = Cells(data, starts, firsts[:n_rows], np.diff(firsts[: n_rows + 1]))
+    return Grid(cells, filled[:n_rows], np.arange(1, n_rows + 1, dtype=np.int32))
 
 
 def quoted(text: str) -> str:
@@ -159,4 +176,4 @@ def quoted(text: str) -> str:
 def grid_of(columns: Sequence[Sequence[str]]) -> Grid:
     """A grid of cells that are already quoted where they hold a tab, a line end or a quote."""
     lines = "\n".join(map("\t".join, zip(*columns, strict=True)))
-    return split_text(bytearray(lines + "\n" if columns[0] else "", "utf-8", "replace"), 9)
+    return split_text((lines + "\n" if columns[0] else "").encode(errors="replace"), 9)

@@ -1,12 +1,13 @@
 """Which of a file's first rows names the columns: not a title, a row of groups or one of units."""
 
+import functools
 import re
 from collections import Counter
 from itertools import pairwise
 
 from centroidal.tables.blanks import is_blank
 from centroidal.tables.dates import is_date
-from centroidal.tables.grid import Grid
+from centroidal.tables.grid import Grid, masked
 from centroidal.tables.numerals import is_symbol, take_apart
 
 HEAD_ROWS = 60
@@ -27,6 +28,15 @@ def first_text(row: Row) -> str:
 
 def _unit(cell: str) -> str | None:
     """That of a number, "" for a date, and None for words."""
+    return (
+        ""
+        if cell.lstrip("-").replace(".", "", 1).isdigit()
+        else _shape_unit(masked(cell.encode()).decode())
+    )
+
+
+@functools.lru_cache(maxsize=1024)
+def _shape_unit(cell: str) -> str | None:
     form = take_apart(cell)
     if form:
         return form.unit

@@ -1,21 +1,25 @@
 """From cells to columns: which are numbers, dates or words."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from centroidal.kernels import numerals as counted
 from centroidal.tables.blanks import is_blank
 from centroidal.tables.columns import Column, Request
-from centroidal.tables.dates import SERIALS, is_date
+from centroidal.tables.dates import SERIALS, find_pattern
 from centroidal.tables.doubts import Habits, without_sentinels
-from centroidal.tables.grid import Grid
+from centroidal.tables.grid import Grid, masked
 from centroidal.tables.measures import DateDraft, NumberDraft
 from centroidal.tables.numerals import Numerals, read_plain, take_apart
 from centroidal.tables.words import read_words
+from centroidal.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
 
-_SAMPLE_ROWS = 48
+Result = TypeVar("Result")
+_SAMPLE_ROWS, _THREADED_ROWS, _WAVE_CELLS = 48, 20_000, 2_000_000
 
 
 def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Work[list[Column]]:
@@ -29,16 +33,24 @@ def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Wor
     ]
     values, tallies = yield from read_plain(grid, plain)
     parsed = dict(zip(plain, zip(values, tallies, strict=True), strict=True))
-    drafts = []
-    for request in requests:
-        drafts.append(_draft(grid, request, parsed.get(request.position), habits))
-        yield Progress("Reading columns", len(drafts) / len(requests) / 2)
-    columns: list[Column] = []
-    drafts.reverse()
-    for request in requests:
-        columns.append(drafts.pop()() or read_words(grid, request.blank, request.role))
-        yield Progress("Reading columns", 0.5 + len(columns) / len(requests) / 2)
-    return without_sentinels(columns)
+    threads = thread_count() if len(grid) > _THREADED_ROWS else 1
+
+    def each(function: Callable[[int], Result], start: float) -> Work[list[Result]]:
+        results: list[Result] = []
+        for low, high in split_range(len(requests), threads * _WAVE_CELLS // len(grid)):
+            results += run_parallel(function, range(low, high), threads)
+            yield Progress("Reading columns", start + high / len(requests) / 2)
+        return results
+
+    def draft(index: int) -> Callable[[], Column | None]:
+        return _draft(grid, requests[index], parsed.get(requests[index].position), habits)
+
+    def finish(index: int) -> Column:
+        request = requests[index]
+        return drafts.pop(index)() or read_words(grid, request.blank, request.role)
+
+    drafts = dict(enumerate((yield from each(draft, 0))))
+    return without_sentinels((yield from each(finish, 0.5)))
 
 
 def _draft(
@@ -46,7 +58,7 @@ def _draft(
 ) -> Callable[[], Column | None]:
     """Does the first round, and returns the second, which gives None for a column of words."""
     if request.role == "text":
-        return lambda: None
+        return _as_words(grid, request)
     if plain is None:
         unread, n_plain = np.arange(len(grid)), 0
     else:
@@ -56,13 +68,19 @@ def _draft(
     if len(unread) and request.role != "number":
         dates, numbers, words = _kinds(grid if plain is None else grid.take(unread), request)
         if dates + numbers + n_plain < words and request.role != "date":
-            return lambda: None
+            return _as_words(grid, request)
         # Numbers beside written dates may be the days of a spreadsheet.
         has_serials = plain and n_plain and SERIALS[0] <= np.fmin.reduce(plain[0]) < SERIALS[1]
         if dates and (dates >= numbers + n_plain or has_serials or dates > n_plain / 4):
             return DateDraft(grid, request, habits).finish
     plain = plain or (np.empty(len(grid)), np.zeros(counted.N_TALLIES, np.int64))
     return NumberDraft(Numerals(grid, request.position, *plain), unread, request, habits).finish
+
+
+def _as_words(grid: Grid, request: Request) -> Callable[[], Column]:
+    """Words need no second round."""
+    column = read_words(grid, request.blank, request.role)
+    return lambda: column
 
 
 def _kinds(rows: Grid, request: Request) -> tuple[float, float, float]:
@@ -75,7 +93,7 @@ def _kinds(rows: Grid, request: Request) -> tuple[float, float, float]:
     if len(sample) < 5 and share > 1:
         different = rows.take(rows.distinct(request.position).first_rows)
         sample, share = written(different.spread(_SAMPLE_ROWS)), 1
-    digital = [text for text in sample if any(map(str.isdigit, text[:20]))]
-    n_numbers = sum(take_apart(text) is not None for text in digital)
-    n_dates = sum(map(is_date, digital))
+    shapes = Counter(masked(text.encode()).decode() for text in sample)
+    n_numbers = sum(count for shape, count in shapes.items() if take_apart(shape))
+    n_dates = sum(count for shape, count in shapes.items() if find_pattern(shape))
     return n_dates * share, n_numbers * share, (len(sample) - n_dates - n_numbers) * share

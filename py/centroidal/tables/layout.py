@@ -69,7 +69,7 @@ def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
 
 
 def without_empty_rows(grid: Grid) -> Grid:
-    return grid if grid.filled.all() else grid.take(grid.filled > 0)
+    return grid.take(grid.filled > 0)
 
 
 def _fitted_header(header: Row, length: int, body: Grid, notes: list[str]) -> Row:
@@ -127,11 +127,13 @@ def _holds_sums(row: Row, body: Grid, top: Top) -> bool:
     if len(body) < 4 or (n_filled(row) >= top.typical and not _TOTAL.match(first_text(row))):
         return False
     columns = [column for column in top.units if column < len(row) and is_number(row[column])]
+    if sum(bool(cell) and not is_number(cell) for cell in row) > 2:
+        return False
     values = finish(read_plain(body, columns[:3]))[0]
     is_sum = [
         np.isfinite(own[-1])
         and np.count_nonzero(above := own[:-1][np.isfinite(own[:-1])]) > 2
-        and math.isclose(math.fsum(above / len(above)), own[-1] / len(above), rel_tol=1e-6)
+        and math.isclose((above / len(above)).sum(), own[-1] / len(above), rel_tol=1e-6)
         for own in values
     ]
     return sum(is_sum) >= max(min(len(top.units), 2), 1)
@@ -172,11 +174,11 @@ def _repeats(body: Grid, header: Row) -> np.ndarray:
     if len(named) < 2:
         return np.empty(0, np.intp)
     # Only rows whose cell has the length and the first byte of the first name are decoded.
-    data, starts, firsts, counts = body.cells
-    cells, raw = firsts + np.minimum(named[0][0], counts - 1), named[0][1].encode()
-    spare = starts[cells + 1] - starts[cells] - 1 - len(raw)
+    data, starts, firsts, _ = body.cells
+    (column, text), raw = named[0], named[0][1].encode()
+    spare = body.lengths(column) - len(raw)
     rows = np.flatnonzero((spare >= 0) & (spare <= 3))
-    places = starts[cells[rows]]
+    places = starts[firsts[rows] + column]
     rows = rows[data[places + (data[places] == ord('"'))] == raw[0]]
     for column, text in named:
         if len(rows):

@@ -130,6 +130,8 @@ def _without_strays(grid: Grid, column: Column, request: Request) -> Column | No
     values = column.values
     assert values is not None
     blanks = np.flatnonzero(~np.isfinite(values))
+    if not len(blanks):
+        return column
     strays, n_read = grid.take(blanks[np.isinf(values[blanks])]), len(values) - len(blanks)
     values[blanks] = np.nan
     column = replace(column, n_missing=len(blanks))

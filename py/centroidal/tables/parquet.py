@@ -11,7 +11,7 @@ from centroidal.tables.reading import SEPARATORS
 from centroidal.tables.source import Source
 
 
-def read_parquet(name: str, raw: bytearray) -> Source:
+def read_parquet(name: str, raw: memoryview) -> Source:
     if not find_spec("pyarrow"):
         raise InputError(
             f"{name} is a Parquet file, which only the command reads, after "
@@ -49,7 +49,7 @@ def read_parquet(name: str, raw: bytearray) -> Source:
         for index, kind in enumerate(table.schema.types)
         if not any(test(kind) for test in is_text)
     ]
-    grid = split_text(bytearray(text.getbuffer()), SEPARATORS["tab"])
+    grid = split_text(text.getvalue(), SEPARATORS["tab"])
     return Source(grid, header_row=1, fractional=frozenset(stored))
 
 

@@ -1,16 +1,19 @@
 """Reads a file of any supported format into a table."""
 
-import codecs
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import cast
+
+import numpy as np
 
 from centroidal.errors import InputError
+from centroidal.kernels.cells import PADDING
 from centroidal.tables.columns import Request
-from centroidal.tables.delimited import as_utf8, find_encoding, find_separator, split_delimited
+from centroidal.tables.delimited import read_delimited
 from centroidal.tables.doubts import Habits
+from centroidal.tables.grid import padded
 from centroidal.tables.interpret import read_columns
 from centroidal.tables.layout import Layout, column_names, find_layout
 from centroidal.tables.limits import MAX_BYTES, check_limit
@@ -28,17 +31,10 @@ from centroidal.tables.table import Table, find_name, no_such_column
 from centroidal.work import Progress, Work
 
 _BLOCK_BYTES = 1 << 22
-_OTHER_FORMATS = {
-    rb"%PDF": "a PDF document",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
-    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "a compressed archive",
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)": "a web page or XML",
-    rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
-}
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[BinaryIO]:
+def opened(path: Path) -> Iterator[BufferedReader]:
     try:
         with path.open("rb") as stream:
             yield stream
@@ -50,53 +46,42 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def read_table(path: Path, reading: Reading = AUTOMATIC) -> Work[Table]:
     """The format is told by the file's first bytes, whatever its name says."""
-    raw = yield from _read_bytes(path)
-    if raw.startswith(b"\x93NUMPY") or path.suffix.lower() == ".fvecs":
+    data = yield from _read_padded(path)
+    raw, opening = data[:-PADDING].data, data[:8].tobytes()
+    if opening.startswith(b"\x93NUMPY") or path.suffix.lower() == ".fvecs":
         from centroidal.tables.arrays import read_array
 
         return read_array(path.name, raw)
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    if opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from centroidal.tables.workbooks import read_workbook
 
         source = yield from read_workbook(path.name, raw, reading.sheet)
-    elif raw.startswith(b"PAR1"):
+    elif opening.startswith(b"PAR1"):
         from centroidal.tables.parquet import read_parquet
 
         source = read_parquet(path.name, raw)
     else:
-        source = text_source(path.name, raw, reading)
-    del raw
+        source = read_delimited(path.name, data, reading)
+    del raw, data
     return (yield from understand(path.name, source, reading))
 
 
-def _read_bytes(path: Path) -> Work[bytearray]:
+def _read_padded(path: Path) -> Work[np.ndarray]:
+    remedy = "Split it, or stream it from Python."
     with opened(path) as stream:
-        remedy = "Split it, or stream it from Python."
-        check_limit(path.name, size := path.stat().st_size, MAX_BYTES, "bytes", remedy)
-        # Shrinking keeps the room, so that padding the text later does not move it.
-        raw, done = bytearray(size + 64), 0
-        while done < size and (
-            count := stream.readinto(memoryview(raw)[done : min(done + _BLOCK_BYTES, size)])
-        ):  # type: ignore[attr-defined]
+        if not (size := path.stat().st_size):  # as for a pipe
+            text = bytearray()
+            while block := stream.read(_BLOCK_BYTES):
+                text += block
+                check_limit(path.name, len(text), MAX_BYTES, "bytes or more", remedy)
+            return padded(text)
+        check_limit(path.name, size, MAX_BYTES, "bytes", remedy)
+        data, done = np.empty(size + PADDING, np.uint8), 0
+        while count := stream.readinto(data[done:size][:_BLOCK_BYTES].data):
             done += count
             yield Progress("Reading the file", done / size)
-        del raw[done:]
-        while block := stream.read(_BLOCK_BYTES):  # a pipe has no size
-            raw += block
-            check_limit(path.name, len(raw), MAX_BYTES, "bytes or more", remedy)
-    return raw
-
-
-def text_source(name: str, raw: bytearray, reading: Reading) -> Source:
-    for pattern, kind in _OTHER_FORMATS.items():
-        if re.match(pattern, raw[:400]):
-            raise InputError(f"{name} is {kind}, not a table. Give a CSV file or a workbook.")
-    encoding = find_encoding(name, raw, reading.encoding)
-    has_mark = raw.startswith(codecs.BOM_UTF8)
-    # UTF-8 that was found has been checked already, and is used as it is.
-    text = as_utf8(name, raw, None if encoding == "utf-8" and not reading.encoding else encoding)
-    separator = reading.separator or find_separator(text)
-    return Source(split_delimited(text, separator), encoding, separator, has_mark)
+    data[done : done + PADDING] = ord("\n")
+    return data[: done + PADDING]
 
 
 def understand(name: str, source: Source, reading: Reading) -> Work[Table]:

@@ -21,11 +21,11 @@ _BLOCK_CELLS = 100_000
 _REMEDY = "Save the sheet as CSV."
 
 
-def read_workbook(name: str, raw: bytearray, chosen: str | None) -> Work[Source]:
+def read_workbook(name: str, raw: memoryview, chosen: str | None) -> Work[Source]:
     yield Progress("Opening the workbook")
     try:
         stream = io.BytesIO(raw)
-        if raw.startswith(b"PK"):
+        if raw[:2] == b"PK":
             size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
             check_limit(name, size, MAX_UNPACKED_BYTES, "bytes when unpacked", _REMEDY)
             stream.seek(0)
