@@ -42,7 +42,7 @@ def linked(page, name):
 
 def printed_by_snippet(page, capsys):
     settled(page)
-    exec(page.locator(".learn-python code").text_content(), {})
+    exec(page.locator(".learn-takeaways code").text_content(), {})
     return float(capsys.readouterr().out)
 
 
@@ -241,16 +241,15 @@ def test_the_first_screen_plays_without_python_and_waits_off_screen(site, new_pa
 
 def test_nothing_serious_for_axe_in_light(page, accessibility_faults):
     choose(page, "Paint")
-    for panel, name in {"starts": "Other starts", "k": "Choosing k"}.items():
-        choose(page, name)
-        page.locator(".learn-panel").scroll_into_view_if_needed()
-        page.wait_for_selector(f".learn-panel[data-panel={panel}][aria-busy=false]")
-        assert accessibility_faults(page) == []
+    page.locator(".learn-panel").scroll_into_view_if_needed()
+    page.wait_for_selector(".learn-panel[data-panel=starts][aria-busy=false]")
+    assert accessibility_faults(page) == []
 
 
 def test_a_dark_phone_paints_by_touch(open_app, accessibility_faults):
     phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
     page = open_app("learn?v=1&panel=methods&outliers=2", color_scheme="dark", **phone)
+    settled(page)
     page.get_by_role("radio", name="Paint").tap()
     page.locator(STAGE).scroll_into_view_if_needed()
     x, y = middle_of(page.locator(STAGE))

@@ -8,6 +8,9 @@ import { dotPainter } from "./dots.js";
  * @typedef {import("./plane.js").Plane} Plane
  */
 
+/** During an animation, dots are stamped this many a frame, so that no frame comes late. */
+const DOTS_A_FRAME = 3000;
+
 /** @param {HTMLElement} parent */
 export function createCloud(parent) {
   const canvases = [0, 1].map(() => parent.appendChild(document.createElement("canvas")));
@@ -19,12 +22,16 @@ export function createCloud(parent) {
   let scene = { points: [] };
   let positions = new Float32Array();
   let radii = new Float32Array();
+  let pending = 0;
+  /** @type {Animation[]} */
+  let fades = [];
 
   /**
+   * Draws the dots and then the rings, pausing after each frame's share.
    * @param {Picture} picture
    * @param {import("./dots.js").DrawDot} draw
    */
-  function eachDot({ labels, previousLabels, emphasis, faded, colors = scene.colors }, draw) {
+  function* drawDots({ labels, previousLabels, emphasis, faded, colors = scene.colors }, draw) {
     const ink = resolve("var(--chart-ink)");
     const own = scene.pointColors;
     /** @type {number[]} */
@@ -38,18 +45,34 @@ export function createCloud(parent) {
       const radius = emphasis ? radii[i] * (0.4 + 1.9 * Math.sqrt(emphasis[i])) : radii[i];
       const outline = mixColors(fill, ink, 0.4);
       draw(positions[2 * i], positions[2 * i + 1], radius, 0, fill, outline, faded?.[i] ? 0.2 : 1);
+      if (i % DOTS_A_FRAME === DOTS_A_FRAME - 1) yield;
     }
     if (!labels || !previousLabels) return;
-    for (let i = 0; i < radii.length; i++) {
+    for (let i = 0, rings = 0; i < radii.length; i++) {
       if (labels[i] === previousLabels[i]) continue;
+      if (++rings % DOTS_A_FRAME === 0) yield;
       const gap = Math.min(2, radii[i] / 2);
       const hole = radii[i] + gap;
       draw(positions[2 * i], positions[2 * i + 1], hole + 0.75 * gap, hole, ink, ink, 1);
     }
   }
 
+  /** @param {number} duration of the fade, in milliseconds */
+  function reveal(duration) {
+    const [fresh, stale] = canvases.reverse();
+    fresh.getContext("2d")?.putImageData(image, 0, 0);
+    [fresh.style.opacity, stale.style.opacity] = ["1", "0"];
+    for (const fade of fades.splice(0)) fade.cancel();
+    if (!duration) return;
+    fades = [
+      fresh.animate({ opacity: [0, 1, 1] }, duration),
+      stale.animate({ opacity: [1, 1, 0] }, duration),
+    ];
+  }
+
   return {
-    eachDot,
+    /** @type {(picture: Picture, draw: import("./dots.js").DrawDot) => unknown} */
+    eachDot: (picture, draw) => [...drawDots(picture, draw)],
 
     /**
      * @param {Scene} shown
@@ -58,6 +81,7 @@ export function createCloud(parent) {
      * @param {number} height
      */
     place(shown, { x, y }, width, height) {
+      cancelAnimationFrame(pending);
       scene = shown;
       resolve = colorResolver(probe);
       ratio = Math.min(devicePixelRatio, 2);
@@ -85,16 +109,17 @@ export function createCloud(parent) {
      * @param {number} duration of the fade, in milliseconds
      */
     paint(picture, duration) {
-      eachDot(picture, dotPainter(image, ratio));
-      const [fresh, stale] = canvases.reverse();
-      fresh.getContext("2d")?.putImageData(image, 0, 0);
-      for (const canvas of canvases) {
-        for (const animation of canvas.getAnimations()) animation.cancel();
-      }
-      [fresh.style.opacity, stale.style.opacity] = ["1", "0"];
-      if (!duration) return;
-      fresh.animate({ opacity: [0, 1, 1] }, duration);
-      stale.animate({ opacity: [1, 1, 0] }, duration);
+      cancelAnimationFrame(pending);
+      const work = drawDots(picture, dotPainter(image, ratio));
+      // The last share must be in before the player asks for the next picture.
+      const shares = Math.ceil(radii.length / DOTS_A_FRAME / Math.max(duration / 40, 1));
+      const advance = () => {
+        for (let share = 0; share < Math.max(shares, 1) || !duration; share++) {
+          if (work.next().done) return reveal(duration);
+        }
+        pending = requestAnimationFrame(advance);
+      };
+      advance();
     },
 
     /**

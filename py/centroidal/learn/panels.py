@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from centroidal.comparisons.dbscan import dbscan
 from centroidal.comparisons.methods import METHODS, compare
 from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
@@ -25,6 +26,7 @@ _THUMBNAILS = 6
 # Endings this close differ by a few border points, and would give the same picture.
 _ALIKE = 0.01
 _SILHOUETTE_ROWS = 2000
+_RADII = 12
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def sketched(experiment: Experiment) -> np.ndarray:
 
 
 def sketch(experiment: Experiment, labels: np.ndarray, centers: np.ndarray | None = None) -> Sketch:
-    """Clusters take the numbers of the true groups, so that thumbnails can be compared by colour."""
+    """Clusters take the numbers of the true groups, so that thumbnails compare by colour."""
     drawn = np.empty((0, 2)) if centers is None else experiment.project(centers)
     count = max(int(labels.max()) + 1, len(drawn), 1)
     numbers = numbers_like(labels, experiment.sample.truth, count)
@@ -117,8 +119,20 @@ def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
     return _panel(experiment, results=results, most_optimal=MOST_OPTIMAL)
 
 
+def _dense_regions(points: np.ndarray, k: int) -> Work[np.ndarray]:
+    """The other methods are told k, so DBSCAN's radius shrinks until k sizeable regions appear."""
+    usual = regions = yield from dbscan(points)
+    for _ in range(_RADII):
+        if np.count_nonzero(regions.labels == k - 1) >= len(points) / (4 * k):
+            return regions.labels
+        if not regions.radius:
+            break
+        regions = yield from dbscan(points, 0.9 * regions.radius)
+    return usual.labels
+
+
 def other_methods(experiment: Experiment) -> Work[dict[str, Any]]:
-    """k-means at its best, beside the four comparisons at their defaults."""
+    """k-means at its best, beside the four comparisons."""
     points, k, truth = experiment.points, experiment.n_clusters, experiment.sample.truth
 
     def described(name: str, labels: np.ndarray, centers: np.ndarray | None) -> dict[str, Any]:
@@ -135,7 +149,8 @@ def other_methods(experiment: Experiment) -> Work[dict[str, Any]]:
     for name, limit in METHODS.items():
         progress = Progress(limit.title, len(results) / (len(METHODS) + 1))
         try:
-            labels = yield from reporting(compare(name, points, k), progress)
+            work = _dense_regions(points, k) if name == "dbscan" else compare(name, points, k)
+            labels = yield from reporting(work, progress)
         except InputError as refusal:
             results.append({"name": name, "refusal": str(refusal)})
         else:

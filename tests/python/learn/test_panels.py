@@ -37,7 +37,9 @@ def test_mean_beside_medoid_is_the_articles():
     measures = "inertia", "distances", "shift", "misassigned"
     figures = {name: [round(result[m], 4) for m in measures] for name, result in results.items()}
     assert figures.pop("mean") == [873.7258, 273.6179, 4.8744, 0.3333]
-    assert figures == dict.fromkeys(["medoid", "fasterpam", "exact"], [1004.4635, 176.2649, 0, 0])
+    assert figures == {
+        name: [1004.4635, 176.2649, 0, 0] for name in ("medoid", "fasterpam", "exact")
+    }
     assert results["exact"]["proven"]
 
 

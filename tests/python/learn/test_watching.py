@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -62,7 +64,7 @@ def test_seeding_shows_each_points_chance():
 def test_skipped_points_are_counted_and_never_switch(method):
     plain, frames = (watch(method=name).recording["frames"][1::2] for name in ("lloyd", method))
     assert [list(f["labels"]) for f in frames] == [list(f["labels"]) for f in plain]
-    for before, frame in zip(frames, frames[1:], strict=False):
+    for before, frame in pairwise(frames):
         assert not (frame["faded"] & (frame["labels"] != before["labels"])).any()
     assert frames[-1]["faded"].sum() > 250
     assert f"{frames[-1]['faded'].sum()} of 300 points" in frames[-1]["caption"]

@@ -15,8 +15,7 @@ const [DOT, ABREAST, ROW, AXIS] = [7, 6, 92, 40];
 export function distribution(runs, objective, onPick) {
   const rules = groups(runs, (run) => run.start);
   const [least = 0, most = 1] = extent(runs, (run) => run.objective);
-  const nBest = (/** @type {Run[]} */ some) =>
-    some.filter((run) => run.is_near_best).length;
+  const nBest = (/** @type {Run[]} */ some) => some.filter((run) => run.is_near_best).length;
   const figure = create("figure").attr("class", "chart learn-distribution");
   const element = /** @type {HTMLElement} */ (figure.node());
   const svg = figure.append("svg").attr("role", "img");

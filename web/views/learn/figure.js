@@ -103,8 +103,8 @@ export function createFigure(settings, hooks = {}) {
     const started = performance.now();
     [began, timer, wanted] = [started, 0, undefined];
     element.dataset.state = "running";
-    if (recorded) job.cancel();
-    const next = recorded ?? (await job.run((how) => engine.call("learn", values, how)));
+    /** @type {Watched | undefined} */
+    const next = await job.run(async (how) => recorded ?? engine.call("learn", values, how));
     if (began !== started) return;
     began = 0;
     if (next) receive(next, showing);

@@ -68,8 +68,7 @@ export function mount(root) {
   const side = (name, title, ...children) =>
     el("div", { class: `learn-side ${name}` }, el("h2", { class: "eyebrow" }, title), ...children);
 
-  const bar = el("div", { class: "learn-bar" }, tools.element, takeaways.pictures);
-  const middle = el("div", { class: "learn-middle", tabindex: -1 }, bar, figure.element);
+  const middle = el("div", { class: "learn-middle", tabindex: -1 }, tools.element, figure.element);
   const bench = el(
     "div",
     { class: "learn-bench" },
@@ -105,13 +104,13 @@ export function mount(root) {
   });
 
   const lead =
-    "It splits points into k groups by repeating two small steps. Watch it, then try to break it.";
+    "It splits points into k groups with two small steps. Watch it, then try to break it.";
   fill(
     root,
     viewHead("How k-means finds groups, and how it fails", lead),
     presetStrip(figure, settings),
     bench,
-    takeaways.python,
+    takeaways.element,
     closer.element,
     lessons.lessons,
     createFindings(),

@@ -33,7 +33,7 @@ const NAMES = {
 const SEEKS = {
   "k-means": "Round groups of like width.",
   mixture: "Ellipses of any size and tilt.",
-  dbscan: "Dense regions of any shape; picks its own k.",
+  dbscan: "Dense regions of any shape, at a radius tuned towards k of them.",
   ward: "Compact groups, merged from the bottom up.",
   spectral: "Groups that few neighbour links join.",
 };

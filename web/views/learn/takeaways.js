@@ -15,18 +15,16 @@ export function createTakeaways(figure) {
   copy.hidden = !navigator.clipboard;
   const script = button("Save as a script", () => download("k-means.py", `${code.textContent}\n`));
   const python = folded("Show the Python", el("pre", { tabindex: 0 }, code), row(copy, script));
-  python.classList.add("learn-python");
   const saveSvg = () => download("k-means.svg", stageAsSvg(stage), "image/svg+xml");
   const savePng = async () => download("k-means.png", await stageAsPng(stage), "image/png");
+  const pictures = row(button("Save SVG", saveSvg, "quiet"), button("Save PNG", savePng, "quiet"));
   return {
-    python,
-    pictures: row(button("Save SVG", saveSvg, "quiet"), button("Save PNG", savePng, "quiet")),
+    element: el("div", { class: "learn-takeaways" }, python, pictures),
 
     /** @param {import("./presets.js").Watched} run */
     update(run) {
-      code.textContent = run.python;
+      code.textContent = run.python || "# There are no points yet.";
       copy.textContent = "Copy";
-      python.hidden = !run.python;
     },
   };
 }
