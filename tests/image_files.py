@@ -73,27 +73,45 @@ def samples():
         "grey-alpha.png": (saved(LEVELS[..., [0, 3]]), LEVELS[..., [0, 0, 0, 3]], 0),
         "one-bit.png": (saved(LEVELS[..., 0] > 127), (GREY > 127) * 255, 0),
         "indexed.png": (saved(indexed), LEVELS[0][LEVELS[..., 0] % 20], 0),
-        "colour-key.png": (saved(OPAQUE[..., :3], transparency=tuple(LEVELS[0, 0, :3].tolist())), keyed, 0),
+        "colour-key.png": (
+            saved(OPAQUE[..., :3], transparency=tuple(LEVELS[0, 0, :3].tolist())),
+            keyed,
+            0,
+        ),
         "grey-16.png": (png_of(20, 12, 16, 0, deep[..., 0]), GREY, 0),
-        "grey-alpha-16.png": (png_of(20, 12, 16, 4, deep[..., [0, 3]]), LEVELS[..., [0, 0, 0, 3]], 0),
+        "grey-alpha-16.png": (
+            png_of(20, 12, 16, 4, deep[..., [0, 3]]),
+            LEVELS[..., [0, 0, 0, 3]],
+            0,
+        ),
         "rgba-16.png": (png_of(20, 12, 16, 6, deep), LEVELS, 0),
         "srgb-profile.png": (saved(LEVELS, icc_profile=profile()), LEVELS, 0),
         "broken-profile.png": (saved(LEVELS, icc_profile=b"nonsense" * 30), LEVELS, 0),
         "p3.png": (saved(LEVELS, icc_profile=profile(P3)), encoded(in_srgb, LEVELS), 2),
         "usual-gamma.png": (
-            png_of(20, 12, 8, 6, LEVELS, (b"gAMA", struct.pack(">I", 45455))), LEVELS, 0,
+            png_of(20, 12, 8, 6, LEVELS, (b"gAMA", struct.pack(">I", 45455))),
+            LEVELS,
+            0,
         ),
         "linear.png": (
-            png_of(20, 12, 8, 6, OPAQUE, (b"gAMA", struct.pack(">I", 100_000))), encoded(level), 1,
+            png_of(20, 12, 8, 6, OPAQUE, (b"gAMA", struct.pack(">I", 100_000))),
+            encoded(level),
+            1,
         ),
         "turned.png": (saved(OPAQUE, exif=turned(8)), np.rot90(OPAQUE), 0),
         "turned.jpg": (
-            saved(blocks[..., :3], "JPEG", quality=100, exif=turned(6)), np.rot90(blocks, -1), 1,
+            saved(blocks[..., :3], "JPEG", quality=100, exif=turned(6)),
+            np.rot90(blocks, -1),
+            1,
         ),
-        "cmyk.jpg": (saved(Image.fromarray(blocks).convert("CMYK"), "JPEG", quality=100), blocks, 1),
+        "cmyk.jpg": (
+            saved(Image.fromarray(blocks).convert("CMYK"), "JPEG", quality=100),
+            blocks,
+            1,
+        ),
         "lossless.webp": (saved(LEVELS, "WEBP", lossless=True, exact=True), LEVELS, 0),
         "png-named.jpg": (saved(LEVELS), LEVELS, 0),
-    }  # fmt: skip
+    }
 
 
 def refusals():

@@ -133,7 +133,7 @@ def diffuse_errors(
     """Floyd-Steinberg over whole rows, in alternating directions, correcting `indices`.
 
     `carry` holds two rows of error, each with a spare pixel at both ends. `barred` has a part for
-    translucent pixels, then one for opaque ones. `settled` pixels keep their index and absorb error.
+    translucent pixels, then one for opaque ones. `settled` pixels keep their index, and end error.
     """
     columns, padded, channels = points.shape[1], entries.shape[1], carry.shape[1]
     width = carry.shape[0] // 2 - 2
