@@ -11,7 +11,6 @@ from centroidal.errors import ClusteringWarning
 from centroidal.kmeans.results import Clustering
 from centroidal.labelling import distance_table, label_rows
 from centroidal.methods import fit_method
-from centroidal.rows.checks import survey
 from centroidal.work import finish
 
 
@@ -45,7 +44,7 @@ def predict(
         )
 
         def label(span: slice) -> int:
-            survey(points := rows.read(span), rows.name, first_row=span.start, n_threads=1)
+            rows.check(points := rows.read(span), span.start)
             labels[span] = label_rows(points, centers, metric, 1)
             return len(points)
 

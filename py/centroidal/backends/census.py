@@ -49,9 +49,10 @@ def prepared(
 
 
 def take_census(
-    name: str, is_spherical: bool, points: np.ndarray, weights: np.ndarray | None, first_row: int
+    points: np.ndarray, weights: np.ndarray | None, extent: Extent, is_spherical: bool
 ) -> Census:
-    extent, blanks = survey(points, name, first_row=first_row, n_threads=1), np.empty(0)
+    """Of one block, whose survey gave `extent`."""
+    blanks = np.empty(0)
     if is_spherical:
         given = np.ones(len(points)) if weights is None else weights
         points, weights = prepared(points, weights, is_spherical)

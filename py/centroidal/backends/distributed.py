@@ -13,7 +13,7 @@ import dask
 import dask.array as da
 import numpy as np
 
-from centroidal.backends.census import prepared, take_census
+from centroidal.backends.census import Census, prepared, take_census
 from centroidal.backends.shards import Order, assign_shard, forget_shards, measure_shard
 from centroidal.errors import InputError
 from centroidal.kmeans.fit import conclude, given_start
@@ -23,7 +23,7 @@ from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import SphericalSweep, unit_rows
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.kmeans.tally import Cost, Tally
-from centroidal.rows.checks import LARGEST_WEIGHT, as_points, as_weights, refuse_few_rows
+from centroidal.rows.checks import LARGEST_WEIGHT, as_points, as_weights, refuse_few_rows, survey
 from centroidal.rows.nearest import nearest
 from centroidal.seeding.parallel import parallel_start
 from centroidal.work import Progress, Work
@@ -128,6 +128,11 @@ def _label(centers: np.ndarray, is_spherical: bool, points: np.ndarray) -> np.nd
     return nearest(unit_rows(points) if is_spherical else points, centers, 1)
 
 
+def _census(is_spherical: bool, points: np.ndarray, weights: Any, first_row: int) -> Census:
+    extent = survey(points, first_row=first_row, n_threads=1)
+    return take_census(points, weights, extent, is_spherical)
+
+
 def _prepared_for(
     function: BlockFunction, is_spherical: bool, points: np.ndarray, weights: Any, first_row: int
 ) -> Any:
@@ -161,7 +166,7 @@ def fit_dask(array: Any, weights: Any, settings: Settings, watch: bool = False) 
     refuse_few_rows(n, k)
     given, rng = given_start(settings, d), np.random.default_rng(settings.random_state)
     blocks = _Blocks(points, None if weights is None else _as_dask_weights(weights, points))
-    census = yield from blocks.total(functools.partial(take_census, "X", is_spherical))
+    census = yield from blocks.total(functools.partial(_census, is_spherical))
     grid = census.grid(n, points.dtype, weights is not None)
     with _shards() as name:
         order = Order(name, k, settings.algorithm, census.values, grid, is_spherical)

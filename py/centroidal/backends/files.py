@@ -15,7 +15,8 @@ import numpy as np
 from centroidal.errors import InputError
 from centroidal.kernels.sources import cache_folder
 from centroidal.kernels.target import IN_PYODIDE
-from centroidal.tables.arrays import HEAD_BYTES, Storage, find_storage
+from centroidal.rows.checks import Extent, survey
+from centroidal.tables.arrays import HEAD_BYTES, Storage, find_storage, refuse_non_finite
 from centroidal.work import Progress, Work
 
 
@@ -106,6 +107,14 @@ class RowFile:
             size *= d + is_prefixed
             raw = view_bytes(self._file, offset + rows.start * size, count * size)
         return np.require(self._storage.rows_in(self.name, raw), self.dtype, ["C", "A"])
+
+    def check(self, points: np.ndarray, first_row: int) -> Extent:
+        """As `survey`, but a missing value's place counts from 1, as in other messages on files."""
+        try:
+            return survey(points, self.name, first_row=first_row, n_threads=1)
+        except InputError:
+            refuse_non_finite(self.name, points, first_row)
+            raise
 
     def _present_version(self) -> tuple[int, int] | None:
         if IN_PYODIDE:  # where the browser itself refuses to read a file that has changed

@@ -13,11 +13,10 @@ from centroidal.backends.blocks import Blocks
 from centroidal.backends.census import Census, prepared, take_census
 from centroidal.backends.files import RowFile
 from centroidal.kmeans.settings import Settings
-from centroidal.rows.checks import survey
-from centroidal.rows.nearest import nearest, squared_to_own
+from centroidal.rows.nearest import find_nearest, nearest, squared_to_own
 from centroidal.seeding.starts import pick_start
 from centroidal.threads import split_range
-from centroidal.work import Work
+from centroidal.work import Work, finish
 
 # The draws depend on the cuts, so these are the same on every machine.
 _BLOCK_BYTES, _SAMPLE_BYTES = 8 << 20, 32 << 20
@@ -38,7 +37,7 @@ def pilot_rows(file: RowFile, count: int, is_spherical: bool) -> np.ndarray:
     n, parts = file.shape[0], []
     for start, stop in split_range(n, n, _PILOT_PLACES):
         parts.append(file.read(slice(start, min(stop, start + count // _PILOT_PLACES + 1))))
-        survey(parts[-1], file.name, first_row=start)
+        file.check(parts[-1], start)
     return prepared(np.concatenate(parts), None, is_spherical, is_weighted=False)[0]
 
 
@@ -57,12 +56,15 @@ def first_pass(
 
     def look(span: slice) -> Findings:
         points, given = file.read(span), blocks.weights_of(span)
-        census = take_census(file.name, is_spherical, points, given, span.start)
+        census = take_census(points, given, file.check(points, span.start), is_spherical)
         if pilot is None:
             return Findings(census, [])
         points, given = prepared(points, given, is_spherical)
         given = np.ones(len(points)) if given is None else given
-        reach = squared_to_own(points, rough, nearest(points, rough, 1)) + typical
+        reach = (
+            squared_to_own(points, rough, finish(find_nearest(points, rough, 1, census.values)))
+            + typical
+        )
         uniforms = np.random.default_rng([seed, span.start]).random(len(points))
         priorities = given * reach / (1 - uniforms)
         cut = len(points) - 1 - (size * len(points) // n + 1)

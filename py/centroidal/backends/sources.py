@@ -1,6 +1,7 @@
 """Turns a path into rows: an array if the file is small, and otherwise rows to stream."""
 
 import mmap
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,12 +18,13 @@ from centroidal.work import Progress, Work
 
 # The same on every machine, because a streamed fit starts from a sample and so may end elsewhere.
 STREAM_BYTES = 512 << 20
+CHUNK_BYTES = 8 << 20
 _ALL_NUMBERS = Reading(roles=("number",), missing=("none",))
 
 
 def is_large(path: Path) -> bool:
-    with opened(path):
-        return path.stat().st_size > STREAM_BYTES
+    """The file is not opened, which would use up a pipe."""
+    return os.path.isfile(path) and path.stat().st_size > STREAM_BYTES
 
 
 def is_array_file(path: Path) -> bool:
@@ -39,7 +41,7 @@ def rows_of_file(path: Path) -> Work[np.ndarray | RowFile]:
 
     def blocks() -> Iterator[np.ndarray | Progress]:
         count = 0
-        for table in read_chunks(path, _ALL_NUMBERS):
+        for table in read_chunks(path, _ALL_NUMBERS, CHUNK_BYTES):
             count += table.n_rows
             yield _numbers(table)
             yield Progress(f"Reading the file: {count:,} rows so far")

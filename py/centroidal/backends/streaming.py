@@ -1,8 +1,6 @@
 """A whole k-means fit of a file, in bounded memory."""
 
 import dataclasses
-from collections.abc import Callable
-from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -19,16 +17,7 @@ from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import SphericalSweep
 from centroidal.rows.checks import as_weights, refuse_few_rows
-from centroidal.work import Progress, Result, Work, reporting
-
-
-def _retold(work: Work[Result], retell: Callable[[Any], Any]) -> Work[Result]:
-    with closing(work):
-        try:
-            while True:
-                yield retell(next(work))
-        except StopIteration as end:
-            return end.value
+from centroidal.work import Progress, Work, relaying, reporting
 
 
 def _start_from(drawn: list[tuple[np.ndarray, np.ndarray]], settings: Settings) -> Work[np.ndarray]:
@@ -57,7 +46,7 @@ def fit_file(
 
     opening = f"Resuming after round {done}" if done else "Starting"
     looking = first_pass(file, weights, settings, pilot if start is None else None)
-    found = yield from _retold(looking, lambda progress: forecast.describe(progress, opening))
+    found = yield from relaying(looking, lambda progress: forecast.describe(progress, opening))
     grid = found.census.grid(n, file.dtype, weights is not None)
     if start is None:
         start = yield from _start_from(found.drawn, settings)
@@ -77,10 +66,10 @@ def fit_file(
         Job(blocks, pilot, found.census.values, grid, k, settings.algorithm, is_spherical)
     )
     sweep = SphericalSweep(sweep) if is_spherical else sweep
-    run = yield from _retold(
+    run = yield from relaying(
         lloyd(sweep, start, settings.max_iter - done, settings.tol, watch), retell
     )
-    result = yield from _retold(conclude(sweep, run, renumber=given is None), retell)
+    result = yield from relaying(conclude(sweep, run, renumber=given is None), retell)
     checkpoint.clear()
     inertia = found.census.cosine_inertia(result.inertia) if is_spherical else result.inertia
     return dataclasses.replace(result, inertia=inertia, n_iter=done + result.n_iter)

@@ -5,26 +5,29 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from centroidal.cli.flags import add_flags, flag_values
-from centroidal.cli.segments import segment_lines
+from centroidal.cli.segments import output_format, segment_lines
 from centroidal.cli.terminal import Outcome
 from centroidal.errors import InputError
 from centroidal.options import Option, check_options
 from centroidal.segments import plan
 from centroidal.segments.continuity import predecessors
 from centroidal.segments.exports import export
+from centroidal.segments.large_tables import read_or_sample
 from centroidal.segments.model import predict
 from centroidal.segments.recipes import follow_recipe
 from centroidal.segments.segmentation import Segmentation, no_model
 from centroidal.tables.output import atomic_output, check_output
-from centroidal.tables.read import read_table
 from centroidal.tables.reading import READING_OPTIONS, Reading
 from centroidal.tables.table import Table
-from centroidal.tables.write import format_of
 from centroidal.wording import counted, listed
 from centroidal.work import Work
 
 _OUTPUT_OPTIONS = (
-    Option("out", "file", help="Write the rows with their clusters, as .csv, .tsv or .xlsx."),
+    Option(
+        "out",
+        "file",
+        help="Write the rows with their clusters, as .csv, .tsv or .xlsx; or labels as .npy.",
+    ),
     Option("save_model", "file", help="Write a JSON model, for centroidal predict."),
     Option("sql", "file", help="Write the model as a SQL expression."),
     Option("report", "file", help="Write an HTML report."),
@@ -62,12 +65,12 @@ def run(arguments: Namespace) -> Work[Outcome]:
     if values["method"] in plan.COMPARISONS and (outputs["model"] or outputs["sql"]):
         raise no_model(values["method"])
     if values["out"]:
-        outputs[format_of(values["out"])] = values["out"]
+        outputs[output_format(values["out"])] = values["out"]
     outputs = {kind: path for kind, path in outputs.items() if path}
     for kind, path in outputs.items():
         check_output(path, [*inputs, *(outputs[other] for other in outputs if other != kind)])
 
-    table = yield from read_table(arguments.file, Reading.among(values))
+    table = yield from read_or_sample(arguments.file, Reading.among(values))
     segmentation = yield from follow_recipe(table, values)
     if values["names_from"]:
         segmentation = yield from _named_after(segmentation, table, values["names_from"])

@@ -1,10 +1,17 @@
 """The list of segments that `cluster` and `predict` both print."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from centroidal.segments.labelling import Labelling
+from centroidal.tables.write import format_of
 
 _MOST_LISTED, _MOST_EXPLAINED = 100, 12
+
+
+def output_format(path: Path) -> str:
+    """A `.npy` file gets the labels alone."""
+    return "npy" if path.suffix.lower() == ".npy" else format_of(path)
 
 
 def segment_lines(labelling: Labelling, traits: Sequence[Sequence[str]] = ()) -> str:

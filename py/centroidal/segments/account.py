@@ -33,7 +33,7 @@ def methods_paragraph(segmentation: Segmentation) -> str:
     labelling, values, model = segmentation.labelling, segmentation.values, segmentation.model
     table, columns = labelling.table, listed(segmentation.columns, _MOST_NAMED)
     sentences = [
-        f"Centroidal put {labelling.sizes.sum():,} of the {counted(table.n_rows, 'row')} of "
+        f"Centroidal put {labelling.sizes.sum():,} of the {counted(labelling.n_rows, 'row')} of "
         f"{table.name} into {counted(len(labelling.names), 'segment')} by {columns}."
     ]
     if isinstance(model, CenterModel) and model.rfm is not None:

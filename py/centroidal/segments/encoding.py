@@ -78,7 +78,7 @@ def find_columns(features: Sequence[Feature], table: Table) -> list[Column]:
 
 
 def encode(preparation: Preparation, table: Table, columns: Sequence[Column]) -> Work[Encoded]:
-    if _is_as_stored(preparation, table, columns):
+    if is_as_stored(preparation, table, columns):
         assert table.array is not None
         return Encoded(table.array, np.arange(table.n_rows), np.zeros(table.n_rows, np.uint8), ())
     notes, warnings = yield from _examine(preparation, table, columns)
@@ -118,7 +118,7 @@ class Encoder:
         ).T
 
 
-def _is_as_stored(preparation: Preparation, table: Table, columns: Sequence[Column]) -> bool:
+def is_as_stored(preparation: Preparation, table: Table, columns: Sequence[Column]) -> bool:
     """An array that needs no preparing is not copied, and keeps its precision."""
     return (
         table.array is not None

@@ -1,11 +1,11 @@
 """The files that a segmentation can be taken away as."""
 
 from collections.abc import Sequence
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
+from centroidal.segments.large import WholeLabelling
 from centroidal.segments.model import CenterModel
 from centroidal.segments.segmentation import Segmentation
-from centroidal.tables.write import Format
 from centroidal.work import Work
 
 TABLE_KINDS = ("csv", "tsv", "xlsx")
@@ -17,7 +17,8 @@ def kinds_for(segmentation: Segmentation) -> list[str]:
     lacking = (
         ("model", "sql") if model is None else () if isinstance(model, CenterModel) else ("sql",)
     )
-    return [kind for kind in KINDS if kind not in lacking]
+    too_long = ("xlsx",) if isinstance(segmentation.labelling, WholeLabelling) else ()
+    return [kind for kind in KINDS if kind not in lacking + too_long]
 
 
 def export(
@@ -37,4 +38,4 @@ def export(
 
         stream.write((yield from report_html(segmentation, colors)).encode())
     else:
-        yield from segmentation.labelling.write(stream, cast(Format, kind))
+        yield from segmentation.labelling.write(stream, kind)

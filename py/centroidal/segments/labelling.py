@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 import numpy as np
 
@@ -50,22 +50,39 @@ class Labelling:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.labels + 1, minlength=len(self.names) + 1)[1:]
 
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels)
+
     def summary(self) -> dict[str, Any]:
         sizes = self.sizes.tolist()
         return {
             "n_rows": sum(sizes),
-            "n_left_out": len(self.labels) - sum(sizes),
+            "n_left_out": self.n_rows - sum(sizes),
             "k": len(sizes),
             "sizes": sizes,
             "names": self.names,
             "warnings": self.warnings,
         }
 
-    def write(self, stream: BinaryIO, file_format: Format) -> Work[None]:
+    def write(
+        self,
+        stream: BinaryIO,
+        file_format: str,
+        is_continued: bool = False,
+        has_notes: bool = False,
+    ) -> Work[None]:
         """The table's own cells, then ours. The note is added only if some row has one."""
+        if file_format == "npy":
+            np.save(stream, self.labels)
+            return
         added: list[Any] = [self.labels, Coded(self.labels, self.names), self.distances]
-        if self.notes.any():
+        if has_notes or self.notes.any():
             added.append(Coded(self.notes.astype(np.int32) - 1, NOTES[1:]))
         yield from write_table(
-            self.table, dict(zip(ADDED_COLUMNS, added, strict=False)), stream, file_format
+            self.table,
+            dict(zip(ADDED_COLUMNS, added, strict=False)),
+            stream,
+            cast(Format, file_format),
+            is_continued,
         )

@@ -12,6 +12,7 @@ from centroidal.segments import plan, rfm, topics
 from centroidal.segments.choosing import FITTED_ROWS, choose_k
 from centroidal.segments.encoding import WORDLESS, Encoded
 from centroidal.segments.labelling import Labelling
+from centroidal.segments.large_tables import Sample
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel, TopicModel
 from centroidal.segments.naming import suggest_names
@@ -69,6 +70,8 @@ def follow_recipe(
 ) -> Work[Segmentation]:
     """`values` holds a checked value for every option in `plan.OPTIONS`."""
     recipe, memory = _recipe(table, values), memory or Memory()
+    if isinstance(table, Sample) and (recipe, values["method"]) != ("rows", "k-means"):
+        table = yield from memory.recall("whole", table, table.read_whole)
     if recipe == "topics":
         return (yield from _topics(table, values, memory))
     if recipe == "rfm":

@@ -15,9 +15,11 @@ from centroidal.medoids.problem import Move
 from centroidal.playback import collect_steps
 from centroidal.rows.nearest import squared_to_own
 from centroidal.rows.sums import exact_sum
+from centroidal.segments import large
 from centroidal.segments.choosing import FITTED_ROWS, choose_k
 from centroidal.segments.features import CategoryFeature
 from centroidal.segments.labelling import Labelling
+from centroidal.segments.large_tables import Sample
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel
 from centroidal.segments.naming import find_traits, suggest_names
@@ -65,12 +67,16 @@ def segment(
             "a smaller k."
         )
 
-    warnings = [*table.warnings_on(prepared.selection.used), *prepared.warnings]
+    warnings, totals = table.warnings_on(prepared.selection.used), large.Totals()
+    warnings += () if isinstance(table, Sample) else prepared.warnings
     if method in COMPARISONS:
         labels, centers, distances = yield from _compare(prepared, k, values)
         inertia, steps = exact_sum(np.nan_to_num(distances * distances), weights), []
     else:
-        work = methods.fit_method(points, weights, _method_values(values, k), watch)
+        if isinstance(table, Sample):
+            work = large.fit_whole(table, prepared, _method_values(values, k), totals)
+        else:
+            work = methods.fit_method(points, weights, _method_values(values, k), watch)
         fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
         centers, inertia = fit.centers, fit.inertia
         # The saved model labels its training rows as they are labelled here, by construction.
@@ -87,8 +93,11 @@ def segment(
     if plan.k is None and choice and choice.verdict == "no clear groups":
         warnings.append(f"There are no clear groups in these columns; k = {k} is only a handy cut.")
     model = CenterModel(tuple(names), prepared.preparation, metric, centers)
+    labelling = Labelling.of(table, prepared.encoded, labels, distances, names, warnings)
+    if isinstance(table, Sample):
+        labelling = large.of_whole(labelling, table, model, totals, warnings)
     return Segmentation(
-        Labelling.of(table, prepared.encoded, labels, distances, names, warnings),
+        labelling,
         values,
         tuple(column.name for column in prepared.selection.forming),
         inertia,

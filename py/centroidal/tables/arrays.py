@@ -57,13 +57,20 @@ def read_array(name: str, raw: memoryview) -> Table:
     storage = find_storage(name, bytes(raw[:HEAD_BYTES]), len(raw))
     size = storage.shape[0] * (storage.shape[1] + storage.is_prefixed) * storage.dtype.itemsize
     array = storage.rows_in(name, raw[storage.offset :][:size])
-    array = np.require(array, storage.real, ["C", "A"])
+    return array_table(name, np.require(array, storage.real, ["C", "A"]))
+
+
+def refuse_non_finite(name: str, array: np.ndarray, first_row: int = 0) -> None:
     if not np.isfinite(array.min()) or not np.isfinite(array.max()):
         row, column = np.argwhere(~np.isfinite(array))[0]
         raise InputError(
-            f"{name} has {array[row, column]} in row {row + 1}, column {column + 1}. "
+            f"{name} has {array[row, column]} in row {first_row + row + 1}, column {column + 1}. "
             "Remove that row or fill in the value."
         )
+
+
+def array_table(name: str, array: np.ndarray, first_row: int = 0) -> Table:
+    refuse_non_finite(name, array, first_row)
     names = column_names([], array.shape[1])
     columns = tuple(
         Column(each, index, "number", values=array[:, index]) for index, each in enumerate(names)

@@ -21,6 +21,7 @@ from centroidal.tables.table import Table
 from centroidal.work import finish
 
 _ENCODING_BYTES = 1 << 24
+TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".dat", ".tab")
 
 
 def read_chunks(
@@ -28,7 +29,7 @@ def read_chunks(
 ) -> Iterator[Table]:
     """Every chunk has the first one's columns and roles (but for constants), and its own levels."""
     with opened(path) as stream:
-        is_text = path.suffix.lower() in ("", ".csv", ".tsv", ".txt", ".dat", ".tab")
+        is_text = path.suffix.lower() in TEXT_SUFFIXES
         is_small = not stream.seekable() or stream.seek(chunk_bytes) >= path.stat().st_size
     if is_small or not is_text:
         yield finish(read_table(path, reading))

@@ -74,9 +74,16 @@ def write_columns(
 
 
 def write_table(
-    table: Table, added: Mapping[str, Added], stream: BinaryIO, kind: Format = "csv"
+    table: Table,
+    added: Mapping[str, Added],
+    stream: BinaryIO,
+    kind: Format = "csv",
+    is_continued: bool = False,
 ) -> Work[None]:
-    """Write every row of `table`, in order and as it was written, followed by the `added` cells."""
+    """Write every row of `table`, in order and as it was written, followed by the `added` cells.
+
+    If it `is_continued` from an earlier chunk of text, the header is left out.
+    """
     names = [*own_names(table, list(added)), *added]
     extra = list(added.values())
     if not table.layout:
@@ -86,7 +93,7 @@ def write_table(
 
         yield from write_xlsx(table, names, extra, stream)
     else:
-        yield from _write_text(table, names, extra, stream, kind)
+        yield from _write_text(table, names, extra, stream, kind, is_continued)
 
 
 def _as_added(table: Table, column: Column) -> Added:
@@ -96,7 +103,12 @@ def _as_added(table: Table, column: Column) -> Added:
 
 
 def _write_text(
-    table: Table, names: list[str], extra: list[Added], stream: BinaryIO, kind: Format
+    table: Table,
+    names: list[str],
+    extra: list[Added],
+    stream: BinaryIO,
+    kind: Format,
+    is_continued: bool,
 ) -> Work[None]:
     """Keeps the source's separator, line ends and decimal mark, so that it opens as that did."""
     source, layout = table.source, table.layout
@@ -110,8 +122,7 @@ def _write_text(
     data = source.grid.cells.data if source else np.zeros(0, np.uint8)
     line_end = np.frombuffer(b"\r\n" if b"\r\n" in data[:65536].tobytes() else b"\n", np.uint8)
     # Excel needs the mark to take a file for UTF-8, and other programs are better off without it.
-    if source and (source.has_mark or (source.encoding != "utf-8" and data.max() > 127)):
-        stream.write(codecs.BOM_UTF8)
+    has_mark = source and (source.has_mark or (source.encoding != "utf-8" and data.max() > 127))
 
     def write(own: Grid, added: Grid, width: int, n_added: int) -> None:
         columns = np.concatenate([np.arange(width), ~np.arange(n_added)]).astype(np.int32)
@@ -127,9 +138,11 @@ def _write_text(
         if grid:
             write(grid, grid_of([[""] * len(grid)]), len(names) - len(extra), len(extra))
 
-    header = grid_of([[_protected(name)] for name in names])
-    write(header, header, len(names), 0)
-    write_aside(layout and layout.units)
+    if not is_continued:
+        stream.write(codecs.BOM_UTF8 if has_mark else b"")
+        header = grid_of([[_protected(name)] for name in names])
+        write(header, header, len(names), 0)
+        write_aside(layout and layout.units)
     step = _BLOCK_CELLS // len(names) + 1
     for start in range(0, table.n_rows, step):
         rows = slice(start, min(start + step, table.n_rows))

@@ -1,5 +1,6 @@
 """The task behind `fit` in `centroidal.js`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,9 @@ from centroidal.errors import InputError
 from centroidal.methods import OPTIONS, fit_method
 from centroidal.options import Option
 from centroidal.tasks import task
-from centroidal.work import Progress, Work, reporting
+from centroidal.work import Progress, Work, relaying
+
+_POINTS = Option("points", "array", required=True)
 
 
 def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
@@ -26,32 +29,28 @@ def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
 
 
 @task(
-    Option("points", "array", help="The rows, one after another."),
-    Option("source", "file", help="A .npy, .fvecs or CSV file, in place of points."),
+    Option("points", "any", help="The rows one after another, or a .npy, .fvecs or CSV file."),
     Option("n_features", "integer", help="The number of values in each row.", low=1),
     Option("sample_weight", "array", help="One weight for each row."),
     Option("watch", "flag", False, "Report each step."),
-    *(
-        Option("init", "array", option.default, option.help, choices=option.choices)
-        if option.name == "init"
-        else option
-        for option in OPTIONS
-    ),
+    *(replace(option, kind="array") if option.name == "init" else option for option in OPTIONS),
 )
 def fit(
-    points: np.ndarray | None,
-    source: Path | None,
+    points: Any,
     n_features: int | None,
     sample_weight: np.ndarray | None,
     watch: bool,
     **options: Any,
 ) -> Work[dict[str, Any]]:
-    if (points is None) == (source is None):
-        raise InputError("Give the rows either as a typed array or as a file.")
-    rows = source if points is None else _as_rows(points, n_features, "The array")
+    is_file = isinstance(points, str | Path)
+    rows = points if is_file else _as_rows(_POINTS.check(points), n_features, "The array")
     if not isinstance(init := options["init"], str):
-        width = rows.shape[-1] if isinstance(rows, np.ndarray) else n_features
+        width = max(1, init.size // options["n_clusters"]) if is_file else rows.shape[-1]
         options["init"] = _as_rows(init, width, "init")
     work = fit_method(rows, sample_weight, options, watch)
-    result = yield from (work if watch or source else reporting(work, Progress("Clustering")))
+    if not watch:
+        work = relaying(
+            work, lambda each: each if isinstance(each, Progress) else Progress("Clustering")
+        )
+    result = yield from work
     return {**vars(result), "n_clusters": len(result.centers)}

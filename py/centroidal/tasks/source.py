@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from centroidal.options import Option
+from centroidal.segments.large_tables import Sample, is_streamable, read_or_sample
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.reading import READING_OPTIONS, Reading
 from centroidal.tables.table import Table
@@ -17,14 +18,19 @@ _PREVIEW_CHARACTERS = 80
 @task(
     Option("file", "file", required=True),
     Option("is_same_file", "flag", False, "The view's last table came from this file."),
+    Option("may_sample", "flag", False, "A file too large for memory gives a sample."),
     *READING_OPTIONS,
 )
-def load(file: Path, is_same_file: bool, state: State, **options: Any) -> Work[dict[str, Any]]:
+def load(
+    file: Path, is_same_file: bool, may_sample: bool, state: State, **options: Any
+) -> Work[dict[str, Any]]:
     """Leaves the table in `state["table"]`. If it cannot be read, the last one stays."""
     reading = Reading.among(options)
     cell_options = reading.sheet, reading.encoding, reading.separator
     last = state.get("table")
-    if is_same_file and last and last.source and state.get("cell_options") == cell_options:
+    if may_sample and is_streamable(file):
+        table = yield from read_or_sample(file, reading)
+    elif is_same_file and last and last.source and state.get("cell_options") == cell_options:
         table = yield from understand(last.name, last.source, reading)
     else:
         table = yield from read_table(file, reading)
@@ -36,7 +42,7 @@ def preview(table: Table) -> dict[str, Any]:
     source, rows = table.source, slice(0, PREVIEW_ROWS)
     return {
         "name": table.name,
-        "n_rows": table.n_rows,
+        "n_rows": table.n_whole if isinstance(table, Sample) else table.n_rows,
         "is_array": table.array is not None,
         "encoding": source and source.encoding,
         "separator": source and source.separator,

@@ -1,8 +1,9 @@
 """The page's table view. Each task works on the table that `source.load` left in the state."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO
 
 from centroidal import methods
 from centroidal.errors import InputError
@@ -11,6 +12,8 @@ from centroidal.segments import exports, plan, rfm, topics
 from centroidal.segments.account import methods_paragraph
 from centroidal.segments.continuity import History
 from centroidal.segments.findings import find_out
+from centroidal.segments.labelling import Labelling
+from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import predict
 from centroidal.segments.model_file import read_model
@@ -20,9 +23,10 @@ from centroidal.segments.segmentation import Segmentation
 from centroidal.segments.selection import default_forming, objection
 from centroidal.tables.read import read_table
 from centroidal.tables.reading import READING_OPTIONS, Reading
-from centroidal.tables.write import Format
 from centroidal.tasks import State, task
 from centroidal.work import Work
+
+_PART_BYTES = 64 << 20
 
 
 def _kept(state: State, key: str) -> Any:
@@ -33,6 +37,18 @@ def _kept(state: State, key: str) -> Any:
 
 def _named(state: State) -> Segmentation:
     return _kept(state, "segmentation").named(state["marks"].names)
+
+
+def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryview]:
+    """The file's last bytes. Those before leave as steps, so that the heap never holds them all."""
+    stream = io.BytesIO()
+    for progress in write(stream):
+        yield progress
+        if kind != "xlsx" and stream.tell() > _PART_BYTES:
+            yield {"part": stream.getvalue()}
+            stream.seek(0)
+            stream.truncate()
+    return stream.getbuffer()
 
 
 @task()
@@ -100,9 +116,9 @@ def rename(names: tuple[str, ...], state: State) -> None:
 
 @task(Option("kind", "choice", "csv", choices=exports.KINDS))
 def export(kind: str, state: State) -> Work[memoryview]:
-    stream = io.BytesIO()
-    yield from exports.export(_named(state), kind, stream, state["marks"].colors)
-    return stream.getbuffer()
+    return _saved(
+        kind, lambda stream: exports.export(_named(state), kind, stream, state["marks"].colors)
+    )
 
 
 @task(Option("file", "file", required=True))
@@ -118,13 +134,15 @@ def open_model(file: Path, state: State) -> dict[str, Any]:
 )
 def score(file: Path, by_saved_model: bool, state: State, **reading: Any) -> Work[dict[str, Any]]:
     model = _kept(state, "model") if by_saved_model else _named(state).require_model()
-    labelling = yield from predict(model, (yield from read_table(file, Reading.among(reading))))
+    labelling: Labelling
+    if is_labelled_in_chunks(model, file):
+        labelling = yield from label_file(model, file, Reading.among(reading), None, "csv")
+    else:
+        labelling = yield from predict(model, (yield from read_table(file, Reading.among(reading))))
     state["scored"] = labelling
     return labelling.summary()
 
 
 @task(Option("kind", "choice", "csv", choices=exports.TABLE_KINDS))
 def export_scored(kind: str, state: State) -> Work[memoryview]:
-    stream = io.BytesIO()
-    yield from _kept(state, "scored").write(stream, cast(Format, kind))
-    return stream.getbuffer()
+    return _saved(kind, lambda stream: _kept(state, "scored").write(stream, kind))

@@ -179,7 +179,7 @@ def test_bad_files_are_named(saved):
     with pytest.raises(InputError, match="changed while it was being read"):
         finish(work)
     points[2345, 1] = np.nan
-    with pytest.raises(InputError, match=r"rows\.npy contains NaN at row 2345, column 1"):
+    with pytest.raises(InputError, match=r"rows\.npy has nan in row 2346, column 2"):
         centroidal.fit(saved(points))
     with pytest.raises(InputError, match=r"'nan' in row 2347, column x1"):
         centroidal.fit(saved(points, "rows.csv"))

@@ -23,10 +23,19 @@ const FORMATS = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvec
  * @param {() => void} [options.onStart] called before that: stop what works on the old table
  * @param {Offered[]} [options.samples]
  * @param {string} [options.label]
+ * @param {boolean} [options.streams] whether the view can work from a sample of a very large file
  * @param {{accept: string, takes: (file: File) => boolean, onFile: (file: File) => void}}
  *   [options.intercept] for files of the view's own, which are no tables
  */
-export function createTableSource({ session, onLoad, onStart, samples = [], label, intercept }) {
+export function createTableSource({
+  session,
+  onLoad,
+  onStart,
+  samples = [],
+  label,
+  intercept,
+  streams,
+}) {
   const job = createJob();
   const summary = el("p", { class: "source-summary", role: "status" });
   const findings = el("div", { class: "source-findings" });
@@ -54,7 +63,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], labe
       const file = origin instanceof File ? origin : await origin();
       /** @type {Preview} */
       const table = await session
-        .call("source.load", { file, is_same_file, ...reading }, how)
+        .call("source.load", { file, is_same_file, may_sample: streams, ...reading }, how)
         .catch((error) => {
           hasFailed = !how.signal.aborted;
           throw error;

@@ -53,6 +53,7 @@ export function mount(root) {
   const source = createTableSource({
     session,
     samples: SAMPLES,
+    streams: true,
     onStart() {
       clearTimeout(timer);
       job.cancel();

@@ -26,8 +26,12 @@ export function saveButtons({ session, job, task, sourceName }) {
   /** @param {string} kind */
   async function save(kind) {
     const name = `${sourceName().replace(/\.\w+$/, "")}-${FILES[kind].ending}`;
-    const bytes = await job.run((how) => session.call(task, { kind }, how));
-    if (bytes) download(name, bytes, FILES[kind].type);
+    /** @type {Blob[]} a long file comes in parts, which the browser may keep on disk */
+    const parts = [];
+    /** @param {{part: BlobPart}} step */
+    const onStep = ({ part }) => parts.push(new Blob([part]));
+    const bytes = await job.run((how) => session.call(task, { kind }, { ...how, onStep }));
+    if (bytes) download(name, new Blob([...parts, bytes]), FILES[kind].type);
   }
   return (text, kind, look) =>
     Object.assign(
