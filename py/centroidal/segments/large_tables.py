@@ -11,8 +11,10 @@ from centroidal.backends.files import RowFile
 from centroidal.backends.sources import CHUNK_BYTES, is_array_file, is_large
 from centroidal.tables.arrays import array_table, refuse_non_finite
 from centroidal.tables.chunks import TEXT_SUFFIXES, read_chunks
+from centroidal.tables.delimited import read_delimited
+from centroidal.tables.grid import padded
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.read import read_table, text_source, understand
+from centroidal.tables.read import read_table, understand
 from centroidal.tables.reading import Reading
 from centroidal.tables.table import Table
 from centroidal.tables.write import Format, write_table
@@ -97,5 +99,5 @@ def _sample_text(path: Path, reading: Reading) -> Work[tuple[Table, int, np.ndar
         n_whole += chunk.n_rows
         yield Progress("Drawing a sample", min(1.0, (number + 1) * CHUNK_BYTES / size))
     rewritten = replace(reading, encoding=None, separator=None, header_row=1)
-    source = text_source(path.name, bytearray(text.getbuffer()), rewritten)
+    source = read_delimited(path.name, padded(text.getvalue()), rewritten)
     return (yield from understand(path.name, source, rewritten)), n_whole, np.concatenate(lines)
