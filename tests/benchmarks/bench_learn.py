@@ -82,7 +82,7 @@ def frame_rates(page):
 def panels(runtime):
     for name in ("starts", "centers", "methods", "k"):
         times = [
-            harness.timed(lambda: runtime.call("learn.panel", {"panel": name, "n": n}), 2, 0.5)  # noqa: B023
+            harness.timed(lambda: runtime.call("learn.panel", {"panel": name, "n": n}), 2, 0.5)
             for n in (300, 3000)
         ]
         yield name, *(harness.duration(timing.seconds) for timing in times)

@@ -48,7 +48,7 @@ export function createCenters(back, front) {
 
     const isNumbered = clusters.length <= Math.min(MOST_NUMBERED, plane.box[2] / 20);
     const isSmall = clusters.length > 12 || plane.box[2] < 420;
-    const radius = isNumbered ? (isSmall ? 8.5 : 12) : 4.5;
+    const radius = isNumbered ? (isSmall ? 8 : 12) : 4.5;
     const marks = markers
       .selectAll("g")
       .data(clusters)

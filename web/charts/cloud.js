@@ -27,7 +27,8 @@ export function createCloud(parent) {
   let fades = [];
 
   /**
-   * Draws the dots and then the rings, pausing after each frame's share.
+   * Pauses after each frame's share. Points that switched come last, on top of their rings, so
+   * that a crowd of them shows its colour and not a blot of ink.
    * @param {Picture} picture
    * @param {import("./dots.js").DrawDot} draw
    */
@@ -36,7 +37,8 @@ export function createCloud(parent) {
     const own = scene.pointColors;
     /** @type {number[]} */
     const fills = [];
-    for (let i = 0; i < radii.length; i++) {
+    /** @param {number} i */
+    function dot(i) {
       const label = labels?.[i] ?? -1;
       fills[label + 1] ??= resolve(colors?.[label] ?? clusterColor(label));
       const fill = own
@@ -45,15 +47,20 @@ export function createCloud(parent) {
       const radius = emphasis ? radii[i] * (0.4 + 1.9 * Math.sqrt(emphasis[i])) : radii[i];
       const outline = mixColors(fill, ink, 0.4);
       draw(positions[2 * i], positions[2 * i + 1], radius, 0, fill, outline, faded?.[i] ? 0.2 : 1);
-      if (i % DOTS_A_FRAME === DOTS_A_FRAME - 1) yield;
     }
-    if (!labels || !previousLabels) return;
-    for (let i = 0, rings = 0; i < radii.length; i++) {
-      if (labels[i] === previousLabels[i]) continue;
-      if (++rings % DOTS_A_FRAME === 0) yield;
+    /** @param {number} i */
+    function ring(i) {
       const gap = Math.min(2, radii[i] / 2);
       const hole = radii[i] + gap;
       draw(positions[2 * i], positions[2 * i + 1], hole + 0.75 * gap, hole, ink, ink, 1);
+    }
+    let drawn = 0;
+    for (const [pass, mark] of (previousLabels ? [dot, ring, dot] : [dot]).entries()) {
+      for (let i = 0; i < radii.length; i++) {
+        if (previousLabels && (labels?.[i] === previousLabels[i]) !== (pass === 0)) continue;
+        mark(i);
+        if (++drawn % DOTS_A_FRAME === 0) yield;
+      }
     }
   }
 
@@ -112,9 +119,11 @@ export function createCloud(parent) {
       cancelAnimationFrame(pending);
       const work = drawDots(picture, dotPainter(image, ratio));
       // The last share must be in before the player asks for the next picture.
-      const shares = Math.ceil(radii.length / DOTS_A_FRAME / Math.max(duration / 40, 1));
+      const shares = duration
+        ? Math.ceil((1 + 40 * radii.length) / DOTS_A_FRAME / duration)
+        : Infinity;
       const advance = () => {
-        for (let share = 0; share < Math.max(shares, 1) || !duration; share++) {
+        for (let share = 0; share < shares; share++) {
           if (work.next().done) return reveal(duration);
         }
         pending = requestAnimationFrame(advance);

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.comparisons.rows import Limit, padded_columns, prepare
+from centroidal.comparisons.rows import BRIEF, Limit, padded_columns, prepare
 from centroidal.errors import InputError
 from centroidal.kernels import portable
 from centroidal.kernels.gaussians import WIDTH, add_moments, factorize, log_densities
@@ -68,7 +68,7 @@ def gaussian_mixture(
     if k > MOST_COMPONENTS:
         raise InputError(f"k is {k}, but a mixture has up to {MOST_COMPONENTS} components.")
     rows = prepare(points, weights, LIMIT, k)
-    fit = fit_kmeans(rows.points, rows.weights, Settings(k, random_state=seed))
+    fit = fit_kmeans(rows.points, rows.weights, Settings(k, refine=BRIEF, random_state=seed))
     start = yield from reporting(fit, _PROGRESS)
     origin = rows.points.mean(axis=0)
     unit = np.where(np.ptp(rows.points, axis=0) > 0, rows.points.std(axis=0), 1.0)

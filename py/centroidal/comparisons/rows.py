@@ -14,6 +14,8 @@ from centroidal.work import Progress, Work
 
 # Products that take about 50 ms in a browser.
 WORK_AT_ONCE = 40_000_000
+# The share of its usual refinement that k-means gets where it is only one stage of a method.
+BRIEF = 0.1
 
 
 @dataclass(frozen=True)

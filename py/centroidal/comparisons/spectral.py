@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.comparisons.rows import WORK_AT_ONCE, Limit, neighbors, prepare, sorted_by_widest
+from centroidal.comparisons.rows import (
+    BRIEF,
+    WORK_AT_ONCE,
+    Limit,
+    neighbors,
+    prepare,
+    sorted_by_widest,
+)
 from centroidal.errors import InputError
 from centroidal.kernels.neighbors import WIDTH, spread_along_edges
 from centroidal.kmeans.fit import fit_kmeans
@@ -43,7 +50,9 @@ def spectral(points: np.ndarray, k: int, n_neighbors: int = 10, seed: int = 0) -
     found, _ = yield from neighbors(rows.points, min(n_neighbors, max(2, n // k)))
     graph, root_degrees = _normalised_graph(found[:, 1:])
     modes = yield from reporting(_slowest_modes(graph, k, np.random.default_rng(seed)), _PROGRESS)
-    fit = fit_kmeans(modes.T / root_degrees[:, None], None, Settings(k, random_state=seed))
+    fit = fit_kmeans(
+        modes.T / root_degrees[:, None], None, Settings(k, refine=BRIEF, random_state=seed)
+    )
     return rows.numbered((yield from reporting(fit, _PROGRESS)).labels)
 
 

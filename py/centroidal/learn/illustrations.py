@@ -121,7 +121,7 @@ def illustrations() -> dict[str, Illustration]:
         "seeding": [
             _shot(
                 "Far points are likelier",
-                "Area shows the chance of coming next",
+                "The larger a dot, the greater its chance",
                 "outliers",
                 1,
                 **three,

@@ -56,9 +56,9 @@ class Story:
             latest = squared_to_own(self._points, start, np.full(len(squared), count - 1))
             squared = np.minimum(squared, latest)
             chances = squared / squared.sum()
-            caption = f"{drawn} A dot's area shows its chance of coming next."
+            caption = f"{drawn} The larger a dot, the likelier it is next."
             if is_outlier.any():
-                caption += f" The outliers together have {_percent(chances[is_outlier].sum())}."
+                caption += f" The outliers together: {_percent(chances[is_outlier].sum())}."
             top = float(chances.max())
             emphasis = (chances / top).astype(np.float32)
             self.show("seed", start[:count], caption=caption, emphasis=emphasis, top_chance=top)

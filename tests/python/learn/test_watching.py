@@ -78,6 +78,14 @@ def test_an_escape_goes_on_from_the_stuck_run(center):
     assert stuck.misassigned > 0.2 > 0.03 > freed.misassigned
 
 
+def test_the_least_inertia_need_not_be_the_true_groups():
+    values = PRESETS["unequal"].values
+    sample, run = Experiment(**values).sample, watch(**values, escape=True)
+    groups = [sample.points[sample.truth == group] for group in range(5)]
+    assert run.inertia < sum(len(group) * group.var(axis=0).sum() for group in groups)
+    assert run.misassigned > 0.3
+
+
 def test_a_centre_without_points_is_refilled_and_says_so():
     run = watch(k=2, start="hand", centers="0,0,500,500")
     assert "has none jumps" in run.recording["frames"][2]["caption"]

@@ -32,6 +32,8 @@ export function createCloserLook(figure, settings, play) {
   const body = el("div", { class: "learn-panel-frame" }, content, job.element);
   const element = el("section", { class: "section learn-closer" }, heading, picker, body);
   let [shown, asked, timer, isInSight] = ["", "", 0, false];
+  /** @type {((values: import("./presets.js").Values) => void)[]} */
+  let listeners = [];
 
   function question() {
     const { panel, center, k } = settings.values;
@@ -48,8 +50,11 @@ export function createCloserLook(figure, settings, play) {
     const answer = await job.run((how) => engine.call("learn.panel", options, how));
     if (asked !== key) return;
     [shown, asked] = [answer ? key : "", ""];
-    const context = { values: settings.values, setting: run.setting, play };
+    listeners = [];
+    /** @type {import("./panels.js").Context} */
+    const context = { setting: run.setting, play, follow: (listener) => listeners.push(listener) };
     fill(content, answer ? PANELS[options.panel].draw(answer, context) : []);
+    for (const listener of listeners) listener(settings.values);
     content.dataset.panel = answer ? options.panel : "";
     content.ariaBusy = "false";
   }
@@ -66,7 +71,10 @@ export function createCloserLook(figure, settings, play) {
     timer = window.setTimeout(compute, delay);
   }
 
-  settings.subscribe((_, changed) => refresh(changed.join() === "panel" ? 0 : REST_MS));
+  settings.subscribe((values, changed) => {
+    for (const listener of listeners) listener(values);
+    refresh(changed.join() === "panel" ? 0 : REST_MS);
+  });
   new IntersectionObserver(
     (entries) => {
       isInSight = Boolean(entries.at(-1)?.isIntersecting);

@@ -5,7 +5,7 @@ import { START_NAMES } from "./controls.js";
 
 /** @typedef {{start: keyof typeof START_NAMES, run: number, objective: number, is_near_best: boolean}} Run */
 
-const [DOT, ABREAST, ROW, AXIS] = [7, 6, 92, 40];
+const [DOT, ABREAST, ROW, EDGE, AXIS] = [7, 6, 98, 8, 40];
 
 /**
  * @param {Run[]} runs
@@ -24,25 +24,37 @@ export function distribution(runs, objective, onPick) {
   function draw() {
     svg.selectChildren().remove();
     const [width, pile] = [element.clientWidth, DOT * (ABREAST + 0.5)];
-    const x = scaleLinear([least, Math.max(most, least * 1.05)], [pile / 2, width - pile]);
+    const x = scaleLinear(
+      [least, Math.max(most, least * 1.05)],
+      [0.5 * pile + EDGE, width - pile - EDGE],
+    );
     rules.forEach(([rule, own], index) => {
-      const row = svg.append("g").attr("transform", `translate(0,${(index + 1) * ROW - 4})`);
-      const title = row.append("text").attr("y", 22 - ROW);
+      const row = svg.append("g").attr("transform", `translate(0,${(index + 1) * ROW - 10})`);
+      const band = row.append("rect").attr("width", width).attr("rx", 6);
+      band.attr("y", 14 - ROW).attr("height", ROW - 6);
+      const title = row
+        .append("text")
+        .attr("x", 10)
+        .attr("y", 33 - ROW);
       title.append("tspan").attr("font-weight", 650).text(START_NAMES[rule]);
       title
         .append("tspan")
         .attr("dx", 8)
         .text(`${nBest(own)} of ${own.length} near the best`);
-      row.append("path").attr("d", `M0 4H${width}`);
       const sorted = own.toSorted((a, b) => a.objective - b.objective);
-      for (const [bin, members] of groups(sorted, (run) => Math.floor(x(run.objective) / pile))) {
+      for (const [bin, members] of groups(sorted, (run) =>
+        Math.floor((x(run.objective) - EDGE) / pile),
+      )) {
         const abreast = Math.min(members.length, ABREAST);
         row
           .append("g")
           .selectAll("circle")
           .data(members)
           .join("circle")
-          .attr("cx", (_, i) => (bin + 0.5) * pile + DOT * ((i % ABREAST) - (abreast - 1) / 2))
+          .attr(
+            "cx",
+            (_, i) => EDGE + (bin + 0.5) * pile + DOT * ((i % ABREAST) - (abreast - 1) / 2),
+          )
           .attr("cy", (_, i) => -DOT * Math.floor(i / ABREAST))
           .attr("r", DOT / 2 - 0.4)
           .on("click", (_, run) => onPick(run))

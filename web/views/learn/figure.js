@@ -159,6 +159,7 @@ export function createFigure(settings, hooks = {}) {
     if (isApplying || !changed.some((name) => name in DEFAULTS)) return;
     held = undefined;
     if (changed.join() === "escape" && values.escape) wanted = { at: Infinity, play: true };
+    else if (values.start === "hand" && !values.centers) wanted = { at: 0 };
     else wanted = changed.some((name) => WATCHED.includes(name)) ? { play: true } : { at: -1 };
     request();
   });

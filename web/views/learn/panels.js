@@ -9,7 +9,8 @@ import { percent, thumbnail } from "./thumbnail.js";
 
 /**
  * @typedef {object} Context
- * @property {import("./presets.js").Values} values
+ * @property {(listener: (values: import("./presets.js").Values) => void) => void} follow
+ *   hears of the settings now and as they change, while the panel is shown
  * @property {import("../../charts/playback.js").Setting} setting
  * @property {(changes: import("./presets.js").Values) => void} play loads a run into the stage
  *
@@ -38,7 +39,7 @@ const SEEKS = {
   spectral: "Groups that few neighbour links join.",
 };
 
-const lead = (/** @type {string} */ text) => el("p", { class: "learn-lead" }, text);
+const lead = (/** @type {string} */ text) => el("p", null, text);
 const gallery = (/** @type {Node[]} */ items) => el("div", { class: "learn-gallery" }, items);
 const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -99,7 +100,10 @@ function drawCenters({ points, results, most_optimal: mostOptimal }, { setting, 
     "points outside their true group's cluster. The exact p-median is solved for up to " +
     `${mostOptimal} points.`;
   return [
-    lead("The mean seeks the least inertia, and the medoid the least sum of distances."),
+    lead(
+      "The mean seeks the least inertia, and the medoid the least sum of distances." +
+        (results[0].shift === null ? " Add outliers to see them part ways." : ""),
+    ),
     gallery(cards),
     table,
     el("p", { class: "muted small" }, note),
@@ -123,28 +127,30 @@ function drawMethods({ points, results }) {
     card.append(el("small", null, SEEKS[name] + limit));
     return card;
   });
-  const advice = "Try the moons, the rings and the stretched groups: no method wins on all.";
+  const advice = "Try them on the moons, the rings, and the stretched and unequal groups.";
   return [lead(`The same points under five ideas of what a cluster is. ${advice}`), gallery(cards)];
 }
 
-/**
- * @param {Entry[]} results
- * @param {number} marked
- * @param {(k: number) => void} onSelect
- */
-function curvesOverK(results, marked, onSelect) {
-  const x = results.map(({ k }) => k);
-  return ["Inertia", "Silhouette"].map((name) => {
-    /** @param {number} k */
-    const select = (k) => {
-      curve.mark(k);
-      onSelect(k);
-    };
-    const curve = createCurve({ title: name, xLabel: "k", height: 190, onSelect: select });
-    const y = results.map((result) => result[name.toLowerCase()]);
-    curve.update({ series: [{ name, x, y }], marked });
+/** @type {Panel["draw"]} */
+function drawK({ results, is_sampled: isSampled }, { play, follow }) {
+  const x = results.map((/** @type {Entry} */ result) => result.k);
+  const onSelect = (/** @type {number} */ k) => play({ k, center: "mean", escape: true });
+  const curves = ["Inertia", "Silhouette"].map((name) => {
+    const curve = createCurve({ title: name, xLabel: "k", height: 240, onSelect });
+    const y = results.map((/** @type {Entry} */ result) => result[name.toLowerCase()]);
+    curve.update({ series: [{ name, x, y }] });
     return curve;
   });
+  follow(({ k }) => {
+    for (const curve of curves) curve.mark(k);
+  });
+  return [
+    lead(
+      "The best clustering found for each k. Look for a bend in the inertia and a peak in the " +
+        `silhouette${isSampled ? " (of a sample)" : ""}, and pick a k to put it on the stage.`,
+    ),
+    columns(curves.map((curve) => curve.element)),
+  ];
 }
 
 /** @type {Record<string, Panel>} */
@@ -152,18 +158,5 @@ export const PANELS = {
   starts: { title: "Other starts", draw: drawStarts },
   centers: { title: "Mean or medoid", draw: drawCenters },
   methods: { title: "When k-means is the wrong tool", draw: drawMethods },
-  k: {
-    title: "Choosing k",
-    draw: ({ results, is_sampled: isSampled }, { values, play }) => [
-      lead(
-        "The best clustering found for each k. Look for a bend in the inertia and a peak in the " +
-          `silhouette${isSampled ? " (of a sample)" : ""}, and pick a k to watch it.`,
-      ),
-      columns(
-        curvesOverK(results, values.k, (k) => play({ k, center: "mean", escape: true })).map(
-          (curve) => curve.element,
-        ),
-      ),
-    ],
-  },
+  k: { title: "Choosing k", draw: drawK },
 };
