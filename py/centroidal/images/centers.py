@@ -33,11 +33,12 @@ def fit_centers(
     coarse = pooled(fine, 768 + 32 * k)
     coarse = fine if len(coarse.points) < 2 * k else coarse
     summary = Summary(*_anchored(coarse, anchors), is_whole=True)
-    k = min(k, len(summary.points))
-    effort = _budget(cloud, k) / refinement_budget(*summary.points.shape, k)
+    n, d = summary.points.shape
+    k = min(k, n)
+    effort = _budget(cloud, k) / refinement_budget(n, d, k)
     settings = Settings(k, max_iter=_COARSE_ROUNDS, tol=0, refine=effort, n_threads=1)
     rng = np.random.default_rng(seed)
-    run = yield from search_centers(summary, None, settings, len(summary.points), rng, watch)
+    run = yield from search_centers(summary, None, settings, n, rng, watch)
     if coarse is not fine:
         sweep = memory_sweep(*_anchored(fine, anchors), k, n_threads=1)
         run = yield from lloyd(sweep, run.centers, _FINE_ROUNDS)

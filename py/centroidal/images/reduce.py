@@ -48,7 +48,7 @@ def reduce_census(
         census, entries, indices, settings.position_weight, settings.dither
     )
     order, numbers = _numbering(entries, errors)
-    for start, stop in split_range(len(indices), (1 << 18) // indices.shape[1]):
+    for start, stop in split_range(len(indices), (1 << 18) // census.pixels.shape[1]):
         indices[start:stop] = numbers[indices[start:stop]]
     return _reduction(census, indices, entries, order, errors)
 
