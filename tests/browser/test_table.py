@@ -82,8 +82,8 @@ def test_journey_segment_one_file_and_score_the_next(
     card.get_by_role("textbox").fill("<b>Loyal</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".profiles").first).to_contain_text("<b>Loyal</b>")
-    set_k(page, 8)
-    assert page.url.endswith("k=8") and len(names(page)) == 8
+    set_k(page, 10)
+    assert page.url.endswith("k=10") and len(names(page)) == 10
     moved = names(page).index("<b>Loyal</b>")
     assert moved != 4
     card = page.locator(".segment-card").nth(moved)
@@ -131,9 +131,10 @@ def test_the_controls_mean_what_the_flags_do(page, january, tmp_path):
     page.get_by_label("Scaling").select_option("robust")
     page.get_by_label("Logarithm of Score 2").check()
     page.get_by_label("Weight of Score 1").fill("3")
+    page.keyboard.press("Enter")
     page.get_by_label("Row weights").select_option("Score 3")
     set_k(page, 4)
-    flags = ["-k", "4", "--describe", "Region 1", "--scale", "robust", "--log", "Spend 0,Score 2"]
+    flags = ["-k", "4", "--describe", "Region 1", "--scale", "robust", "--log", "Score 2"]
     flags += ["--column-weights", "Score 1=3", "--weight", "Score 3"]
     assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path, *flags)
     assert "Score" not in page.url

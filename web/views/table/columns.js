@@ -134,6 +134,10 @@ export function createColumnChoices(onChange) {
     treatment,
     weighting: weighting.element,
 
+    forget() {
+      [columns, rowWeight] = [[], ""];
+    },
+
     /**
      * What the user chose is kept for the same columns, as when a file is read again.
      * @param {Columns} next

@@ -64,6 +64,7 @@ export function mount(root) {
       if (isNewFile) {
         result = undefined;
         scoring.forgetModel();
+        panel.forget();
       }
       introduce = async () => panel.offer(await session.call("table.survey"), sample?.recipe);
       start(0);

@@ -87,6 +87,12 @@ export function createPanel(onChange) {
       arrange();
     },
 
+    /** Choices of columns belong to one file. */
+    forget() {
+      recipe.forget();
+      picks.forget();
+    },
+
     /** @param {import("./result.js").Result} result */
     show({ logged, choice }) {
       if (recipe.current() === "rows") picks.showLogged(logged);

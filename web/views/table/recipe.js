@@ -65,6 +65,10 @@ export function createRecipeChoices(onChange) {
     element,
     current: () => recipe,
 
+    forget() {
+      names = [];
+    },
+
     /** @param {import("./result.js").Survey} survey */
     offer(survey) {
       const next = survey.columns.map(({ name }) => name);
