@@ -1,5 +1,6 @@
 """Rows in memory against centres that are already fitted, under any metric."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.kmeans.transform import distances_to_centers
 from centroidal.rows.checks import as_points, as_weights, survey
+from centroidal.rows.glance import nearest_at_a_glance
 from centroidal.rows.nearest import nearest, squared_to_own
 from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to
 from centroidal.rows.sums import exact_sum
@@ -50,10 +52,16 @@ def _comparable(points: Any, centers: Any, metric: str) -> tuple[Any, np.ndarray
     return units, np.where(is_unit, centers, unit_rows(centers))
 
 
-def _nearest(points: Any, centers: np.ndarray, metric: str, n_threads: int | None) -> np.ndarray:
+def _nearest(
+    points: Any,
+    centers: np.ndarray,
+    metric: str,
+    n_threads: int | None,
+    for_dense: Callable[..., np.ndarray],
+) -> np.ndarray:
     if isinstance(points, SparseRows):
         return finish(nearest_sparse(points, centers, metric == "cosine", n_threads))
-    return nearest(points, centers, n_threads)
+    return for_dense(points, centers, n_threads)
 
 
 def _to_cosine_distance(squared: np.ndarray, units: Any) -> np.ndarray:
@@ -86,7 +94,8 @@ def _costs(
     """Labels, and what each row adds to the inertia of k-means, or else its distance."""
     points, centers = _comparable(points, centers, metric)
     if metric in _OF_MEANS:
-        labels = _nearest(points, centers, metric, n_threads)
+        # A fit has compiled these kernels already, which spares the command's first run.
+        labels = _nearest(points, centers, metric, n_threads, nearest)
         to_own = squared_to if isinstance(points, SparseRows) else squared_to_own
         squared = to_own(points, centers, labels)
         return labels, squared if metric == "euclidean" else _to_cosine_distance(squared, points)
@@ -100,7 +109,9 @@ def _costs(
 def label_rows(points: Any, centers: Any, metric: str, n_threads: int | None = None) -> np.ndarray:
     """Each row's nearest centre, the lowest on a tie."""
     if metric in _OF_MEANS:
-        return _nearest(*_comparable(points, centers, metric), metric, n_threads)
+        return _nearest(
+            *_comparable(points, centers, metric), metric, n_threads, nearest_at_a_glance
+        )
     return _costs(points, centers, metric, n_threads)[0]
 
 

@@ -24,7 +24,7 @@ from centroidal.kmeans.sphere import SphericalSweep, unit_rows
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.checks import LARGEST_WEIGHT, as_points, as_weights, refuse_few_rows, survey
-from centroidal.rows.nearest import nearest
+from centroidal.rows.glance import nearest_at_a_glance
 from centroidal.seeding.parallel import parallel_start
 from centroidal.work import Progress, Work
 
@@ -125,7 +125,7 @@ class DaskSweep:
 
 
 def _label(centers: np.ndarray, is_spherical: bool, points: np.ndarray) -> np.ndarray:
-    return nearest(unit_rows(points) if is_spherical else points, centers, 1)
+    return nearest_at_a_glance(unit_rows(points) if is_spherical else points, centers, 1)
 
 
 def _census(is_spherical: bool, points: np.ndarray, weights: Any, first_row: int) -> Census:

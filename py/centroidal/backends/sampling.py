@@ -13,10 +13,11 @@ from centroidal.backends.blocks import Blocks
 from centroidal.backends.census import Census, prepared, take_census
 from centroidal.backends.files import RowFile
 from centroidal.kmeans.settings import Settings
-from centroidal.rows.nearest import find_nearest, nearest, squared_to_own
+from centroidal.rows.glance import nearest_at_a_glance
+from centroidal.rows.nearest import squared_to_own
 from centroidal.seeding.starts import pick_start
 from centroidal.threads import split_range
-from centroidal.work import Work, finish
+from centroidal.work import Work
 
 # The draws depend on the cuts, so these are the same on every machine.
 _BLOCK_BYTES, _SAMPLE_BYTES = 8 << 20, 32 << 20
@@ -51,7 +52,10 @@ def first_pass(
     size = max(8 * k, min(max(256 * k, 1 << 15), _SAMPLE_BYTES // (8 * d)))
     if pilot is not None:
         rough = pilot[(yield from pick_start(pilot, None, k, "k-means++", rng))]
-        typical = float(squared_to_own(pilot, rough, nearest(pilot, rough)).mean()) or 2.0**-500
+        typical = (
+            float(squared_to_own(pilot, rough, nearest_at_a_glance(pilot, rough)).mean())
+            or 2.0**-500
+        )
         seed = int(rng.integers(2**31))
 
     def look(span: slice) -> Findings:
@@ -61,10 +65,7 @@ def first_pass(
             return Findings(census, [])
         points, given = prepared(points, given, is_spherical)
         given = np.ones(len(points)) if given is None else given
-        reach = (
-            squared_to_own(points, rough, finish(find_nearest(points, rough, 1, census.values)))
-            + typical
-        )
+        reach = squared_to_own(points, rough, nearest_at_a_glance(points, rough, 1)) + typical
         uniforms = np.random.default_rng([seed, span.start]).random(len(points))
         priorities = given * reach / (1 - uniforms)
         cut = len(points) - 1 - (size * len(points) // n + 1)

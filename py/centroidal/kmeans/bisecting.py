@@ -32,7 +32,7 @@ def fit_bisecting(
     """Yields a `SplitStep` for each split. In the end, every row goes to its nearest centre."""
     k = settings.n_clusters
     splitter = Splitter(points, weights, settings, k)
-    state = yield from splitter.whole()
+    state = splitter.whole()
     members = [np.arange(len(splitter.points), dtype=np.int32)]
     while len(members) < k and state.inertias.any():
         by_inertia = settings.bisecting_strategy == "biggest_inertia"
@@ -40,7 +40,7 @@ def fit_bisecting(
             np.argmax(state.inertias if by_inertia else state.weights * (state.inertias > 0))
         )
         rows, progress = members[parent], Progress("Splitting clusters", len(members) / k)
-        halves = yield from splitter.halve(rows, progress)
+        halves = yield from splitter.halve(state, rows, progress)
         if not halves.weights.all():  # its rows differ only by rounding
             state.inertias[parent] = 0
             continue

@@ -9,9 +9,11 @@ import numpy as np
 
 from centroidal.kmeans.fit import conclude, fit_kmeans, given_start, numbering
 from centroidal.kmeans.lloyd import lloyd
+from centroidal.kmeans.one_round import one_round
 from centroidal.kmeans.results import Clustering, Step, Stop
 from centroidal.kmeans.settings import Settings, is_count
 from centroidal.kmeans.sweeps import memory_sweep
+from centroidal.kmeans.tally import Means
 from centroidal.rows.checks import (
     Extent,
     as_points,
@@ -21,9 +23,10 @@ from centroidal.rows.checks import (
     survey,
 )
 from centroidal.rows.distinct import Distinct, distinct_rows
-from centroidal.rows.nearest import find_nearest, squared_to_own
+from centroidal.rows.glance import nearest_at_a_glance
+from centroidal.rows.nearest import squared_to_own
 from centroidal.rows.sums import exact_sum
-from centroidal.work import Progress, Work, finish, reporting
+from centroidal.work import Progress, Work, reporting
 
 # The share of a full fit's refinement that the start gets, on a sample.
 _START_EFFORT = 0.05
@@ -59,27 +62,15 @@ class BatchClustering(Clustering):
     )  # (k,) the weight behind each centre
 
 
-def absorb(
-    batch: np.ndarray,
-    weights: np.ndarray | None,
-    centers: np.ndarray,
-    memory: np.ndarray,
-    n_threads: int | None = None,
-    extent: Extent | None = None,
-) -> BatchStep:
-    """Add a batch to `centers`, which are the means of rows of total weight `memory`."""
-    sweep = memory_sweep(batch, weights, len(centers), "lloyd", n_threads, extent=extent)
-    tally = finish(sweep.assign(centers))
-    means = tally.means(centers)
-    memory = memory + means.weights
-    rates = means.weights / np.maximum(memory, np.finfo(float).tiny)
-    moved = np.where(
-        rates[:, None] == 1, means.centers, centers + (means.centers - centers) * rates[:, None]
-    )
-    inertia = finish(sweep.measure(centers)).inertia
-    return BatchStep(
-        1, centers, moved, memory, len(batch), tally.n_distances, inertia, labels=sweep.labels
-    )
+def _blended(
+    centers: np.ndarray, memory: np.ndarray, batch: Means
+) -> tuple[np.ndarray, np.ndarray]:
+    """Centres and their memory, the total weight of the rows behind each, after one more batch."""
+    total = memory + batch.weights
+    moved = centers - batch.centers
+    moved *= (memory / np.maximum(total, 1e-300))[:, None]
+    moved += batch.centers
+    return moved, total
 
 
 class _Draws:
@@ -103,14 +94,12 @@ def _batches(
     start: np.ndarray | None,
     extent: Extent,
     settings: BatchSettings,
-) -> Work[tuple[BatchStep, int]]:
-    """Returns the last step, and the number of distances computed in all."""
+) -> Work[BatchStep]:
+    """Returns the last step."""
     n, k = int(np.count_nonzero(distinct.weights)), settings.n_clusters
-    size, draw = (
-        min(settings.batch_size, max(n, k)),
-        _Draws(distinct, np.random.default_rng(settings.random_state)),
-    )
-    count = max(3 * size, 16 * k)
+    size = min(settings.batch_size, max(n, k))
+    draw = _Draws(distinct, np.random.default_rng(settings.random_state))
+    count = max(2 * size, 16 * k)
     is_small = len(distinct.rows) <= count
     sample = points.take(distinct.rows if is_small else draw(count), axis=0)
     sample_weights = distinct.weights if is_small else None
@@ -118,37 +107,38 @@ def _batches(
         seeding = fit_kmeans(sample, sample_weights, _briefly(settings, min(k, len(sample))))
         first = yield from reporting(seeding, Progress("Choosing starting centres"))
         start = np.resize(first.centers, (k, points.shape[1]))
-    mean = np.average(sample.astype(np.float64), 0, sample_weights)
-    least_shift = settings.tol * np.average(np.square(sample - mean), 0, sample_weights).mean()
+    zeros, means = one_round(sample, sample_weights, start[:1], extent, 1)
+    variance = np.average(squared_to_own(sample, means.centers, zeros), 0, sample_weights)
+    least_shift = settings.tol * variance / points.shape[1]
     del sample
 
-    centers, memory, n_distances = start, np.zeros(k), 0
-    scale, smoothing = distinct.weights.sum() / size, min(1.0, max(2 * size / (n + 1), 0.02))
+    centers, memory, total = start, np.zeros(k), distinct.weights.sum()
+    smoothing = min(1.0, max(2 * size / (n + 1), 0.02))
     patience = math.inf if settings.max_no_improvement is None else settings.max_no_improvement
     smoothed, least, number, waited = 0.0, math.inf, 0, 0
     while True:
         number += 1
-        rows = draw(size)
+        batch = points.take(rows := draw(size), axis=0)
+        labels, means = one_round(batch, None, centers, extent, settings.n_threads)
+        inertia = float(squared_to_own(batch, centers, labels).mean() * total)
         # Early rows went to centres that have since moved on, so they fade.
-        memory = memory * ((number - 1) / number)
-        step = absorb(points.take(rows, axis=0), None, centers, memory, settings.n_threads, extent)
-        assert step.inertia is not None
-        smoothed += (step.inertia - smoothed) * max(smoothing, 1 / number)
+        moved, memory = _blended(centers, memory * ((number - 1) / number), means)
+        smoothed += (inertia - smoothed) * max(smoothing, 1 / number)
         waited, least = (0, smoothed) if smoothed < least else (waited + 1, least)
         stop: Stop | None = None
         if waited >= max(patience, 1):
             stop = "settled"
-        elif np.square(step.moved - centers).sum() <= least_shift:
+        elif np.square(moved - centers).sum() <= least_shift:
             stop = "tolerance"
         elif number * size >= settings.max_iter * n:
             stop = "max_iter"
-        step = dataclasses.replace(
-            step, iteration=number, inertia=step.inertia * scale, stop=stop, rows=rows
+        step = BatchStep(
+            number, centers, moved, memory, size, size * k, inertia, stop, rows=rows, labels=labels
         )
         yield step
-        centers, memory, n_distances = step.moved, step.weights, n_distances + step.n_distances
         if stop:
-            return step, n_distances
+            return step
+        centers = moved
 
 
 def _briefly(settings: BatchSettings, k: int) -> BatchSettings:
@@ -172,7 +162,7 @@ def fit_minibatch(
         given_start(settings, points.shape[1]),
         distinct_rows(points, weights, n_threads),
     )
-    last, n_distances = yield from _batches(points, distinct, given, extent, settings)
+    last = yield from _batches(points, distinct, given, extent, settings)
     n_iter = -(-last.iteration * last.n_changed // len(distinct.rows))
     del distinct
 
@@ -187,7 +177,11 @@ def fit_minibatch(
         run = refilled.after(run, refilled)
     result = yield from conclude(sweep, run, renumber=given is None)
     memory = run.weights if given is not None else run.weights[numbering(run.centers, run.weights)]
-    counts = {"n_iter": n_iter, "n_distances": result.n_distances + n_distances, "stop": last.stop}
+    counts = {
+        "n_iter": n_iter,
+        "n_distances": result.n_distances + last.iteration * last.n_distances,
+        "stop": last.stop,
+    }
     return BatchClustering(**vars(result) | counts, n_steps=last.iteration, memory=memory)
 
 
@@ -208,18 +202,11 @@ def learn_batch(
             start, warnings = first.centers, first.warnings
         earlier = start, np.zeros(len(start)), 0
     centers, memory, n_steps = earlier
-    step = absorb(points, weights, centers, memory, settings.n_threads, extent)
-    labels = yield from find_nearest(points, step.moved, settings.n_threads, extent)
-    inertia = exact_sum(squared_to_own(points, step.moved, labels), weights)
+    _, means = one_round(points, weights, centers, extent, settings.n_threads)
+    centers, memory = _blended(centers, memory, means)
+    labels = nearest_at_a_glance(points, centers, settings.n_threads)
+    inertia = exact_sum(squared_to_own(points, centers, labels), weights)
+    n_distances = 2 * len(points) * len(centers)
     return BatchClustering(
-        step.moved,
-        labels,
-        inertia,
-        1,
-        "max_iter",
-        2 * step.n_distances,
-        0,
-        warnings,
-        n_steps + 1,
-        step.weights,
+        centers, labels, inertia, 1, "max_iter", n_distances, 0, warnings, n_steps + 1, memory
     )

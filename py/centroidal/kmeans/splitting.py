@@ -8,15 +8,18 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.kmeans.fit import conclude
-from centroidal.kmeans.lloyd import Run, lloyd
+from centroidal.kmeans.lloyd import lloyd
+from centroidal.kmeans.one_round import one_round
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
 from centroidal.rows.checks import as_points, as_weights, refuse_few_rows, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.nearest import squared_to_own
+from centroidal.rows.nearest import nearest, squared_to_own
 from centroidal.seeding.starts import pick_start
 from centroidal.work import Progress, Work, reporting
+
+_SAMPLE_ROWS = 512
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,25 @@ class Partition:
     labels: np.ndarray  # (n,)
     weights: np.ndarray  # (k,)
     inertias: np.ndarray  # (k,)
+    costs: np.ndarray  # (n,) each row's part of the inertia
+
+    @classmethod
+    def of(
+        cls,
+        points: np.ndarray,
+        weights: np.ndarray | None,
+        labels: np.ndarray,
+        centers: np.ndarray,
+        totals: np.ndarray,
+    ) -> "Partition":
+        costs = squared_to_own(points, centers, labels)
+        costs *= 1 if weights is None else weights
+        return cls(centers, labels, totals, np.bincount(labels, costs, len(centers)), costs)
 
     def split(self, parent: int, rows: np.ndarray, halves: "Partition") -> "Partition":
-        """With the `rows` of `parent` in two clusters. The labels are shared, and change."""
+        """With the `rows` of `parent` in two clusters. Labels and costs are shared, and change."""
         self.labels[rows[halves.labels == 1]] = len(self.centers)
+        self.costs[rows] = halves.costs
 
         def spliced(old: np.ndarray, new: np.ndarray) -> np.ndarray:
             return np.concatenate([old[:parent], new[:1], old[parent + 1 :], new[1:]])
@@ -48,11 +66,12 @@ class Partition:
             self.labels,
             spliced(self.weights, halves.weights),
             spliced(self.inertias, halves.inertias),
+            self.costs,
         )
 
 
 class Splitter:
-    """Runs Lloyd's loop on the distinct rows or on part of them, and counts the work.
+    """Runs Lloyd's loop on the distinct rows with weight, or on part of them, and counts the work.
 
     Their order depends only on their values, so plain sums over them are repeatable.
     """
@@ -66,43 +85,55 @@ class Splitter:
         self._extent = survey(points, n_threads=settings.n_threads)
         refuse_vanishing(self._extent)
         distinct = distinct_rows(points, weights, settings.n_threads)
-        self.points, self._groups = points.take(distinct.rows, axis=0), distinct.groups
-        self.weights = None if (distinct.weights == 1).all() else distinct.weights
-        self.has_weight = distinct.weights > 0
+        self._groups, self._has_weight = distinct.groups, distinct.weights > 0
+        self.points = points.take(distinct.rows[self._has_weight], axis=0)
+        self._weightless = points.take(distinct.rows[~self._has_weight], axis=0)
+        totals = distinct.weights[self._has_weight]
+        self.weights = None if (totals == 1).all() else totals
         self._settings, self._rng = settings, np.random.default_rng(settings.random_state)
-        self._runs: list[Run] = []  # at most one, charged with all the work so far
-        self._reported = 0
+        self._n_iter = self._n_distances = self._n_skipped = self._reported = 0
 
-    def whole(self) -> Work[Partition]:
+    def whole(self) -> Partition:
         """All rows as one cluster."""
-        first = self.points[:1]
-        return (yield from reporting(self.settle(first), Progress("Finding the mean")))
+        return self._averaged(self.points, self.weights, self.points[:1].astype(np.float64))
 
     def settle(self, centers: np.ndarray, watch: bool = False) -> Work[Partition]:
         """Lloyd's loop on all rows."""
         return self._run(self.points, self.weights, centers, watch)
 
-    def halve(self, members: np.ndarray, progress: Progress) -> Work[Partition]:
-        """The best of `n_init` runs of 2-means."""
-        points = self.points.take(members, axis=0)
+    def halve(self, state: Partition, members: np.ndarray, progress: Progress) -> Work[Partition]:
+        """The best of `n_init` runs of 2-means on one cluster: on a sample, if it is large."""
         weights = None if self.weights is None else self.weights[members]
-        tries: list[Partition] = []
+        drawn, shares = members, weights
+        if len(members) > 2 * _SAMPLE_ROWS:
+            # Half the draws follow weight and half follow cost, so no small, far group is missed.
+            costs, given = (
+                state.costs[members],
+                np.ones(len(members)) if weights is None else weights,
+            )
+            chances = np.minimum((given / given.sum() + costs / costs.sum()) * _SAMPLE_ROWS / 2, 1)
+            totals = np.cumsum(chances)
+            kept = np.searchsorted(totals, np.arange(self._rng.random(), totals[-1], 1.0), "right")
+            drawn, shares = members[kept], given[kept] / chances[kept]
+        points, tries = self.points.take(drawn, axis=0), []
         for _ in range(self._settings.n_starts):
-            seeding = pick_start(points, weights, 2, str(self._settings.init), self._rng)
+            seeding = pick_start(points, shares, 2, str(self._settings.init), self._rng)
             start = points[(yield from reporting(seeding, progress))]
-            halves = yield from reporting(self._run(points, weights, start), progress)
-            tries = [min([*tries, halves], key=lambda partition: partition.inertias.sum())]
-        return tries[0]
+            tries.append((yield from reporting(self._run(points, shares, start), progress)))
+        best = min(tries, key=lambda partition: partition.inertias.sum())
+        if drawn is members:
+            return best
+        is_all = len(members) == len(self.points)
+        return self._averaged(
+            self.points if is_all else self.points.take(members, axis=0), weights, best.centers
+        )
 
     def step(
         self, number: int, before: np.ndarray, after: Partition, parents: list[int], watch: bool
     ) -> SplitStep:
         """The record of the split that turned the centres `before` into `after`."""
-        labels = after.labels[self._groups] if watch else None
-        n_distances, self._reported = (
-            self._runs[0].n_distances - self._reported,
-            self._runs[0].n_distances,
-        )
+        labels = self._of_given_rows(after.labels, after.centers) if watch else None
+        n_distances, self._reported = self._n_distances - self._reported, self._n_distances
         n_changed = 0 if labels is None else int(np.count_nonzero(labels >= len(before)))
         return SplitStep(
             number,
@@ -123,8 +154,20 @@ class Splitter:
         run = yield from lloyd(sweep, centers, max_iter, self._settings.tol, watch)
         if not max_iter:
             run = dataclasses.replace(run, stop="settled")
-        result = yield from conclude(sweep, run.after(run, *self._runs))
-        return dataclasses.replace(result, labels=result.labels[self._groups])
+        result = yield from conclude(sweep, run)
+        return dataclasses.replace(
+            result,
+            labels=self._of_given_rows(result.labels, result.centers),
+            n_iter=max(result.n_iter, self._n_iter),
+            n_distances=result.n_distances + self._n_distances,
+            n_skipped=result.n_skipped + self._n_skipped,
+        )
+
+    def _of_given_rows(self, labels: np.ndarray, centers: np.ndarray) -> np.ndarray:
+        by_group = np.empty(len(self._has_weight), np.int32)
+        by_group[self._has_weight] = labels
+        by_group[~self._has_weight] = nearest(self._weightless, centers, self._settings.n_threads)
+        return by_group[self._groups]
 
     def _sweep(self, points: np.ndarray, weights: np.ndarray | None, k: int) -> MemorySweep:
         algorithm, n_threads = self._settings.algorithm, self._settings.n_threads
@@ -135,8 +178,15 @@ class Splitter:
     ) -> Work[Partition]:
         sweep, settings = self._sweep(points, weights, len(start)), self._settings
         run = yield from lloyd(sweep, start, settings.max_iter, settings.tol, watch)
-        self._runs = [run.after(run, *self._runs)]
-        costs = squared_to_own(points, run.centers, sweep.labels)
-        costs *= 1 if weights is None else weights
-        inertias = np.bincount(sweep.labels, costs, len(start))
-        return Partition(run.centers, sweep.labels, run.weights, inertias)
+        self._n_iter = max(self._n_iter, run.n_iter)
+        self._n_distances += run.n_distances
+        self._n_skipped += max(0, run.n_possible - run.n_distances)
+        labels = yield from sweep.read_labels()
+        return Partition.of(points, weights, labels, run.centers, run.weights)
+
+    def _averaged(
+        self, points: np.ndarray, weights: np.ndarray | None, centers: np.ndarray
+    ) -> Partition:
+        labels, means = one_round(points, weights, centers, self._extent, self._settings.n_threads)
+        self._n_distances += len(points) * len(centers)
+        return Partition.of(points, weights, labels, means.centers, means.weights)

@@ -62,10 +62,10 @@ def fit_xmeans(
     """Yields a `SplitStep` for each stage and, if watched, the Lloyd steps that follow it."""
     fewest = settings.min_clusters
     splitter = Splitter(points, weights, settings, fewest)
-    n = int(np.count_nonzero(splitter.has_weight))
+    n = len(splitter.points)
     is_repeated = len(points) >= _REPEATS_OF_A_GROUP * n
     if n <= fewest or (is_repeated and n <= settings.max_clusters):
-        centers = splitter.points[splitter.has_weight]
+        centers = splitter.points
     else:
         most = max(fewest, min(settings.max_clusters, n // 2))
         centers = yield from _Search(splitter, n, fewest, most, watch).run()
@@ -82,7 +82,7 @@ class _Search:
         self._best = _Model(-math.inf, splitter.points[:1])
 
     def run(self) -> Work[np.ndarray]:
-        state = yield from self._splitter.whole()
+        state = self._splitter.whole()
         yield from self._consider(state)
         while (grown := (yield from self._grow(state, is_forced=True))) is not None:
             state = grown
@@ -90,7 +90,7 @@ class _Search:
         last = _Model(-math.inf, state.centers)
         while self._best.score > last.score:
             last, state = self._best, (yield from self._settle(self._best.centers))
-            for merged in (yield from self._mergings(state))[:2]:
+            for merged in (yield from self._mergings(state))[1:]:
                 yield from self._consider((yield from self._settle(merged.centers)))
             yield from self._grow(state, is_forced=False)
         return self._best.centers
@@ -107,8 +107,8 @@ class _Search:
         model = _Model(self._score(state.weights, state.inertias), state.centers[state.weights > 0])
         if model.score > self._best.score or self._best.score == -math.inf:
             self._best = model
-        merged = max([model, *(yield from self._mergings(state))], key=lambda each: each.score)
-        if merged is not model:
+        merged, *_ = yield from self._mergings(state)
+        if merged.score > model.score:
             yield from self._consider((yield from self._settle(merged.centers)))
 
     def _grow(self, state: Partition, is_forced: bool) -> Work[Partition | None]:
@@ -116,8 +116,8 @@ class _Search:
         k, splitter, offers = len(state.centers), self._splitter, []
         for parent in np.flatnonzero(state.inertias).tolist() if k < self._most else ():
             rows = np.flatnonzero(state.labels == parent)
-            halves = yield from splitter.halve(rows, _PROGRESS)
-            shape = int(np.count_nonzero(splitter.has_weight[rows])), self._d
+            halves = yield from splitter.halve(state, rows, _PROGRESS)
+            shape = len(rows), self._d
             whole = information(state.weights[[parent]], state.inertias[[parent]], *shape)
             gains = information(halves.weights, halves.inertias, *shape) > whole
             if halves.weights.all() and (gains or is_forced):
@@ -138,7 +138,10 @@ class _Search:
         return state
 
     def _mergings(self, state: Partition) -> Work[list[_Model]]:
-        """After the first two merges by Ward's rule, and after the best of those that follow."""
+        """The best model that merging by Ward's rule gives, and then some at set sizes.
+
+        Their scores are too low, because the centres have not yet settled.
+        """
         used = state.weights > 0
         centers, weights, inertias = state.centers[used], state.weights[used], state.inertias[used]
 
@@ -148,16 +151,19 @@ class _Search:
             costs[one] = math.inf
             return np.where(weights > 0, costs, math.inf)
 
-        table, models = np.array([costs_of(one) for one in range(len(centers))]), []
-        for _ in range(len(centers) - self._fewest):
-            kept, gone = divmod(int(table.argmin()), len(centers))
+        k, models = len(centers), [_Model(-math.inf, centers)]
+        table = np.array([costs_of(one) for one in range(k)])
+        for left in range(k - 1, self._fewest - 1, -1):
+            kept, gone = divmod(int(table.argmin()), k)
             inertias[kept] += inertias[gone] + table[kept, gone]
             weights[kept] += weights[gone]
             centers[kept] += (centers[gone] - centers[kept]) * (weights[gone] / weights[kept])
             weights[gone], table[gone], table[:, gone] = 0, math.inf, math.inf
             table[kept] = table[:, kept] = costs_of(kept)
             score = self._score(weights, inertias)
-            if len(models) < 3 or score > models[2].score:
-                models[2:] = [_Model(score, centers[weights > 0])]
+            if score > models[0].score:
+                models[0] = _Model(score, centers[weights > 0])
+            if left in (k - 1, k - 2, 3 * k // 4, k // 2):
+                models.append(_Model(score, centers[weights > 0]))
             yield _PROGRESS
         return models

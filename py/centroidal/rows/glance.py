@@ -1,0 +1,43 @@
+"""Labels for rows that are read only once, as in `predict`."""
+
+import numpy as np
+
+from centroidal.kernels.glance import CENTERS, ROWS, Filter, Scratch, fill_filter, glance
+from centroidal.kernels.lanes import LANES
+from centroidal.rows.nearest import nearest
+from centroidal.threads import run_parallel, split_range, thread_count
+
+# With few columns and more centres, boxes pay even for one pass.
+_MOST_UNBOXED = 64
+_WORTH_A_THREAD = 1 << 23  # in multiplications
+
+
+def nearest_at_a_glance(
+    points: np.ndarray, centers: np.ndarray, n_threads: int | None = None
+) -> np.ndarray:
+    """The labels of `nearest`, in one pass and no extra memory where the values suit float32."""
+    (n, d), k = points.shape, len(centers)
+    if d <= 3 and k > _MOST_UNBOXED:
+        return nearest(points, centers, n_threads)
+    padded = -(-k // CENTERS) * CENTERS
+    origin = np.zeros(d + LANES, points.dtype)
+    # A median of a few centres lies amid the rows, whatever the outliers.
+    few = np.sort(centers[:: k // 8 + 1], axis=0)
+    with np.errstate(over="ignore"):
+        origin[:d] = few[len(few) // 2]
+    codes, steps = np.zeros((padded, (d + 1) // 2), np.int32), np.zeros(padded, np.float32)
+    sieve = Filter(origin, codes, steps, np.full(padded, np.inf, np.float32), centers)
+    labels = np.empty(n, np.int32)
+
+    def label(span: tuple[int, int]) -> bool:
+        # Vectors that straddle two cache lines take twice as long to load.
+        memory = np.empty((LANES + d + LANES + padded + 1) * ROWS, np.float32)
+        skip = -memory.__array_interface__["data"][0] // 4 % ROWS
+        tiles = memory[skip : skip - ROWS].reshape(-1, ROWS)
+        scratch = Scratch(tiles[:LANES].reshape(-1), tiles[LANES:-padded], tiles[-padded:])
+        return glance(points[slice(*span)], sieve, scratch, labels[slice(*span)])
+
+    parts = 1 if n * (k + 16) * (d + 8) < _WORTH_A_THREAD else 4 * thread_count(n_threads)
+    if fill_filter(sieve) and all(run_parallel(label, split_range(n, n, parts), n_threads)):
+        return labels
+    return nearest(points, centers, n_threads)
