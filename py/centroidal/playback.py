@@ -57,7 +57,7 @@ def record(
     for index in _thinned(len(steps)):
         step = steps[index]
         centers, moved = step.centers[order], step.moved[order]
-        common = {"index": index, "iteration": step.iteration}
+        common: dict[str, Any] = {"index": index, "iteration": step.iteration}
         if step.phase != "lloyd":
             frames.append(frame(step.phase, project(moved), **common))
             continue

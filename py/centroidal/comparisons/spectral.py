@@ -59,8 +59,8 @@ def spectral(points: np.ndarray, k: int, n_neighbors: int = 10, seed: int = 0) -
 def _normalised_graph(found: np.ndarray) -> tuple[_Graph, np.ndarray]:
     """An edge counts twice where its ends name each other."""
     n, count = found.shape
-    sources, ends = np.arange(n, dtype=np.int64).repeat(count), found.ravel().astype(np.int64)
-    both_ways = np.concatenate([sources * n + ends, ends * n + sources])
+    namers, named = np.arange(n, dtype=np.int64).repeat(count), found.ravel().astype(np.int64)
+    both_ways = np.concatenate([namers * n + named, named * n + namers])
     edges, strengths = np.unique(both_ways, return_counts=True)
     sources, ends = (part.astype(np.int32) for part in np.divmod(edges, n))
     root_degrees = np.sqrt(np.bincount(sources, strengths))

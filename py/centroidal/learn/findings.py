@@ -72,7 +72,7 @@ class _Study:
 
     def by_hand(self) -> Work[None]:
         points = np.array([(0.0, 0), (0, 1), (10, 0), (10, 1)])
-        starts = {"1.0": [(0, 0.5), (10, 0.5)], "100.0": [(0, 0), (0, 1)]}
+        starts = {"1.0": [(0, 0.5), (10, 0.5)], "100.0": [(0, 0.0), (0, 1.0)]}
         for published, start in starts.items():
             fit = yield from fit_kmeans(points, None, plain_settings(np.array(start, float)))
             measure = f"Inertia from {start[0]} and {start[1]}"

@@ -30,6 +30,7 @@ const BLANK = [-6, -4, 6, 4];
  * @param {(frame: import("../../charts/recording.js").Frame, index: number) => void} [hooks.onFrame]
  * @param {(run: Watched) => void} [hooks.onResult]
  * @param {() => void} [hooks.onLayout]
+ * @param {() => import("../../charts/playback.js").Setting} [hooks.setting] overrides the run's own
  * @param {Showing} [hooks.opening] how the first run is shown
  */
 export function createFigure(settings, hooks = {}) {
@@ -72,7 +73,7 @@ export function createFigure(settings, hooks = {}) {
     if (!run) return;
     const { recording, setting } = run;
     isLoading = true;
-    playback.load(recording, { ...setting, bounds, describe }, showing);
+    playback.load(recording, { ...setting, bounds, describe, ...hooks.setting?.() }, showing);
     isLoading = false;
     showHeld();
   }
