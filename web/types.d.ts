@@ -67,3 +67,47 @@ export const engine: EventTarget & {
   /** Ends the worker and gives its memory back. The next fit starts another. */
   close(): void;
 };
+
+/** Each event's `detail`. Places are flat x, y; a preset's recorded run has three decimals. */
+export interface DemoEvents {
+  /** A frame is shown. `labels` is empty until the first assignment. */
+  step: {
+    index: number;
+    beat: string;
+    isLast: boolean;
+    objective: number | null;
+    centers: Float64Array;
+    labels: Int32Array;
+  };
+  /** A run has been computed, and is about to play. This is how it ends. */
+  result: {
+    points: Float64Array;
+    centers: Float64Array;
+    labels: Int32Array;
+    inertia: number;
+    /** The sum of plain distances, which medoids minimise. */
+    distances: number;
+    settings: Record<string, string | number | boolean>;
+  };
+}
+
+/** `<centroidal-demo>`. Its attributes are listed in docs/embedding.md. */
+export interface CentroidalDemo extends HTMLElement {
+  /** The author's own points: flat x, y, or pairs. It outranks the attribute. */
+  points: Iterable<number | Iterable<number>> | undefined;
+  play(): void;
+  pause(): void;
+  seek(index: number): void;
+  addEventListener<Name extends keyof DemoEvents>(
+    type: Name,
+    listener: (event: CustomEvent<DemoEvents[Name]>) => void,
+    options?: boolean | AddEventListenerOptions,
+  ): void;
+  addEventListener(...given: Parameters<HTMLElement["addEventListener"]>): void;
+}
+
+declare global {
+  interface HTMLElementTagNameMap {
+    "centroidal-demo": CentroidalDemo;
+  }
+}

@@ -40,9 +40,9 @@ _states: dict[str, _WatchedState] = {}
 class Event(NamedTuple):
     """`text` and `arrays` are for the page, as `messages.pack` writes them."""
 
+    kind: str  # not `type`, which Pyodide's proxies use for themselves
     text: str
     arrays: list[np.ndarray]
-    is_last: bool
     missing: str | None = None  # an optional module: the worker installs it, and calls again
 
 
@@ -94,7 +94,7 @@ def _run(request_json: str, buffers: Sequence[Any]) -> Generator[Event, None, Ev
 
 
 def _event(type: str, **fields: Any) -> Event:
-    return Event(*pack({"type": type, **fields}), is_last=type in ("result", "error"))
+    return Event(type, *pack({"type": type, **fields}))
 
 
 def _failure(error: Exception) -> Event:

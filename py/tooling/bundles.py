@@ -37,9 +37,9 @@ def app_script_and_styles() -> tuple[str, str]:
     return outputs[".js"], outputs[".css"]
 
 
-def library_script() -> str:
-    """`centroidal.js`. Its element's styles go inside it, to be adopted by each shadow root."""
-    return bundle(WEB / "centroidal.js", "--format=esm", "--loader:.css=empty")[".js"]
+def embed_script(entry: str) -> str:
+    """A script that defines the element, whose styles reach it through `element_styles`."""
+    return bundle(WEB / entry, "--format=esm", "--loader:.css=empty")[".js"]
 
 
 def element_styles() -> bytes:

@@ -3,7 +3,7 @@
 import base64
 import json
 
-from tooling.bundles import bundle
+from tooling.bundles import embed_script
 from tooling.paths import WEB
 from tooling.stamps import hashed_name
 
@@ -19,7 +19,8 @@ _MANIFEST = {
 
 def hosted_pages(script: str, styles: str, version: str) -> dict[str, bytes]:
     """The pages of the hosted site, and the files that only they use."""
-    app = hashed_name("app.js", script.encode())
+    frame_script = embed_script("embed/frame.js").encode()
+    app, frame = hashed_name("app.js", script.encode()), hashed_name("embed.js", frame_script)
     # The service worker keeps a page only if it is of the same version as everything else.
     stamp = f'<meta name="centroidal-version" content="{version}">'
     head = f'{stamp}<link rel="manifest" href="app.webmanifest">'
@@ -27,6 +28,9 @@ def hosted_pages(script: str, styles: str, version: str) -> dict[str, bytes]:
     return {
         app: script.encode(),
         "index.html": _page("app/index.html", head),
+        frame: frame_script,
+        "embed.html": _page("embed/frame.html", f'{stamp}<script type="module" src="{frame}"></script>'),
+        "example.html": _page("embed/example.html", stamp),
         "app.webmanifest": json.dumps(_MANIFEST).encode(),
         "icon.svg": _ICON.read_bytes(),
     }
@@ -35,15 +39,19 @@ def hosted_pages(script: str, styles: str, version: str) -> dict[str, bytes]:
 def one_file(script: str, styles: str, packed: dict[str, bytes]) -> bytes:
     """The whole app, with each asset inside it where `web/engine/assets.js` looks."""
     inlined = "".join(
-        f'<script type="text/plain" id="asset:{name}">{base64.b64encode(content).decode()}</script>'
+        f'<script type="text/plain" id="centroidal-asset:{name}">{_base64(content)}</script>'
         for name, content in packed.items()
     )
     head = f'<style>{styles}</style><script type="module">{script}</script>'
     return _page("app/index.html", head, inlined)
 
 
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
 def _page(template: str, head: str, tail: str = "") -> bytes:
-    icon = base64.b64encode(_ICON.read_bytes()).decode()
+    icon = _base64(_ICON.read_bytes())
     head = f'<link rel="icon" href="data:image/svg+xml;base64,{icon}">{head}'
     text = (WEB / template).read_text(encoding="utf-8")
     return text.replace("<!-- tail -->", tail).replace("<!-- head -->", head).encode()

@@ -40,7 +40,7 @@ def site_files(version: str) -> dict[str, bytes]:
     app = bundles.app_script_and_styles()
     files = {paths[name]: content for name, content in packed.items()}
     files |= pages.hosted_pages(*app, version)
-    files["centroidal.js"] = bundles.library_script().encode()
+    files["centroidal.js"] = bundles.embed_script("centroidal.js").encode()
     files["sw.js"] = bundles.service_worker(version, files).encode()
     # These are for downloading, so they are not kept for offline use.
     files["centroidal.html"] = pages.one_file(*app, packed)

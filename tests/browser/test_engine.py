@@ -149,7 +149,7 @@ def test_a_session_outlives_its_worker(own_runtime, watch, tmp_path, ending):
         (tmp_path / name).write_text("a,b\n1,2\n3,5\n")
         own_runtime.call("source.load", {"file": tmp_path / name}, "view")
     with own_runtime.page.expect_worker():
-        own_runtime.page.workers[0].evaluate(f"void setTimeout(() => {{ {ending} }}, 50)")
+        own_runtime.page.workers[-1].evaluate(f"void setTimeout(() => {{ {ending} }}, 50)")
     own_runtime.call("fit", {"points": [1, 2], "n_features": 1, "n_clusters": 1}, "view")
     kept = "from centroidal import bridge; [*bridge._states.values()][0]['table'].name"
     assert own_runtime.python(kept) == "second.csv"
@@ -159,7 +159,7 @@ def test_running_out_of_memory_is_explained_and_the_memory_returned(own_runtime)
     with pytest.raises(TaskError, match="more memory than a browser tab can give"):
         own_runtime.call("fit.greedy")
     assert np.array_equal(labels_in(own_runtime), native_labels())
-    assert own_runtime.page.workers[0].evaluate("pyodide._module.HEAPU8.length") < 2**29
+    assert own_runtime.page.workers[-1].evaluate("pyodide._module.HEAPU8.length") < 2**29
     too_large = "centroidal.fit(new Uint8Array(2 ** 31 - 2 ** 22), { n_features: 1 })"
     assert own_runtime.page.evaluate(f"{too_large}.catch((error) => error.kind)") == "memory"
 

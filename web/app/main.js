@@ -4,11 +4,12 @@ import "./frame.css";
 import { engine } from "../engine/engine.js";
 import { offlineTools } from "../offline/tools.js";
 import { noticesButton } from "./notices.js";
+import { shareButton } from "./share.js";
 import { showEngineStatus } from "./status.js";
 import { themeButton } from "./theme.js";
 import { startViews } from "./views.js";
 
-document.querySelector("#tools")?.append(themeButton());
+document.querySelector("#tools")?.append(shareButton(), themeButton());
 document.querySelector(".colophon")?.append(...offlineTools(), noticesButton());
 showEngineStatus();
 engine.start();

@@ -82,8 +82,8 @@ async function read(name, cache, onProgress) {
  * @param {RequestInit} how
  */
 function open(name, how) {
-  const inlined = document.getElementById(`asset:${name}`);
-  if (inlined instanceof HTMLScriptElement) return new Response(decoded(inlined.text));
+  const inlined = globalThis.document?.getElementById(`centroidal-asset:${name}`);
+  if (inlined) return new Response(decoded(inlined.textContent));
   return fetch(new URL(places[name].path, siteFolder), how);
 }
 

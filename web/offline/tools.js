@@ -11,8 +11,14 @@ export function offlineTools() {
     () => keepSite(status),
     () => {},
   );
+  const example = { class: "button quiet", href: "example.html" };
   const oneFile = { class: "button quiet", href: "centroidal.html", download: "centroidal.html" };
-  return [status, installButton(), el("a", oneFile, "Download as one file")];
+  return [
+    status,
+    installButton(),
+    el("a", example, "Embed it"),
+    el("a", oneFile, "Download as one file"),
+  ];
 }
 
 /** @param {HTMLElement} status */

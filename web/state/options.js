@@ -14,7 +14,7 @@ import tables from "#generated/options.json" with { type: "json" };
  * @property {string[]} [choices]
  */
 
-const LONGEST_TEXT = 200_000;
+const LONGEST_TEXT = 300_000;
 
 /**
  * A task's options that can be settings: files, arrays and structures are users' data.
