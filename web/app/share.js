@@ -1,13 +1,12 @@
 // The link to what is on screen, and the snippets that put it in another page.
 import { copyButton } from "../controls/copy.js";
 import { showDialog } from "../controls/dialog.js";
-import { el } from "../controls/element.js";
 import { textField } from "../controls/fields.js";
 import { button, notice } from "../controls/parts.js";
 import { hashOf, readAddress, settingsOf } from "../state/address.js";
 
 const ELSEWHERE = "https://example.org/centroidal/";
-const FRAME = { width: "100%", style: "border: 0", loading: "lazy" };
+const FRAME = { width: "100%", frameborder: "0", loading: "lazy" };
 
 export const shareButton = () => button("Share", showShare, "quiet");
 
