@@ -1,7 +1,7 @@
 """Checks a study that comes as plain values: from a Python caller, the page or a plan file."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from reprlib import repr as shortened
 from typing import Any
 
@@ -90,7 +90,7 @@ def as_study(
     if matrix is None:
         return Study(space, coordinates, demand, existing, candidates)
     sites = [
-        Site(**asdict(site) | {"name": site.name or f"Site {number}"})
+        replace(site, name=site.name or f"Site {number}")
         for number, site in enumerate(existing + candidates)
     ]
     costs = as_array(matrix, "matrix", (n, len(sites) or -1)).T

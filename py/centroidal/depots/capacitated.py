@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from centroidal.depots.annealing import regroup
 from centroidal.depots.assignment import Assignment, assign_whole, cost_of, round_off
 from centroidal.depots.descent import Descent, converge
 from centroidal.depots.geometry import nearest_sites
@@ -67,16 +68,17 @@ class _Search:
             found = None
         return state._replace(cost=found.cost + fixed, labels=found.labels) if found else None
 
-    def recentre(self, plan: State, layout: Layout) -> State:
-        """The plan with its depots at `layout` and the same labels, if that is cheaper."""
-        cost = cost_of(plan.labels, self.problem.unit_costs(layout), self.sizes)
+    def cheaper(self, plan: State, layout: Layout, labels: np.ndarray) -> State:
+        """`plan`, unless these depots and labels cost less."""
+        cost = cost_of(labels, self.problem.unit_costs(layout), self.sizes)
         cost += self.problem.fixed_cost(layout)
-        return plan._replace(layout=layout, cost=cost) if cost < plan.cost else plan
+        return State(layout, cost, labels, plan.prices) if cost < plan.cost else plan
 
     def polish(self, plan: State, rounds: int, turns: int) -> Work[State]:
         for _ in range(rounds):
             before = plan.cost
-            plan = self.recentre(plan, relocate(self.problem, plan.layout, plan.labels, 24))
+            layout = relocate(self.problem, plan.layout, plan.labels, 24)
+            plan = self.cheaper(plan, layout, plan.labels)
             split = yield from self.split(plan.layout, plan.prices)
             plan = (yield from self.whole(split, turns, plan.cost)) or plan
             if plan.cost >= before * (1 - 1e-5):
@@ -103,10 +105,15 @@ def respect_capacities(
     plan = yield from _first_plan(full, state, roomiest)
     if rough.problem is problem:
         plan = yield from _explore(full, state, plan, rng, effort)
+        is_lumpy = plan.cost > 1.02 * state.cost and effort == 1
+        layout, labels = yield from regroup(
+            problem, plan.layout, plan.labels, rng, 1 + 9 * is_lumpy
+        )
+        plan = full.cheaper(plan, layout, labels)
     plan = yield from full.polish(plan, 4 if len(problem.points) < 50_000 else 0, 1500)
     if problem.free and k > problem.n_pinned:
         descent = yield from converge(Descent(problem, plan.layout.places, plan.labels))
-        plan = full.recentre(plan, problem.at_places(descent.places))
+        plan = full.cheaper(plan, problem.at_places(descent.places), plan.labels)
     return plan
 
 
@@ -155,7 +162,7 @@ def _explore(
     k, n = len(state.layout.sites), len(problem.points)
     movable = k - problem.n_pinned
     trials = int(effort * min(150 * movable, 1_500_000 // (n * k + 1200), 700))
-    roundings, seen = max(trials // 3, 30), set()
+    roundings, seen = max(trials // 2, 30), set[str]()
     for trial in range(trials if best.cost > 0 else 0):
         yield Progress("Trying other places within the capacities", trial / trials)
         jumped = finish(search.split(_jump(problem, state, rng), state.prices))

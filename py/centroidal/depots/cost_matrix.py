@@ -51,7 +51,7 @@ def attach_matrix(
             f"{customers.line(lost[0])} of {customers.name}. Add them, or remove those rows."
         )
     warnings = reader.doubts[:3]
-    if blanks := np.count_nonzero(np.isnan(costs)):
+    if blanks := int(np.isnan(costs).sum()):
         warnings.append(
             f"{matrix.name} has no cost for {counted(blanks, 'pair')}, taken as no route."
         )
@@ -126,7 +126,7 @@ class _Reader:
         self.doubts += [doubt.message for doubt in read.ambiguities]
         values = read.values * (24 * 60 if read.unit == "time" else 1)  # 1:30 is 90 minutes
         usable = (values >= 0) & (values <= LARGEST_NUMBER)
-        unusable = np.flatnonzero(~usable)
+        unusable = np.flatnonzero(~usable).tolist()
         for row, text in zip(unusable, matrix.texts(column, unusable), strict=True):
             if category_key(text) not in ("", "-", "na", "n/a", "nan", "inf", "null"):
                 raise InputError(

@@ -61,7 +61,10 @@ def numbers(table: Table, column: Column) -> Column:
     """Every number as written, because -99 is a longitude and -1 a demand to be reported."""
     if column.role == "number" and column.sentinel is None:
         return column
-    return table.read_as(column, "number", replace(column.spelling, missing=()))
+    try:
+        return table.read_as(column, "number", replace(column.spelling, missing=()))
+    except InputError:  # it holds none: callers look at the cells that gave no number
+        return replace(column, values=np.full(table.n_rows, np.nan))
 
 
 def angles(table: Table, column: Column) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -81,7 +82,7 @@ def take_in(
     read = [weight] if located.space.sphere else [weight, *located.columns]
     warnings = table.warnings_on(filter(None, read))
     warnings += located.warnings + left_out
-    sites = {}
+    sites: dict[str, Any] = {}
     for kind in "existing", "candidates":
         if kind in others:
             sites[kind], doubts = _sites(others[kind], located.space, given, towns, kind)
@@ -105,7 +106,7 @@ def _demand(
     column = None if is_off else find_column(table, "weight", given)
     if column is None or (given is None and column in axes):
         return None, np.ones(table.n_rows)
-    read = table.read_as(column, "number")
+    read = column if column.role == "number" else numbers(table, column)
     assert read.values is not None
     if given is None and np.isnan(read.values).all():
         return None, np.ones(table.n_rows)

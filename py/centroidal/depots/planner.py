@@ -94,7 +94,7 @@ class Planner:
             )
         if not at_customers or problem.has_capacities:
             return k, ()
-        distinct = 1 + np.count_nonzero(np.diff(problem.points, axis=0).any(axis=1))
+        distinct = 1 + int(np.diff(problem.points, axis=0).any(axis=1).sum())
         if distinct > k:
             return k, ()
         places = {*map(tuple, problem.points.tolist())} - {
@@ -186,7 +186,8 @@ def by_hand(study: Study, rules: Rules, sites: tuple[Site, ...], towns: Towns | 
     placed = list(sites)
     if study.matrix is not None:
         listed = study.existing + study.candidates
-        rows = nearest_sites(*(study.space.embed(positions(group)) for group in (sites, listed)))
+        places, offered = (study.space.embed(positions(group)) for group in (sites, listed))
+        rows = nearest_sites(places, offered)
         for j, (site, row) in enumerate(zip(sites, rows[:, 0], strict=True)):
             if not any(site.name == one.name and site.position == one.position for one in listed):
                 placed[j] = replace(listed[row], pinned=site.pinned)

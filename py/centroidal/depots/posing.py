@@ -73,7 +73,7 @@ def pose(
         capacities,
         np.array(new_capacities),
         fixed_costs / cost_scale(study, rules),
-        None if study.matrix is None else _matrix(study, listed),
+        None if study.matrix is None else _matrix(study, listed, mode == "candidates"),
     )
     return problem, listed
 
@@ -84,16 +84,18 @@ def cost_scale(study: Study, rules: Rules) -> float:
     return rules.rate * (scale * scale if rules.objective == "squared" else scale)
 
 
-def _matrix(study: Study, sites: tuple[Site, ...]) -> np.ndarray:
+def _matrix(study: Study, sites: tuple[Site, ...], has_all: bool) -> np.ndarray:
     """A missing route becomes so dear that a plan takes one only if it finds no other way."""
     assert study.matrix is not None
     matrix = np.array([study.matrix[site.name][study.served] for site in sites])
     routes = np.isfinite(matrix)
-    if len(cut_off := study.served[~routes.any(axis=0)]):
+    if has_all and len(cut_off := study.served[~routes.any(axis=0)]):
         raise ImpossiblePlan(
             f"No plan exists: the cost matrix has no route to the customer at "
             f"{tuple(study.coordinates[cut_off[0]].tolist())}. Fill in a cost, or add a site."
         )
     demand = study.demand[study.served]
-    matrix[~routes] = (matrix[routes].max() or 1.0) * min(2 * demand.sum() / demand.min(), 1e9)
+    matrix[~routes] = (matrix[routes].max(initial=0) or 1.0) * min(
+        2 * demand.sum() / demand.min(), 1e9
+    )
     return matrix

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from centroidal.depots.bound import bound_with_capacities
 from centroidal.depots.capacitated import respect_capacities
 from centroidal.depots.coverage import fewest_depots, reached_share, shorten
 from centroidal.depots.exact import MOST_EXACT_PAIRS, capacitated_exactly
@@ -72,6 +73,8 @@ def search(problem: Problem, k: int, rules: Rules) -> Work[Solution]:
         return Solution(layout, None, bound)
     # Capacities only rule plans out, so the bound without them still holds.
     plan = yield from respect_capacities(problem, layout, rng)
+    if bound is not None:
+        bound = max(bound, (yield from bound_with_capacities(problem, plan)))
     warnings: tuple[str, ...] = ()
     pairs = len(problem.points) * len(problem.sites)
     if exact and pairs <= MOST_EXACT_PAIRS and len(problem.new_capacities) == 1 and plan.cost > 0:

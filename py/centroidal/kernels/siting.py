@@ -42,7 +42,7 @@ class Scratch(NamedTuple):
 
 
 @inline
-def _chord2(first: F64x2, i: int, second: F64x2, j: int) -> float:
+def squared_chord(first: F64x2, i: int, second: F64x2, j: int) -> float:
     x, y, z = first[i, 0] - second[j, 0], first[i, 1] - second[j, 1], first[i, 2] - second[j, 2]
     return x * x + y * y + z * z
 
@@ -54,7 +54,7 @@ def _distance(chord2: float, sphere: bool) -> float:
 
 
 @inline
-def _cost(chord2: float, sphere: bool, squared: bool) -> float:
+def chord_cost(chord2: float, sphere: bool, squared: bool) -> float:
     distance = _distance(chord2, sphere)
     return distance * distance if squared else distance
 
@@ -63,7 +63,7 @@ def _cost(chord2: float, sphere: bool, squared: bool) -> float:
 def distance_table(places: F64x2, points: F64x2, sphere: bool, table: F64x2) -> None:
     for j in range(len(places)):
         for i in range(len(points)):
-            table[j, i] = _distance(_chord2(points, i, places, j), sphere)
+            table[j, i] = _distance(squared_chord(points, i, places, j), sphere)
 
 
 @inline
@@ -75,7 +75,7 @@ def _reassign(points: F64x2, network: Network, scratch: Scratch) -> None:
         count, limit = 0, 4 * network.radii[a] * network.radii[a]
         for b in range(len(places)):
             if b != a and (stale[a] or stale[b]):
-                gap = _chord2(places, a, places, b)
+                gap = squared_chord(places, a, places, b)
                 if gap < limit:
                     slot = count
                     while slot and gaps[a, slot - 1] > gap:
@@ -87,10 +87,10 @@ def _reassign(points: F64x2, network: Network, scratch: Scratch) -> None:
     for i in range(len(points)):
         a = labels[i]
         if rivals[a, 0] >= 0:
-            least = _chord2(points, i, places, a)
+            least = squared_chord(points, i, places, a)
             best, limit, slot = a, 4 * least, 0
             while rivals[a, slot] >= 0 and gaps[a, slot] < limit:
-                chord2 = _chord2(points, i, places, rivals[a, slot])
+                chord2 = squared_chord(points, i, places, rivals[a, slot])
                 if chord2 < least:
                     least, best = chord2, rivals[a, slot]
                 slot += 1
@@ -120,7 +120,7 @@ def _pull(customers: Customers, network: Network, scratch: Scratch) -> None:
         a = network.labels[row]
         if not network.stale[a]:
             continue
-        i, weight, chord2 = row, customers.weights[row], _chord2(points, row, places, a)
+        i, weight, chord2 = row, customers.weights[row], squared_chord(points, row, places, a)
         network.radii[a] = max(network.radii[a], chord2)
         if not customers.squared and chord2 <= sums[a, _NEAREST]:
             anchor = scratch.anchors[a]
@@ -128,7 +128,7 @@ def _pull(customers: Customers, network: Network, scratch: Scratch) -> None:
                 chord2, sums[a, _NEAREST] = sums[a, _NEAREST], chord2
                 weight, sums[a, _NEAREST_WEIGHT] = sums[a, _NEAREST_WEIGHT], weight
                 i, scratch.anchors[a] = anchor, row
-            elif chord2 == 0 or _chord2(points, row, points, anchor) == 0:
+            elif chord2 == 0 or squared_chord(points, row, points, anchor) == 0:
                 sums[a, _NEAREST_WEIGHT] += weight
                 weight = 0.0
         if weight > 0:
@@ -239,9 +239,11 @@ def rank_depots(customers: Customers, network: Network, ranks: F64x2) -> None:
         second = math.inf
         for j in range(len(places)):
             if j != own:
-                second = min(second, _chord2(points, i, places, j))
-        ranks[i, 0] = _cost(_chord2(points, i, places, own), customers.sphere, customers.squared)
-        ranks[i, 1] = _cost(second, customers.sphere, customers.squared)
+                second = min(second, squared_chord(points, i, places, j))
+        ranks[i, 0] = chord_cost(
+            squared_chord(points, i, places, own), customers.sphere, customers.squared
+        )
+        ranks[i, 1] = chord_cost(second, customers.sphere, customers.squared)
         ranks[i, 2] = second
 
 
@@ -254,9 +256,9 @@ def jump_costs(customers: Customers, labels: I32, ranks: F64x2, rows: I32, chang
         for j in range(changes.shape[1]):
             changes[t, j] = 0
         for i in range(len(points)):
-            chord2, cost = _chord2(points, i, points, rows[t]), ranks[i, 1]
+            chord2, cost = squared_chord(points, i, points, rows[t]), ranks[i, 1]
             if chord2 < ranks[i, 2]:
-                cost = _cost(chord2, customers.sphere, customers.squared)
+                cost = chord_cost(chord2, customers.sphere, customers.squared)
             if cost < ranks[i, 0]:
                 shared += weights[i] * (cost - ranks[i, 0])
             else:
@@ -273,7 +275,7 @@ def shortlist_sites(places: F64x2, sites: F64x2, chords: F64, shortlists: I32x2)
         for slot in range(last + 1):
             chords[slot] = math.inf
         for site in range(len(sites)):
-            chord2, slot = _chord2(sites, site, places, a), last
+            chord2, slot = squared_chord(sites, site, places, a), last
             if chord2 < chords[last]:
                 while slot and chords[slot - 1] > chord2:
                     chords[slot], shortlists[a, slot] = chords[slot - 1], shortlists[a, slot - 1]
@@ -289,5 +291,7 @@ def shortlist_costs(
     for i in range(len(labels)):
         a = labels[i]
         for t in range(shortlists.shape[1]):
-            chord2 = _chord2(customers.points, i, sites, shortlists[a, t])
-            costs[a, t] += customers.weights[i] * _cost(chord2, customers.sphere, customers.squared)
+            chord2 = squared_chord(customers.points, i, sites, shortlists[a, t])
+            costs[a, t] += customers.weights[i] * chord_cost(
+                chord2, customers.sphere, customers.squared
+            )

@@ -74,7 +74,8 @@ def plan(pinned: Any, rounds: bool, state: State, **options: Any) -> Work[dict[s
 
     found = yield from relaying(planner.plan(), note)
     played = playable(seen, intake.study, found) if rounds else []
-    return (yield from _reviewed(state, intake, found)) | {"rounds": played}
+    shown = yield from _reviewed(state, intake, found)
+    return shown | {"rounds": played, "has_listed_sites": not planner.problem.free}
 
 
 @task(*RULE_OPTIONS, Option("depots", "any", required=True))

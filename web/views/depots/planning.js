@@ -41,20 +41,28 @@ export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag })
     if (!ready) return;
     curveJob.cancel();
     dragged = undefined;
+    /** @type {Record<string, any>} */
+    const options = { ...rules(), capacities: capacities(), pinned, rounds: true };
     const found = await job.run(async (how) => {
-      const options = { ...rules(), capacities: capacities(), pinned, rounds: true };
-      const result = await session.call("depots.plan", options, how);
+      const quick = { ...options, bound: false, method: "search" };
+      const first = await session.call("depots.plan", quick, how);
       await ready;
-      return result;
+      how.signal.throwIfAborted();
+      show(first, animate);
+      // A proof takes longer than the plan, so it follows when the plan is already on the map.
+      if (!first.has_listed_sites || (options.cover && options.method !== "exact")) return first;
+      const proved = await session.call("depots.plan", options, how);
+      how.signal.throwIfAborted();
+      show(proved);
+      return proved;
     });
-    if (found) settle(found, animate);
+    if (found) traceCurve();
   }
 
   /** @param {Plan} found */
-  function settle(found, animate = false) {
+  function show(found, animate = false) {
     [plan, plannedCost] = [found, found.summary.cost];
     onPlan(plan, { animate });
-    traceCurve();
   }
 
   function traceCurve() {
@@ -114,7 +122,8 @@ export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag })
         itsRules.capacities.length > 0,
       ];
       pinned = saved.sites.filter((site) => site.pinned);
-      settle(saved);
+      show(saved);
+      traceCurve();
     },
 
     /** Leaves the plan as it is, but ends the work on it. */
