@@ -87,7 +87,7 @@ def bounds(cells: Cells, row: int, column: int) -> tuple[int, int]:
     if column >= at(cells.counts, row):
         return 0, 0
     cell = at(cells.firsts, row) + column
-    start, stop = np.int64(at(cells.starts, cell)), np.int64(at(cells.starts, cell + 1)) - 1
+    start, stop = at(cells.starts, cell) + 0, at(cells.starts, cell + 1) - 1
     return start, stop - (stop > start and at(cells.data, stop - 1) == RETURN)
 
 
@@ -186,7 +186,7 @@ def code_cells(
         put(places, row, start)
         while True:
             slot = (slot + 1) & (len(slots) - 1)
-            code = np.int64(at(slots, slot))
+            code = at(slots, slot) + 0
             if code < 0:
                 if count == len(kinds):
                     return -1

@@ -1,14 +1,34 @@
 """Reads plain numerals, rounded exactly as `float` rounds them."""
 
+from typing import Any
+
 import numpy as np
 
 from centroidal.kernels.arrays import F64, I32, U8, F64x2, I64x2
 from centroidal.kernels.cells import ZERO, Cells, bounds, unwrapped
 from centroidal.kernels.compiler import inline, kernel
-from centroidal.kernels.lanes import at, lane, load, lowest_bit, mask_bits, put, reinterpret
+from centroidal.kernels.lanes import (
+    HALF_LANES,
+    Vector,
+    at,
+    convert,
+    count_bits,
+    gather,
+    lane,
+    load,
+    lowest_bit,
+    mask_bits,
+    minimum,
+    put,
+    reinterpret,
+    select,
+    splat,
+    store,
+)
 
 PLUS, COMMA, MINUS, POINT, LETTER_E = 43, 44, 45, 46, 101
-MAX_POWER = 270
+MAX_POWER, BLOCK = 270, 64
+_BYTES = 0x0101010101010101
 # What is counted in each column. A doubtful mark, as in 1,234, could also be grouping thousands.
 UNREAD, BLANK, PADDED, POINTS, DOUBTFUL_POINTS, COMMAS, DOUBTFUL_COMMAS, N_TALLIES = range(8)
 
@@ -43,24 +63,28 @@ def _scaled(digits: int, power: int, was_cut: bool, tens: F64) -> float:
 
 
 @inline
+def _eight_digits(word: Any) -> Any:
+    """Their value, by combining pairs and then fours within the word; of a vector too."""
+    word = (word * 2561 >> 8) & 0x00FF00FF00FF00FF
+    word = (word * 6553601 >> 16) & 0x0000FFFF0000FFFF
+    return (word * 42949672960001 >> 32) & 0xFFFFFFFF
+
+
+@inline
 def _digit_run(data: U8, position: int, stop: int, digits: int, tens: F64) -> tuple[int, int, int]:
     """Append a run of digits. Gives its end, the first 18 digits, and how many more there were."""
     while digits < 10**10:
         block = load(data, position, 16) - ZERO
         count = min(lowest_bit(mask_bits(block > 9) | 256), stop - position)
-        # Up to eight digits at once: pairs, then fours, are combined within one word.
         word = lane(reinterpret(block, np.int64), 0) << (32 - 4 * count) << (32 - 4 * count)
-        word = (word * 2561 >> 8) & 0x00FF00FF00FF00FF
-        word = (word * 6553601 >> 16) & 0x0000FFFF0000FFFF
-        word = (word * 42949672960001 >> 32) & 0xFFFFFFFF
-        digits = digits * np.int64(at(tens, 2 * (MAX_POWER + count))) + word
+        digits = digits * int(np.int64(at(tens, 2 * (MAX_POWER + count)))) + _eight_digits(word)
         position += count
         if count < 8:
             return position, digits, 0
     n_cut = 0
     while position < stop and ZERO <= at(data, position) <= ZERO + 9:
         if digits < 10**17:
-            digits = digits * 10 + np.int64(at(data, position)) - ZERO
+            digits = digits * 10 + (at(data, position) & 15)
         else:
             n_cut += 1
         position += 1
@@ -97,7 +121,7 @@ def _numeral(data: U8, position: int, stop: int, tens: F64) -> tuple[float, int]
             return np.inf, UNREAD
         exponent = 0
         for place in range(position, stop):
-            digit = np.int64(at(data, place)) - ZERO
+            digit = int(np.int64(at(data, place))) - ZERO
             if not 0 <= digit <= 9:
                 return np.inf, UNREAD
             exponent = exponent * 10 + digit
@@ -106,25 +130,92 @@ def _numeral(data: U8, position: int, stop: int, tens: F64) -> tuple[float, int]
     return (-value if sign == MINUS else value, tally) if value < np.inf else (np.inf, UNREAD)
 
 
+@inline
+def _short_numerals(words: Vector, lengths: Vector, tens: F64) -> tuple[Vector, Vector]:
+    """`_numeral` for a cell in each lane, from the eight bytes that end it. UNREAD if unsure."""
+    words ^= ZERO * _BYTES
+    is_short = (lengths > 0) & (lengths <= 8)
+    spare = select(is_short, lengths * -8 + 64, 0)
+    is_negative = (words >> spare) & 255 == MINUS ^ ZERO
+    spare = minimum(spare + select(is_negative, splat(8, HALF_LANES), 0), 56)
+    has_zero_first = (words >> spare) & 255 == 0
+    words = words >> spare << spare
+    # A one in each byte that is no digit; the only such byte may be the decimal mark.
+    mark = ((words + 0x76 * _BYTES) | words) >> 7 & _BYTES
+    is_point = words & mark * 255 == mark * (POINT ^ ZERO)
+    is_comma = words & mark * 255 == mark * (COMMA ^ ZERO)
+    n_decimals, n_bytes = mark * 0x0706050403020100 >> 56 & 7, 8 - (spare >> 3)
+    is_read = is_short & (mark & (mark - 1) == 0) & (is_point | is_comma)
+    is_read &= (mark == 0) | (n_bytes > 1)
+    words = select(mark == 0, words, words & mark * -256 | (words & (mark - 1)) << 8)
+    values = convert(convert(_eight_digits(words), np.int32), np.float64)
+    values /= gather(tens, convert((n_decimals + MAX_POWER) * 2, np.int32))
+    could_group = (n_decimals == 3) & (n_bytes > 4) & (n_bytes < 8)
+    none = splat(-1, HALF_LANES)
+    tally = select(is_point, none + (1 + POINTS), COMMAS)
+    tally = select(could_group, select(has_zero_first, tally, tally + 1), tally)
+    tally = select(mark == 0, select(has_zero_first & (n_bytes > 1), PADDED, none), tally)
+    return select(is_negative, values * -1.0, values), select(is_read, tally, UNREAD)
+
+
+@inline
+def _read_short(
+    cells: Cells, block: int, column: int, tens: F64, scratch: I64x2, values: F64x2, place: int
+) -> int:
+    """Reads a block's short cells, and leaves their tallies in `scratch`. Bits mark the others."""
+    for row in range(BLOCK):
+        start, stop = bounds(cells, block + row, column)
+        start, stop, _ = unwrapped(cells.data, start, stop)
+        store(scratch, row, reinterpret(load(cells.data, max(stop - 8, 0), 8), np.int64))
+        put(scratch, BLOCK + row, stop - start if stop >= 8 else 0)
+    left = 0
+    for row in range(0, BLOCK, HALF_LANES):
+        lengths = load(scratch, BLOCK + row, HALF_LANES)
+        found, kinds = _short_numerals(load(scratch, row, HALF_LANES), lengths, tens)
+        store(values, place + row, found)
+        store(scratch, row, kinds)
+        left |= mask_bits(kinds == UNREAD) << row
+    return left
+
+
 @kernel
 def read_numerals(
-    cells: Cells, columns: I32, low: int, high: int, tens: F64, values: F64x2, tallies: I64x2
+    cells: Cells,
+    columns: I32,
+    low: int,
+    high: int,
+    tens: F64,
+    scratch: I64x2,
+    values: F64x2,
+    tallies: I64x2,
 ) -> None:
     """Fill rows `low` to `high` of `values` (columns, rows), taking either mark as the decimal.
 
     A blank cell gives NaN and any other spelling infinity. `tens` holds each power of ten from
-    -MAX_POWER on as two doubles.
+    -MAX_POWER on as two doubles. `scratch` is (2, BLOCK).
     """
-    n_rows = values.shape[1]
+    data, n_rows = cells.data, values.shape[1]
     # A few rows at a time, column by column: the text stays cached and branches repeat.
-    for block in range(low, high, 64):
+    for block in range(low, high, BLOCK):
+        count = min(BLOCK, high - block)
         for index in range(len(columns)):
-            for row in range(block, min(block + 64, high)):
-                start, stop = bounds(cells, row, at(columns, index))
-                start, stop, _ = unwrapped(cells.data, start, stop)
+            column, place = at(columns, index), index * n_rows + block
+            start, stop = bounds(cells, block, column)
+            left = -1 if count == BLOCK else (1 << count) - 1
+            if count == BLOCK and stop - start <= 12:
+                left = _read_short(cells, block, column, tens, scratch, values, place)
+                for kind in range(PADDED, N_TALLIES):
+                    for row in range(0, BLOCK, HALF_LANES):
+                        alike = mask_bits(load(scratch, row, HALF_LANES) == kind)
+                        tallies[index, kind] += count_bits(alike)
+            while left:
+                row = lowest_bit(left)
+                left &= left - 1
+                start, stop = bounds(cells, block + row, column)
+                start, stop, _ = unwrapped(data, start, stop)
                 value, tally = np.nan, BLANK
                 if start < stop:
-                    value, tally = _numeral(cells.data, start, stop, tens)
-                put(values, index * n_rows + row, value)
+                    value, tally = _numeral(data, start, stop, tens)
+                put(values, place + row, value)
                 if tally >= 0:
                     tallies[index, tally] += 1

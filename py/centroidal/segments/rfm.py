@@ -10,6 +10,7 @@ from centroidal.options import Option
 from centroidal.tables.blanks import is_blank
 from centroidal.tables.columns import Column, name_words
 from centroidal.tables.reading import Spelling
+from centroidal.tables.roles import names_a_date
 from centroidal.tables.table import Table
 from centroidal.work import Progress, Work
 
@@ -53,18 +54,22 @@ _NAMES = {
 }
 
 
+def _could_be(part: str, column: Column) -> bool:
+    is_date = column.role == "date" or (column.role == "constant" and names_a_date(column.name))
+    if part == "date" or is_date:
+        return part == "date" and is_date and column.unit != "time"
+    return part in ("customer", "invoice") or column.role in ("number", "constant")
+
+
 def guess_parts(table: Table) -> dict[str, str | None]:
     """The column that each part most likely is, by its name and its role."""
     found: dict[str, str | None] = {}
     for part, patterns in _NAMES.items():
-        roles = {"date": ("date",), "customer": (), "invoice": ()}.get(part, ("number", "constant"))
         fitting = [
             column
             for column in table.columns
-            if column.name not in found.values()
-            and column.unit != "time"
-            and column.n_missing < table.n_rows
-            if column.role in roles or (column.role != "date" and not roles)
+            if column.name not in found.values() and column.n_missing < table.n_rows
+            if _could_be(part, column)
         ]
         matches = (
             c.name

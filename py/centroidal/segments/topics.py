@@ -124,7 +124,7 @@ def _top_terms(
         totals = np.bincount(own_rows.columns, own_rows.values, rows.n_columns)
         used = np.flatnonzero(totals)
         own = totals[used] / max(len(members), 1)
-        others = (overall - totals)[used] / max(n_worded - len(members), 1)
+        others = (overall - totals)[used] / max(int(n_worded) - len(members), 1)
         scores = (own - others) * own / (own + others) * vocabulary.rarities[used]
         best = used[np.argsort(-scores, kind="stable")[: 4 * N_TOP_TERMS]]
         terms = [vocabulary.terms[term] for term in best]

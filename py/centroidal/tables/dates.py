@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -103,7 +103,8 @@ def civil_days(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarr
 
 def _clock_days(runs: list[tuple[np.ndarray, int]], clock: re.Match[str] | None) -> np.ndarray:
     count = len(re.findall("0+", clock["clock"])) if clock else len(runs)
-    hour, minute, second, fraction = [*(run for run, _ in runs[:count]), 0, 0][:4]
+    parts: list[Any] = [*(run for run, _ in runs[:count]), 0, 0]
+    hour, minute, second, fraction = parts[:4]
     is_valid = (hour <= 24) & (minute < 60) & (second <= 60)
     if clock and clock["half"]:
         hour = hour % 12 + 12 * (clock["half"] == "p")

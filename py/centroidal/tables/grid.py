@@ -46,7 +46,9 @@ class Shape:
         digits = whole[self.places].view(np.uint8).reshape(-1, size).T
         runs = []
         for run in re.finditer(b"0+", self.raw):
-            value = np.zeros(len(self.rows), np.int32 if len(run[0]) < 10 else np.float64)
+            value: np.ndarray = np.zeros(
+                len(self.rows), np.int32 if len(run[0]) < 10 else np.float64
+            )
             for offset in range(*run.span()):
                 value *= 10
                 value += digits[offset]

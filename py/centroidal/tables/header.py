@@ -74,7 +74,7 @@ class Top:
 
     def _measures(self, index: int) -> tuple[Row, Row]:
         """A row's words and its values, in the columns that hold numbers and dates."""
-        row, words, values = self.rows[index], [], []
+        row, words, values = self.rows[index], Row(), Row()
         for column, units in self.units.items():
             if column < len(row) and not is_blank(row[column]):
                 unit = _unit(row[column])

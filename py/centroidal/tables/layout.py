@@ -136,7 +136,7 @@ def _holds_sums(row: Row, body: Grid, top: Top) -> bool:
         and math.isclose((above / len(above)).sum(), own[-1] / len(above), rel_tol=1e-6)
         for own in values
     ]
-    return sum(is_sum) >= max(min(len(top.units), 2), 1)
+    return sum(map(bool, is_sum)) >= max(min(len(top.units), 2), 1)
 
 
 def _is_remark(row: Row, length: int, top: Top) -> bool:

@@ -98,7 +98,8 @@ def read_plain(grid: Grid, positions: list[int]) -> Work[tuple[np.ndarray, np.nd
 
     def read(span: tuple[int, int]) -> np.ndarray:
         tallies = np.zeros(total.shape, np.int64)
-        counted.read_numerals(grid.cells, columns, *span, tens, values, tallies)
+        scratch = np.empty((2, counted.BLOCK), np.int64)
+        counted.read_numerals(grid.cells, columns, *span, tens, scratch, values, tallies)
         return tallies
 
     threads = thread_count() if values.size > 100_000 else 1
@@ -163,6 +164,8 @@ class Numerals:
         # Letters after a few numbers, as in 85123A, are no unit.
         if not is_symbol(unit) and 2 * count <= np.count_nonzero(~np.isnan(self.values)):
             unit = ""
+        if not self.forms:
+            return unit
         is_bare = np.isfinite(self.values)
         for rows, shape, form in self.forms:
             mark = decimal if is_strict or decimal in form.decimals else next(iter(form.decimals))

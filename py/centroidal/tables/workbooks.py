@@ -25,7 +25,7 @@ def read_workbook(name: str, raw: memoryview, chosen: str | None) -> Work[Source
     yield Progress("Opening the workbook")
     try:
         stream = io.BytesIO(raw)
-        if raw[:2] == b"PK":
+        if bytes(raw[:2]) == b"PK":
             size = sum(member.file_size for member in zipfile.ZipFile(stream).infolist())
             check_limit(name, size, MAX_UNPACKED_BYTES, "bytes when unpacked", _REMEDY)
             stream.seek(0)

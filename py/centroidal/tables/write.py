@@ -142,7 +142,7 @@ def _write_text(
         stream.write(codecs.BOM_UTF8 if has_mark else b"")
         header = grid_of([[_protected(name)] for name in names])
         write(header, header, len(names), 0)
-        write_aside(layout and layout.units)
+        write_aside(layout.units if layout else None)
     step = _BLOCK_CELLS // len(names) + 1
     for start in range(0, table.n_rows, step):
         rows = slice(start, min(start + step, table.n_rows))
@@ -157,7 +157,7 @@ def _write_text(
             len(extra),
         )
         yield Progress("Writing rows", start / table.n_rows)
-    write_aside(layout and layout.footer)
+    write_aside(layout.footer if layout else None)
 
 
 def _protected(text: str) -> str:

@@ -176,7 +176,7 @@ def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: Binar
         with package.open("xl/worksheets/sheet1.xml", "w", force_zip64=is_huge) as sheet:
             sheet.write(_opening(names, n_rows).encode())
             sheet.write(_rows([[_text_cell(name, f' s="{_BOLD}"')] for name in names]))
-            sheet.write(aside(layout and layout.units))
+            sheet.write(aside(layout.units if layout else None))
             step = _BLOCK_CELLS // len(names) + 1
             for start in range(0, table.n_rows, step):
                 rows = slice(start, start + step)
@@ -189,7 +189,7 @@ def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: Binar
                     ]
                 sheet.write(_rows(cells))
                 yield Progress("Writing the workbook", start / table.n_rows)
-            sheet.write(aside(layout and layout.footer))
+            sheet.write(aside(layout.footer if layout else None))
             sheet.write(b"</sheetData></worksheet>")
 
 

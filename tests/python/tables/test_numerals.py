@@ -1,4 +1,5 @@
 import math
+import random
 from decimal import Decimal, localcontext
 
 import numpy as np
@@ -8,7 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from centroidal.errors import InputError
+from centroidal.tables.grid import split_text
+from centroidal.tables.numerals import read_plain
 from centroidal.tables.reading import Spelling
+from centroidal.work import finish
 
 NAN = math.nan
 
@@ -23,6 +27,23 @@ NAN = math.nan
 def test_numerals_round_as_float_does(column, cells):
     found = column(cells, decimal=["point"], roles=["x=number"], missing=["none"])
     assert found.values.tolist() == list(map(float, cells))
+
+
+def test_short_cells_read_alike_in_vectors_and_one_by_one():
+    draw = random.Random(0)
+    cells = [
+        "".join(draw.choices("0001234599.,-+e/: é", k=draw.randint(0, 9))) for _ in range(12_800)
+    ]
+    grid = split_text("".join(f"x;{cell}\n" for cell in cells).encode(), ord(";"))
+    values, tallies = finish(read_plain(grid, [1]))
+    pieces = [
+        finish(read_plain(grid.take(slice(row, row + 50)), [1])) for row in range(0, len(cells), 50)
+    ]
+    assert values.tobytes() == np.hstack([piece[0] for piece in pieces]).tobytes()
+    assert_array_equal(tallies, sum(piece[1] for piece in pieces))
+    assert tallies.all()
+    for cell, value in zip(cells, values[0], strict=True):
+        assert not np.isfinite(value) or value == float(cell.replace(",", "."))
 
 
 def test_every_magnitude_and_the_halfway_cases_round_as_float_does(column):
