@@ -31,7 +31,7 @@ def fit_bisecting(
 ) -> Work[Clustering]:
     """Yields a `SplitStep` for each split. In the end, every row goes to its nearest centre."""
     k = settings.n_clusters
-    splitter = Splitter(points, weights, settings, k)
+    splitter = Splitter(points, weights, settings, k, k)
     state = splitter.whole()
     members = [np.arange(len(splitter.points), dtype=np.int32)]
     while len(members) < k and state.inertias.any():

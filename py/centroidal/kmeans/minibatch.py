@@ -30,6 +30,8 @@ from centroidal.work import Progress, Work, reporting
 
 # The share of a full fit's refinement that the start gets, on a sample.
 _START_EFFORT = 0.05
+# A smaller fall in the smoothed inertia is the batches' noise.
+_LEAST_GAIN = 5e-4
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,9 @@ def _batches(
 
     centers, memory, total = start, np.zeros(k), distinct.weights.sum()
     smoothing = min(1.0, max(2 * size / (n + 1), 0.02))
-    patience = math.inf if settings.max_no_improvement is None else settings.max_no_improvement
+    # A whole pass without gain is proof enough.
+    waiting = settings.max_no_improvement
+    patience = math.inf if waiting is None else max(1, min(waiting, n // size + 1))
     smoothed, least, number, waited = 0.0, math.inf, 0, 0
     while True:
         number += 1
@@ -124,9 +128,11 @@ def _batches(
         # Early rows went to centres that have since moved on, so they fade.
         moved, memory = _blended(centers, memory * ((number - 1) / number), means)
         smoothed += (inertia - smoothed) * max(smoothing, 1 / number)
-        waited, least = (0, smoothed) if smoothed < least else (waited + 1, least)
+        waited, least = (
+            (0, smoothed) if smoothed < least * (1 - _LEAST_GAIN) else (waited + 1, least)
+        )
         stop: Stop | None = None
-        if waited >= max(patience, 1):
+        if waited >= patience:
             stop = "settled"
         elif np.square(moved - centers).sum() <= least_shift:
             stop = "tolerance"

@@ -19,8 +19,6 @@ from centroidal.rows.nearest import nearest, squared_to_own
 from centroidal.seeding.starts import pick_start
 from centroidal.work import Progress, Work, reporting
 
-_SAMPLE_ROWS = 512
-
 
 @dataclass(frozen=True)
 class SplitStep(Step):
@@ -76,7 +74,9 @@ class Splitter:
     Their order depends only on their values, so plain sums over them are repeatable.
     """
 
-    def __init__(self, points: Any, weights: Any, settings: Settings, fewest: int) -> None:
+    def __init__(
+        self, points: Any, weights: Any, settings: Settings, fewest: int, most: int
+    ) -> None:
         if not isinstance(settings.init, str):
             raise InputError("init is an array, but each split draws its own start. Name a rule.")
         points = as_points(points)
@@ -91,6 +91,8 @@ class Splitter:
         totals = distinct.weights[self._has_weight]
         self.weights = None if (totals == 1).all() else totals
         self._settings, self._rng = settings, np.random.default_rng(settings.random_state)
+        # The more groups a cluster may hold, the more rows it takes to cut between them.
+        self._sample_rows = min(256 + 4 * most, 1024)
         self._n_iter = self._n_distances = self._n_skipped = self._reported = 0
 
     def whole(self) -> Partition:
@@ -105,13 +107,15 @@ class Splitter:
         """The best of `n_init` runs of 2-means on one cluster: on a sample, if it is large."""
         weights = None if self.weights is None else self.weights[members]
         drawn, shares = members, weights
-        if len(members) > 2 * _SAMPLE_ROWS:
+        if len(members) > 2 * self._sample_rows:
             # Half the draws follow weight and half follow cost, so no small, far group is missed.
             costs, given = (
                 state.costs[members],
                 np.ones(len(members)) if weights is None else weights,
             )
-            chances = np.minimum((given / given.sum() + costs / costs.sum()) * _SAMPLE_ROWS / 2, 1)
+            chances = np.minimum(
+                (given / given.sum() + costs / costs.sum()) * self._sample_rows / 2, 1
+            )
             totals = np.cumsum(chances)
             kept = np.searchsorted(totals, np.arange(self._rng.random(), totals[-1], 1.0), "right")
             drawn, shares = members[kept], given[kept] / chances[kept]

@@ -61,7 +61,7 @@ def fit_xmeans(
 ) -> Work[Clustering]:
     """Yields a `SplitStep` for each stage and, if watched, the Lloyd steps that follow it."""
     fewest = settings.min_clusters
-    splitter = Splitter(points, weights, settings, fewest)
+    splitter = Splitter(points, weights, settings, fewest, settings.max_clusters)
     n = len(splitter.points)
     is_repeated = len(points) >= _REPEATS_OF_A_GROUP * n
     if n <= fewest or (is_repeated and n <= settings.max_clusters):

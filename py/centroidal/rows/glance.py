@@ -9,7 +9,7 @@ from centroidal.threads import run_parallel, split_range, thread_count
 
 # With few columns and more centres, boxes pay even for one pass.
 _MOST_UNBOXED = 64
-_WORTH_A_THREAD = 1 << 23  # in multiplications
+_WORTH_A_THREAD = 1 << 24  # in multiplications
 
 
 def nearest_at_a_glance(
@@ -37,7 +37,7 @@ def nearest_at_a_glance(
         scratch = Scratch(tiles[:LANES].reshape(-1), tiles[LANES:-padded], tiles[-padded:])
         return glance(points[slice(*span)], sieve, scratch, labels[slice(*span)])
 
-    parts = 1 if n * (k + 16) * (d + 8) < _WORTH_A_THREAD else 4 * thread_count(n_threads)
+    parts = min(4 * thread_count(n_threads), 1 + n * (k + 16) * (d + 8) // _WORTH_A_THREAD)
     if fill_filter(sieve) and all(run_parallel(label, split_range(n, n, parts), n_threads)):
         return labels
     return nearest(points, centers, n_threads)
