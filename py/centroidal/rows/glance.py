@@ -16,7 +16,7 @@ def nearest_at_a_glance(
     points: np.ndarray, centers: np.ndarray, n_threads: int | None = None
 ) -> np.ndarray:
     """The labels of `nearest`, in one pass and no extra memory where the values suit float32."""
-    (n, d), k = points.shape, len(centers)
+    (n, d), k, centers = points.shape, len(centers), np.ascontiguousarray(centers, np.float64)
     if d <= 3 and k > _MOST_UNBOXED:
         return nearest(points, centers, n_threads)
     padded = -(-k // CENTERS) * CENTERS
