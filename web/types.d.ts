@@ -46,6 +46,8 @@ export interface FitResult {
   centers: Float64Array;
   inertia: number;
   n_iter: number;
+  /** "cpu", or "gpu" and its name. */
+  device: string;
   n_clusters: number;
   stop: "settled" | "tolerance" | "max_iter";
   warnings: string[];

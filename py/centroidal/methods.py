@@ -69,7 +69,7 @@ OPTIONS = (
     Option("algorithm", "choice", "auto", "How the work is done.", choices=_ALGORITHMS),
     Option("refine", "flag", "auto", "Search for a better optimum.", choices=("auto",)),
     Option("metric", "choice", "euclidean", "How distance is measured.", choices=_METRICS),
-    Option("device", "choice", "cpu", "Where k-means runs.", choices=("cpu", "gpu", "auto")),
+    Option("device", "choice", "auto", "Where k-means runs.", choices=("cpu", "gpu", "auto")),
     Option("n_threads", "integer", None, "Cores to use; all unless given.", low=1, label="Threads"),
     Option("random_state", "integer", 0, "The seed of all draws.", low=0, label="Seed"),
     Option("batch_size", "integer", 1024, "Mini-batch: rows in a batch.", low=1),

@@ -3,6 +3,7 @@
 Each backend is imported only when it is chosen, because start-up time counts.
 """
 
+import math
 import os
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
+from centroidal.kernels.target import IN_PYODIDE
 from centroidal.kmeans.fit import MakeSweep, fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
@@ -17,6 +19,8 @@ from centroidal.kmeans.sweeps import memory_sweep
 from centroidal.work import Work
 
 DEVICES = ("cpu", "gpu", "auto")
+# Products in one pass. Opening a GPU takes about as long as a few such passes.
+_WORTH_A_GPU = 1 << (31 if IN_PYODIDE else 34)
 
 
 def is_dask(rows: Any) -> bool:
@@ -68,11 +72,15 @@ def in_memory(rows: Any, purpose: str) -> Work[Any]:
     )
 
 
-def _sweep_maker(device: str) -> MakeSweep:
+def _sweep_maker() -> MakeSweep:
     """For rows in memory."""
-    if device == "gpu":
-        raise InputError("No GPU was found. Use device 'cpu'.")
     return memory_sweep
+
+
+def _suits_a_gpu(rows: Any, n_clusters: int) -> bool:
+    """In few columns, the processor prunes nearly every distance."""
+    shape = getattr(rows, "shape", ())
+    return len(shape) == 2 and shape[1] >= 8 and math.prod(shape) * n_clusters >= _WORTH_A_GPU
 
 
 def run_kmeans(
@@ -82,7 +90,12 @@ def run_kmeans(
         raise InputError(f"device is {device!r}. Give one of {', '.join(DEVICES)}.")
     rows = yield from located(rows)
     if not (is_dask(rows) or is_streamed(rows) or is_sparse(rows)):
-        return (yield from fit_kmeans(rows, weights, settings, watch, _sweep_maker(device)))
+        if device == "gpu" or (device == "auto" and _suits_a_gpu(rows, settings.n_clusters)):
+            from centroidal.backends.gpu.fit import fit_on_gpu
+
+            required = device == "gpu"
+            return (yield from fit_on_gpu(rows, weights, settings, watch, _sweep_maker(), required))
+        return (yield from fit_kmeans(rows, weights, settings, watch, _sweep_maker()))
     if device == "gpu":
         raise InputError(
             "The GPU takes dense rows in memory. Load them into an array, or use device 'cpu'."

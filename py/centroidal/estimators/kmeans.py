@@ -74,6 +74,7 @@ class MeansClusterer(Clusterer):
         self.cluster_centers_, self.labels_ = result.centers, result.labels
         self.inertia_, self.n_iter_ = result.inertia, result.n_iter
         self.n_distances_, self.n_skipped_ = result.n_distances, result.n_skipped
+        self.device_ = result.device
         self._n_features_out, self.n_features_in_ = result.centers.shape
 
 
@@ -112,6 +113,8 @@ class KMeans(MeansClusterer):
     inertia_ : float
         The weighted sum of squared distances, or of one minus the cosine.
     n_iter_ : int
+    device_ : str
+        "cpu", or "gpu" and its name.
     n_distances_, n_skipped_ : int
         Distances from rows to centres that were computed, and that bounds ruled out.
     n_features_in_, feature_names_in_

@@ -36,3 +36,4 @@ class Clustering:
     n_distances: int = 0
     n_skipped: int = 0
     warnings: tuple[str, ...] = ()
+    device: str = "cpu"  # or "gpu (its name)", if that made the passes over all rows

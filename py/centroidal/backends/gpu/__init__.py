@@ -1,0 +1,1 @@
+"""Lloyd's passes on a GPU: one set of WGSL shaders, through WebGPU or `wgpu`."""
