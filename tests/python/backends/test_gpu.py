@@ -61,7 +61,8 @@ def test_centres_too_many_for_a_buffer(gpu):
 
 
 @pytest.mark.parametrize(
-    ("is_software", "seconds", "used"), [(True, np.inf, False), (False, np.inf, True), (False, 0, False)]
+    ("is_software", "seconds", "used"),
+    [(True, np.inf, False), (False, np.inf, True), (False, 0, False)],
 )
 def test_auto_takes_only_a_real_gpu_that_is_faster(gpu, monkeypatch, is_software, seconds, used):
     monkeypatch.setattr(choice, "_WORTH_A_GPU", 0)

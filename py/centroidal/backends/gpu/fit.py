@@ -57,7 +57,10 @@ class GpuSweep:
     def _hand_over(self, failure: DeviceError | None) -> Work[LabelledSweep]:
         """Repeating the last assignment gives the processor the labels that the GPU had."""
         self._device.close()
-        self.failure, self.successor = None if failure is None else str(failure), self._make_successor()
+        self.failure, self.successor = (
+            None if failure is None else str(failure),
+            self._make_successor(),
+        )
         if self._centers is not None:
             yield from self.successor.assign(self._centers)
         return self.successor
@@ -106,7 +109,9 @@ class GpuSweep:
             weights = None if self._weights is None else self._weights[span]
             return measure_block(self._points[span], weights, labels[span], centers, n_farthest)
 
-        return functools.reduce(operator.add, (yield from self._spans.run(measure, self._spans.slices)))
+        return functools.reduce(
+            operator.add, (yield from self._spans.run(measure, self._spans.slices))
+        )
 
 
 def open_device() -> Work[Device]:

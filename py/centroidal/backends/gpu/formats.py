@@ -38,7 +38,9 @@ def _limbs(extent: Extent, digits: int) -> _Limbs:
 class Formats:
     """Plain float32 rows go up as they are. Others go twice: rounded to filter, and exact to sum."""
 
-    def __init__(self, points: np.ndarray, weights: np.ndarray | None, k: int, extent: Extent) -> None:
+    def __init__(
+        self, points: np.ndarray, weights: np.ndarray | None, k: int, extent: Extent
+    ) -> None:
         self.k, self.d = k, points.shape[1]
         self._is_double = weights is not None or points.dtype == np.float64
         self.is_plain = not self._is_double and 1e-9 < extent.greatest < 1e30
@@ -71,7 +73,9 @@ class Formats:
         return np.array(shape, np.int32)
 
     def rows(self, points: np.ndarray) -> np.ndarray:
-        return points if self.is_plain else ((points - self._origin) * self._scale).astype(np.float32)
+        return (
+            points if self.is_plain else ((points - self._origin) * self._scale).astype(np.float32)
+        )
 
     def terms(self, points: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
         return points if weights is None else np.column_stack([points * weights[:, None], weights])

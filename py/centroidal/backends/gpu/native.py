@@ -62,7 +62,9 @@ class NativeDevice:
         with _failures():
             if shader not in self._pipelines:
                 stage = {"module": device.create_shader_module(code=shader_source(shader))}
-                self._pipelines[shader] = device.create_compute_pipeline(layout="auto", compute=stage)
+                self._pipelines[shader] = device.create_compute_pipeline(
+                    layout="auto", compute=stage
+                )
             pipeline, encoder = self._pipelines[shader], device.create_command_encoder()
             entries = [{"binding": i, "resource": {"buffer": b}} for i, b in enumerate(buffers)]
             layout, work = pipeline.get_bind_group_layout(0), encoder.begin_compute_pass()

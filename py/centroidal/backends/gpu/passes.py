@@ -126,7 +126,9 @@ class Passes:
     def _slot(self, index: int) -> _Slot:
         """With the rows of chunk `index`. If not all fit, the last two slots take turns."""
         settled = len(self._slots) - _IN_HAND
-        slot = self._slots[index if index < len(self._slots) else settled + (index - settled) % _IN_HAND]
+        slot = self._slots[
+            index if index < len(self._slots) else settled + (index - settled) % _IN_HAND
+        ]
         if slot.holds != index:
             span, formats, slot.holds = self._chunks[index].span, self._formats, index
             self._device.write(slot.rows, formats.rows(self._points[span]))
@@ -138,7 +140,13 @@ class Passes:
     def _start(self, index: int) -> None:
         chunk, doubts = self._chunks[index], self._doubts[index % _IN_HAND]
         self._device.write(doubts, np.zeros(1, np.uint32))
-        inputs = chunk.assign_shape, self._slot(index).rows, self._origin, self._panels, self._lengths
+        inputs = (
+            chunk.assign_shape,
+            self._slot(index).rows,
+            self._origin,
+            self._panels,
+            self._lengths,
+        )
         self._device.run("assign", [*inputs, self._found[index % _IN_HAND], doubts], chunk.n_groups)
 
     def _read_doubts(self, index: int) -> Work[np.ndarray]:
