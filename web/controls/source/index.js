@@ -163,7 +163,7 @@ function pasteBox(onText) {
     wrap: "off",
     spellcheck: "false",
     "aria-label": "Cells, with their header row",
-    placeholder: "Paste cells from a spreadsheet, with their header row",
+    placeholder: "Paste cells, with their header",
   });
   /** @param {boolean} isOpen */
   const toggle = (isOpen) => {
