@@ -121,7 +121,7 @@ class _Run:
         if method == "mini-batch":
             return (yield from self._mini_batch(start, snippet.Code(written)))
         sweep = partial(memory_sweep, trace=method != "lloyd")
-        fit = fit_kmeans(self._points, None, plain_settings(start, method), True, sweep)
+        fit = fit_kmeans(self._points, None, plain_settings(start, method), make_sweep=sweep)
         result, steps = yield from collect_steps(fit)
         self.story.rounds(steps)
         named = {"max_iter": MOST_ROUNDS, "tol": 0, "algorithm": method}

@@ -79,11 +79,10 @@ def test_an_escape_goes_on_from_the_stuck_run(center):
 
 
 def test_the_least_inertia_need_not_be_the_true_groups():
-    values = PRESETS["unequal"].values
-    sample, run = Experiment(**values).sample, watch(**values, escape=True)
-    groups = [sample.points[sample.truth == group] for group in range(5)]
-    assert run.inertia < sum(len(group) * group.var(axis=0).sum() for group in groups)
-    assert run.misassigned > 0.3
+    values = PRESETS["outliers"].values | {"run": 7}
+    right, lowest = (watch(**values, escape=escape) for escape in (False, True))
+    assert lowest.inertia < right.inertia
+    assert right.misassigned == 0 < 0.3 < lowest.misassigned
 
 
 def test_a_centre_without_points_is_refilled_and_says_so():
