@@ -8,8 +8,8 @@ import numpy as np
 
 from centroidal.options import check_options
 from centroidal.segments import plan
+from centroidal.segments.exporting.model_file import model_json, read_model
 from centroidal.segments.model import predict
-from centroidal.segments.model_file import model_json, read_model
 from centroidal.segments.recipes import follow_recipe
 from centroidal.tables.read import read_table
 from centroidal.work import finish

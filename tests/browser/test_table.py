@@ -88,7 +88,7 @@ def test_journey_segment_one_file_and_score_the_next(
     assert moved != 4
     card = page.locator(".segment-card").nth(moved)
     assert card.evaluate("card => card.style.getPropertyValue('--segment')") == colour
-    page.get_by_role("button", name="Recommend k").click()
+    page.get_by_role("button", name="Recommend").click()
     settled(page)
     assert names(page)[4] == "<b>Loyal</b>"
     assert accessibility_faults(page) == []

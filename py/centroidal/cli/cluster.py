@@ -10,8 +10,8 @@ from centroidal.cli.terminal import Outcome
 from centroidal.errors import InputError
 from centroidal.options import Option, check_options
 from centroidal.segments import plan
-from centroidal.segments.continuity import predecessors
-from centroidal.segments.exports import export
+from centroidal.segments.explaining.continuity import predecessors
+from centroidal.segments.exporting.exports import export
 from centroidal.segments.large_tables import read_or_sample
 from centroidal.segments.model import predict
 from centroidal.segments.recipes import follow_recipe
@@ -90,7 +90,7 @@ def run(arguments: Namespace) -> Work[Outcome]:
 
 
 def _named_after(segmentation: Segmentation, table: Table, path: Path) -> Work[Segmentation]:
-    from centroidal.segments.model_file import read_model
+    from centroidal.segments.exporting.model_file import read_model
 
     before, after = (yield from predict(read_model(path), table)), segmentation.labelling
     if len(before.labels) != len(after.labels):

@@ -7,10 +7,10 @@ from pathlib import Path
 from centroidal.cli.flags import add_flags, flag_values
 from centroidal.cli.segments import output_format, segment_lines
 from centroidal.cli.terminal import Outcome
+from centroidal.segments.exporting.model_file import read_model
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.model import predict
-from centroidal.segments.model_file import read_model
 from centroidal.tables.output import atomic_output, check_output
 from centroidal.tables.read import read_table
 from centroidal.tables.reading import READING_OPTIONS, Reading

@@ -6,8 +6,8 @@ from typing import Any, BinaryIO, cast
 
 import numpy as np
 
-from centroidal.segments.encoding import NOISE, NOTES, Encoded
-from centroidal.segments.selection import ADDED_COLUMNS
+from centroidal.segments.preparing.encoding import NOISE, NOTES, Encoded
+from centroidal.segments.preparing.selection import ADDED_COLUMNS
 from centroidal.tables.table import Table
 from centroidal.tables.write import Coded, Format, write_table
 from centroidal.work import Work

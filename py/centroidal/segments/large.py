@@ -12,12 +12,12 @@ from centroidal.backends.files import RowFile, identity_of, spool
 from centroidal.backends.label_files import LabelWriter, count_labels
 from centroidal.errors import InputError
 from centroidal.kmeans.results import Clustering
-from centroidal.segments.encoding import NOTES, encode, find_columns, is_as_stored
-from centroidal.segments.features import values_of
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large_tables import Sample, is_streamable, table_chunks
 from centroidal.segments.model import CenterModel, Model, predict
-from centroidal.segments.preparing import Prepared
+from centroidal.segments.preparing.encoding import NOTES, encode, find_columns, is_as_stored
+from centroidal.segments.preparing.features import values_of
+from centroidal.segments.preparing.learning import Prepared
 from centroidal.tables.reading import Reading
 from centroidal.tables.table import Table
 from centroidal.wording import counted

@@ -8,10 +8,13 @@ import numpy as np
 
 from centroidal.labelling import assign
 from centroidal.segments import rfm, topics
-from centroidal.segments.encoding import WORDLESS, Preparation, encode, find_columns
 from centroidal.segments.labelling import Labelling
+from centroidal.segments.preparing.encoding import WORDLESS, Preparation, encode, find_columns
 from centroidal.tables.table import Table
-from centroidal.work import Work
+from centroidal.threads import split_range
+from centroidal.work import Progress, Work
+
+_PRODUCTS_AT_ONCE = 1 << 29
 
 Metric = Literal["euclidean", "cosine", "manhattan", "haversine"]
 
@@ -36,6 +39,18 @@ class TopicModel:
 Model = CenterModel | TopicModel
 
 
+def assign_rows(
+    points: np.ndarray, centers: np.ndarray, metric: str
+) -> Work[tuple[np.ndarray, np.ndarray]]:
+    """Each row's nearest centre and the distance to it, in steps that can be cancelled."""
+    labels, distances = np.empty(len(points), np.int32), np.empty(len(points))
+    longest = max(_PRODUCTS_AT_ONCE // (centers.shape[1] * (len(centers) + 64)), 4096)
+    for start, stop in split_range(len(points), longest) if len(points) else ():
+        labels[start:stop], distances[start:stop] = assign(points[start:stop], centers, metric)
+        yield Progress("Labelling the rows", stop / len(points))
+    return labels, distances
+
+
 def predict(model: Model, table: Table) -> Work[Labelling]:
     if isinstance(model, TopicModel):
         labels, distances = yield from topics.score(model.topics, table)
@@ -48,7 +63,5 @@ def predict(model: Model, table: Table) -> Work[Labelling]:
     columns = find_columns(features, table)
     encoded = yield from encode(model.preparation, table, columns)
     warnings = (*warnings, *table.warnings_on(columns))
-    labels, distances = np.zeros(0, np.int32), np.zeros(0)
-    if len(encoded.rows):
-        labels, distances = assign(encoded.points, model.centers, model.metric)
+    labels, distances = yield from assign_rows(encoded.points, model.centers, model.metric)
     return Labelling.of(table, encoded, labels, distances, model.names, warnings)

@@ -9,17 +9,17 @@ import numpy as np
 from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.segments import plan, rfm, topics
-from centroidal.segments.choosing import FITTED_ROWS, choose_k
-from centroidal.segments.encoding import WORDLESS, Encoded
+from centroidal.segments.choosing.sweep import FITTED_ROWS, choose_k
+from centroidal.segments.explaining.naming import customer_names, suggest_names
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large_tables import Sample
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel, TopicModel
-from centroidal.segments.naming import suggest_names
+from centroidal.segments.preparing.encoding import WORDLESS, Encoded
+from centroidal.segments.preparing.selection import objection
 from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.segments.segmenting import cluster_means, segment
-from centroidal.segments.selection import objection
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.wording import counted
@@ -91,7 +91,8 @@ def _customers(
     found = yield from segment(customers, values, watch, memory)
     labelling = replace(found.labelling, warnings=(*notes, *found.labelling.warnings))
     model = replace(found.model, rfm=options) if isinstance(found.model, CenterModel) else None
-    return replace(found, labelling=labelling, model=model)
+    names = dict(enumerate(customer_names(found.profiles, len(found.centers))))
+    return replace(found, labelling=labelling, model=model).named(names)
 
 
 def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Segmentation]:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.segments.encoding import Encoded
+from centroidal.segments.choosing.verdict import Choice
+from centroidal.segments.explaining.profiles import Profile
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.model import Model
-from centroidal.segments.preparing import Prepared
-from centroidal.segments.profiles import Profile
-from centroidal.segments.verdict import Choice
+from centroidal.segments.preparing.encoding import Encoded
+from centroidal.segments.preparing.learning import Prepared
 
 
 @dataclass(frozen=True)

@@ -10,25 +10,25 @@ from centroidal import methods
 from centroidal.errors import InputError
 from centroidal.kmeans.results import Step
 from centroidal.kmeans.sphere import unit_rows
-from centroidal.labelling import assign
 from centroidal.medoids.problem import Move
 from centroidal.playback import collect_steps
 from centroidal.rows.nearest import squared_to_own
 from centroidal.rows.sums import exact_sum
 from centroidal.segments import large
-from centroidal.segments.choosing import FITTED_ROWS, choose_k
-from centroidal.segments.features import CategoryFeature
+from centroidal.segments.choosing.sweep import FITTED_ROWS, choose_k
+from centroidal.segments.choosing.verdict import Choice
+from centroidal.segments.explaining.naming import find_traits, suggest_names
+from centroidal.segments.explaining.profiles import find_profiles
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large_tables import Sample
 from centroidal.segments.memory import Memory
-from centroidal.segments.model import CenterModel
-from centroidal.segments.naming import find_traits, suggest_names
+from centroidal.segments.model import CenterModel, assign_rows
 from centroidal.segments.plan import COMPARISONS, FINDING_THEIR_K, METHOD_OPTIONS, Plan
-from centroidal.segments.preparing import Prepared, prepare
-from centroidal.segments.profiles import find_profiles
+from centroidal.segments.preparing.features import CategoryFeature
+from centroidal.segments.preparing.learning import Prepared, prepare
 from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
-from centroidal.segments.verdict import Choice
+from centroidal.tables.columns import name_words
 from centroidal.tables.table import Table
 from centroidal.wording import counted
 from centroidal.work import Progress, Work
@@ -80,7 +80,7 @@ def segment(
         fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
         centers, inertia = fit.centers, fit.inertia
         # The saved model labels its training rows as they are labelled here, by construction.
-        labels, distances = assign(points, centers, metric)
+        labels, distances = yield from assign_rows(points, centers, metric)
         warnings += fit.warnings
 
     profiles = []
@@ -120,7 +120,9 @@ def _on_the_globe(plan: Plan) -> Plan:
             "The haversine metric needs just two columns, latitude and then longitude, in degrees. "
             "Name them, and use no scaling, logarithm, column weights or principal components."
         )
-    return replace(plan, scale="none")
+    first, second = plan.columns or ()
+    is_turned = any(word.startswith(("lon", "lng")) for word in name_words(first))
+    return replace(plan, scale="none", columns=(second, first) if is_turned else (first, second))
 
 
 def _method_values(values: Mapping[str, Any], k: int | None) -> dict[str, Any]:

@@ -8,22 +8,24 @@ from typing import Any, BinaryIO
 from centroidal import methods
 from centroidal.errors import InputError
 from centroidal.options import Option
-from centroidal.segments import exports, plan, rfm, topics
-from centroidal.segments.account import methods_paragraph
-from centroidal.segments.continuity import History
-from centroidal.segments.findings import find_out
+from centroidal.segments import plan, rfm, topics
+from centroidal.segments.explaining.account import methods_paragraph
+from centroidal.segments.explaining.continuity import History
+from centroidal.segments.explaining.findings import find_out
+from centroidal.segments.explaining.picture import draw
+from centroidal.segments.exporting import exports
+from centroidal.segments.exporting.model_file import read_model
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import predict
-from centroidal.segments.model_file import read_model
-from centroidal.segments.picture import draw
+from centroidal.segments.preparing.selection import default_forming, objection
 from centroidal.segments.recipes import follow_recipe, may_be_transactions, usual_recipe
 from centroidal.segments.segmentation import Segmentation
-from centroidal.segments.selection import default_forming, objection
 from centroidal.tables.read import read_table
 from centroidal.tables.reading import READING_OPTIONS, Reading
 from centroidal.tasks import State, task
+from centroidal.tasks.source import preview
 from centroidal.work import Work
 
 _PART_BYTES = 64 << 20
@@ -73,6 +75,7 @@ def survey(state: State) -> dict[str, Any]:
             }
             for column in table.columns
         ],
+        "is_array": table.array is not None,
         "recipe": usual_recipe(table),
         "recipes": ["rows", *["rfm"] * may_be_transactions(table), *["topics"] * has_texts],
         "guesses": guesses | {"text": topics.text_column(table).name if has_texts else None},
@@ -89,13 +92,11 @@ def segment(state: State, **values: Any) -> Work[dict[str, Any]]:
     segmentation = yield from follow_recipe(table, values, True, memory)
     picture, findings = (yield from draw(segmentation)), (yield from find_out(segmentation))
     marks = history.add(segmentation.labelling.labels, len(segmentation.centers))
+    known = set(table.warnings)  # the page's preview shows these
     state.update(memory=memory, history=history, segmentation=segmentation, marks=marks)
     return {
         **segmentation.summary(),
-        # The page's preview has already said how the file was read.
-        "warnings": [
-            text for text in segmentation.labelling.warnings if text not in table.warnings
-        ],
+        "warnings": [text for text in segmentation.labelling.warnings if text not in known],
         "own_names": [marks.names.get(j, "") for j in range(len(marks.colors))],
         "colors": marks.colors,
         "exports": exports.kinds_for(segmentation),
@@ -138,7 +139,9 @@ def score(file: Path, by_saved_model: bool, state: State, **reading: Any) -> Wor
     if is_labelled_in_chunks(model, file):
         labelling = yield from label_file(model, file, Reading.among(reading), None, "csv")
     else:
-        labelling = yield from predict(model, (yield from read_table(file, Reading.among(reading))))
+        table = yield from read_table(file, Reading.among(reading))
+        yield preview(table)  # first, so that another sheet can be chosen if this one is refused
+        labelling = yield from predict(model, table)
     state["scored"] = labelling
     return labelling.summary()
 

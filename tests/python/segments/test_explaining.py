@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from centroidal.segments.continuity import History
-from centroidal.segments.findings import find_out
-from centroidal.segments.naming import suggest_names
-from centroidal.segments.picture import draw
-from centroidal.segments.report import report_html
+from centroidal.segments.explaining.continuity import History
+from centroidal.segments.explaining.findings import find_out
+from centroidal.segments.explaining.naming import suggest_names
+from centroidal.segments.explaining.picture import draw
+from centroidal.segments.exporting.report import report_html
 from centroidal.work import finish
 from segmenting import customers, segmented, write_csv
 
@@ -60,7 +60,11 @@ def test_typical_rows_anomalies_and_silhouettes(example):
     frame, found = example
     findings, labels = finish(find_out(found)), found.labelling.labels
     worst = findings.anomalies[0]
-    assert (worst.line, worst.oddest, worst.cells[0]) == (19, "Score 3", frame["Customer ID"][17])
+    assert (worst.line, worst.oddest, worst.cells[0]) == (
+        19,
+        "Score 3: 140",
+        frame["Customer ID"][17],
+    )
     complete = frame.assign(distance=found.labelling.distances).dropna()
     nearest = complete.sort_values(["cluster", "distance"]).groupby("cluster").head(3)
     assert [row.line - 2 for row in findings.typical] == nearest.index.tolist()

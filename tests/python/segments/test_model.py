@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from centroidal.errors import InputError
+from centroidal.segments.exporting.model_file import model_json, read_model
+from centroidal.segments.exporting.sql import model_sql
 from centroidal.segments.model import predict
-from centroidal.segments.model_file import model_json, read_model
-from centroidal.segments.sql import model_sql
 from centroidal.tables.read import read_table
 from centroidal.work import finish
 from segmenting import customers, labels_in_sqlite, scored, segmented, write_csv

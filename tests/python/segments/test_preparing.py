@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from centroidal.errors import InputError
-from centroidal.segments.distribution import Distribution
+from centroidal.segments.preparing.distribution import Distribution
 from segmenting import customers, segmented, write_csv
 
 
@@ -103,6 +103,20 @@ def test_categories_neither_dominate_nor_vanish(segment):
     }
     found = segment(bells(1000, 2) | {"coin": coin} | alike, k=2)
     assert adjusted_rand_score(found.labelling.labels, coin) == 1
+
+
+def test_a_rare_flag_in_ones_and_zeros_gets_no_cluster_of_its_own(segment):
+    table = bells(1000, 2) | {"complained": (np.arange(1000) % 100 == 0).astype(int)}
+    assert segment(table, k=3).labelling.sizes.min() > 250
+    in_words = table | {"complained": np.where(table["complained"], "yes", "no")}
+    assert segment(table, k=3).inertia == pytest.approx(segment(in_words, k=3).inertia)
+    assert segment(table, k=3, scale="standard").labelling.sizes.min() == 10
+
+
+def test_places_are_clustered_across_the_date_line_in_either_order_of_columns(segment):
+    table = {"lon": [179.5, -179.5, 178.5, 10.5, 11.5], "lat": [5.5, 6.5, 4.5, 50.5, 51.5]}
+    found = segment(table, k=2, columns=["lon", "lat"], method="k-medoids", metric="haversine")
+    assert found.labelling.labels.tolist() == [0, 0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("n_levels", [2, 3, 15])

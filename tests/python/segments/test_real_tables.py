@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from centroidal.segments.sql import model_sql
+from centroidal.segments.exporting.sql import model_sql
 from segmenting import REAL_TABLES, labels_in_sqlite, scored, segmented
 
 

@@ -80,8 +80,8 @@ export function mount(root) {
   const body = el(
     "div",
     { class: "table-body" },
-    folded("Preview the columns, and change how they are read", source.preview),
-    el("div", { class: "workbench" }, el("div", null, stage), controls),
+    folded("Preview, and how the file is read", source.preview),
+    el("div", { class: "workbench" }, el("div", { class: "table-stage" }, stage), controls),
     results.element,
   );
   const lead =
@@ -143,8 +143,7 @@ export function mount(root) {
         ],
         ["Silhouette", findings.silhouettes?.score.toFixed(2) ?? "–"],
       ]),
-      choice &&
-        el("p", { class: "verdict", role: "status" }, `${verdictOf(choice)} See why below.`),
+      choice && el("p", { class: "verdict", role: "status" }, verdictOf(choice)),
       found.warnings.map((warning) => notice("warning", warning)),
     );
     const scene = {

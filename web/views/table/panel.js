@@ -1,6 +1,6 @@
 // The controls beside the stage. Any change starts a new run.
 import { el } from "../../controls/element.js";
-import { select } from "../../controls/fields.js";
+import { checkbox, select } from "../../controls/fields.js";
 import { button, columns, folded, stack } from "../../controls/parts.js";
 import { settingControl } from "../../controls/setting.js";
 import { linkedSettings } from "../../state/address.js";
@@ -12,7 +12,7 @@ import { createRecipeChoices } from "./recipe.js";
 const K_SETTINGS = ["k", "k_min", "k_max"];
 const PREPARING_SETTINGS = ["scale", "blanks", "pca"];
 const SCALINGS = {
-  auto: "Standard (none for arrays)",
+  auto: "Automatic",
   standard: "Standard",
   minmax: "Min-max",
   robust: "Robust",
@@ -31,7 +31,7 @@ export function createPanel(onChange) {
     label: "Segments (k)",
     placeholder: "Recommended",
   });
-  const recommend = button("Recommend k", () => settings.set({ k: null }));
+  const recommend = button("Recommend", () => settings.set({ k: null }));
   const kRow = el("div", { class: "k-row" }, kField, recommend);
   const range = folded(
     "Range of k",
@@ -54,10 +54,16 @@ export function createPanel(onChange) {
     perColumn,
   );
   const methods = folded("Method", method.elements);
+  const embeddings = checkbox({
+    label: "These are embeddings: compare directions (cosine)",
+    value: false,
+    onChange: (isOn) => settings.set({ metric: isOn ? "cosine" : null }),
+  });
   const isTopics = () => recipe.current() === "topics";
 
   function arrange() {
     kRow.hidden = range.hidden = !(isTopics() || method.needsK());
+    embeddings.set(method.values().metric === "cosine");
     recommend.disabled = settings.values.k === null;
     preparing.hidden = methods.hidden = isTopics();
     picks.element.hidden = perColumn.hidden = recipe.current() !== "rows";
@@ -73,7 +79,7 @@ export function createPanel(onChange) {
 
   return {
     settings,
-    main: [recipe.element, kRow, picks.element],
+    main: [recipe.element, kRow, embeddings.element, picks.element],
     rare: [preparing, methods, range],
 
     /**
@@ -83,6 +89,7 @@ export function createPanel(onChange) {
     offer(survey, firstRecipe) {
       recipe.offer({ ...survey, recipe: firstRecipe ?? survey.recipe });
       picks.offer(survey.columns);
+      embeddings.element.hidden = !survey.is_array;
       method.offer(survey.methods);
       arrange();
     },

@@ -3,6 +3,7 @@ import type { Recording } from "../../charts/recording.js";
 
 export interface Survey {
   columns: { name: string; role: string; objection: string; forms: boolean }[];
+  is_array: boolean;
   /** The recipe that "auto" stands for, and those that the table is fit for. */
   recipe: string;
   recipes: string[];

@@ -4,7 +4,8 @@ import { clusterColor } from "../../charts/colors.js";
 import { el, fill } from "../../controls/element.js";
 import { fileDrop } from "../../controls/files.js";
 import { createJob } from "../../controls/job.js";
-import { columns, notice, row } from "../../controls/parts.js";
+import { columns, folded, notice, row } from "../../controls/parts.js";
+import { readingFields } from "../../controls/source/reading.js";
 import { dataTable } from "../../controls/table.js";
 import { counted, MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
 import { saveButtons } from "./saving.js";
@@ -20,6 +21,11 @@ export function createScoring(session) {
   let savedName = "";
   /** @type {File | undefined} */
   let file;
+  /** @type {import("../../controls/source/types.js").Reading} */
+  let reading = {};
+  const readingPlace = el("div");
+  const readingFold = folded("How that file is read", readingPlace);
+  readingFold.hidden = true;
   const save = saveButtons({
     session,
     job,
@@ -36,13 +42,13 @@ export function createScoring(session) {
     }),
     fileDrop({
       label: "Drop a saved model",
-      hint: "Optional",
+      hint: "A .json file from this page or the command",
       accept: ".json",
       name: "model",
       onFile: openModel,
     }),
   );
-  const element = section("Score another file", basis, drops, job.element, outcome);
+  const element = section("Score another file", basis, drops, readingFold, job.element, outcome);
   describe();
 
   function describe() {
@@ -56,8 +62,21 @@ export function createScoring(session) {
   /** @param {File} next */
   function take(next) {
     if (isModel(next)) return openModel(next);
-    file = next;
+    [file, reading] = [next, {}];
+    showReading(null);
     return score();
+  }
+
+  /** @param {import("../../controls/source/types.js").Preview | null} table */
+  function showReading(table) {
+    readingFold.hidden = Boolean(table?.is_array);
+    fill(
+      readingPlace,
+      readingFields(table, reading, (next) => {
+        reading = next;
+        score();
+      }),
+    );
   }
 
   /** @param {File} model */
@@ -75,9 +94,11 @@ export function createScoring(session) {
     if (!savedName && !onScreen)
       return fill(outcome, notice("note", `Now drop a model to score ${name} with.`));
     fill(outcome);
-    const options = { file, by_saved_model: Boolean(savedName) };
+    const options = { file, by_saved_model: Boolean(savedName), ...reading };
     /** @type {import("./result.js").Labelling | undefined} */
-    const scored = await job.run((how) => session.call("table.score", options, how));
+    const scored = await job.run((how) =>
+      session.call("table.score", options, { ...how, onStep: showReading }),
+    );
     if (!scored) return;
     const legend = {
       names: scored.names,

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.metrics.silhouette import silhouette
-from centroidal.segments.choosing import SCORED_ROWS
-from centroidal.segments.encoding import Encoder
+from centroidal.segments.choosing.sweep import SCORED_ROWS
+from centroidal.segments.preparing.encoding import Encoder
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
 
@@ -22,7 +22,7 @@ class Example:
     cluster: int
     distance: float
     cells: list[str]  # under `Findings.headings`
-    oddest: str = ""  # the column in which it is farthest from its centre
+    oddest: str = ""  # the column in which it is farthest from its centre, and its value there
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,13 @@ def _oddest_columns(segmentation: Segmentation, rows: np.ndarray) -> list[str]:
         centers = components.mean + centers @ components.axes.T
     gaps = Encoder(preparation, prepared.selection.forming).coordinates(rows) - centers
     by_column = np.add.reduceat(gaps * gaps, [span.start for span in preparation.spans], axis=1)
-    return [segmentation.columns[place] for place in by_column.argmax(axis=1)]
+    table, oddest = segmentation.labelling.table, by_column.argmax(axis=1).tolist()
+    return [
+        f"{column.name}: {_cut(table.texts(column, [row])[0]) or 'blank'}"
+        for row, column in zip(
+            rows, map(prepared.selection.forming.__getitem__, oddest), strict=True
+        )
+    ]
 
 
 def _silhouettes(segmentation: Segmentation) -> Work[Silhouettes | None]:

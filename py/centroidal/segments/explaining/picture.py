@@ -1,14 +1,15 @@
 """Where a segmentation's rows are drawn: in their own plane, or on two principal components."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.playback import Recording
-from centroidal.segments.features import CategoryFeature, Feature
+from centroidal.segments.explaining.replay import Projection, replay
 from centroidal.segments.pca import principal_components
-from centroidal.segments.replay import Projection, replay
+from centroidal.segments.preparing.features import CategoryFeature, Feature
 from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
@@ -81,15 +82,16 @@ def _plane(
     components = yield from principal_components(settle(points), None, 2)
     first, second = components.shares
     note = (
-        f"A projection: these two principal components show {first + second:.0%} of the variance, "
+        f"A projection: these two principal components show {math.floor(100 * (first + second))}% "
+        "of the variance, "
         "so clusters that overlap here may lie apart."
     )
     if prepared is None:
         note = "A projection of the texts' words, in which clusters that overlap may lie apart."
     return (
         lambda places: components.project(settle(np.ascontiguousarray(places))),
-        f"Principal component 1 ({first:.0%})",
-        f"Principal component 2 ({second:.0%})",
+        f"Component 1 ({first:.0%})",
+        f"Component 2 ({second:.0%})",
         note,
     )
 

@@ -1,9 +1,9 @@
 """The methods paragraph: what was done to the table, in enough detail to do it again."""
 
-from centroidal.segments.features import CategoryFeature, NumberFeature
 from centroidal.segments.model import CenterModel
 from centroidal.segments.plan import COMPARISONS, OPTIONS
-from centroidal.segments.preparing import Prepared
+from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
+from centroidal.segments.preparing.learning import Prepared
 from centroidal.segments.segmentation import Segmentation
 from centroidal.wording import counted, listed
 
@@ -41,7 +41,7 @@ def methods_paragraph(segmentation: Segmentation) -> str:
     if segmentation.prepared is None:
         sentences.append("The texts became TF-IDF vectors, and were clustered by cosine k-means.")
     else:
-        sentences += _preparing(segmentation.prepared)
+        sentences += _preparing(segmentation.prepared, values["scale"] == "auto")
         method = COMPARISONS.get(values["method"], values["method"])
         sentences.append(
             f"The method was {method} with the {segmentation.metric} metric, and "
@@ -62,13 +62,15 @@ def methods_paragraph(segmentation: Segmentation) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _preparing(prepared: Prepared) -> list[str]:
+def _preparing(prepared: Prepared, is_automatic: bool) -> list[str]:
     features, components = prepared.preparation.features, prepared.preparation.components
     sentences = []
     if logged := prepared.preparation.logged:
         sentences.append(f"A logarithm was taken of {listed(logged, _MOST_NAMED)}.")
     if any(isinstance(feature, NumberFeature) for feature in features):
         sentences.append(_SCALING[prepared.scale])
+    if is_automatic and prepared.scale == "standard":
+        sentences.append("Any column of just two numbers counted as a category.")
     if categories := [
         feature.column for feature in features if isinstance(feature, CategoryFeature)
     ]:

@@ -7,9 +7,15 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
-from centroidal.segments.encoding import find_columns
-from centroidal.segments.features import BLANK, CategoryFeature, NumberFeature, blanks_of, codes_of
 from centroidal.segments.model import CenterModel, Model
+from centroidal.segments.preparing.encoding import find_columns
+from centroidal.segments.preparing.features import (
+    BLANK,
+    CategoryFeature,
+    NumberFeature,
+    blanks_of,
+    codes_of,
+)
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 

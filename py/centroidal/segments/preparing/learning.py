@@ -7,9 +7,11 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.rows.distinct import distinct_rows
-from centroidal.segments.distribution import Distribution
-from centroidal.segments.encoding import Encoded, Preparation, encode
-from centroidal.segments.features import (
+from centroidal.segments.pca import principal_components
+from centroidal.segments.plan import Plan
+from centroidal.segments.preparing.distribution import Distribution
+from centroidal.segments.preparing.encoding import Encoded, Preparation, encode
+from centroidal.segments.preparing.features import (
     BLANK,
     CategoryFeature,
     Feature,
@@ -19,9 +21,12 @@ from centroidal.segments.features import (
     signed_log,
     values_of,
 )
-from centroidal.segments.pca import principal_components
-from centroidal.segments.plan import Plan
-from centroidal.segments.selection import Selection, select_columns
+from centroidal.segments.preparing.selection import (
+    Selection,
+    column_weights,
+    logged_columns,
+    select_columns,
+)
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.wording import counted, listed
@@ -109,8 +114,8 @@ def _among(column: Column, rows: np.ndarray) -> Column:
 def _features(
     table: Table, columns: list[Column], plan: Plan, scale: str, weights: np.ndarray | None
 ) -> Work[tuple[Feature, ...]]:
-    emphasis = _column_weights(table, columns, plan)
-    logged = _logged(table, columns, plan, scale)
+    emphasis = column_weights(table, columns, plan)
+    logged = logged_columns(table, columns, plan, scale)
     features: dict[str, Feature] = {}
     variances = []
     is_plain = scale == "none" and all(column.role != "category" for column in columns)
@@ -121,7 +126,7 @@ def _features(
         if is_plain and table.array is not None and not log and not column.n_missing:
             feature = NumberFeature(column.name)
         else:
-            feature, variance = _number(column, weights, scale, log)
+            feature, variance = _number(column, weights, scale, log, plan.scale == "auto")
             variances.append(variance)
         factor = math.sqrt(emphasis.get(column.name, 1.0))
         features[column.name] = replace(
@@ -140,9 +145,9 @@ def _features(
 
 
 def _number(
-    column: Column, weights: np.ndarray | None, scale: str, log: bool | None
+    column: Column, weights: np.ndarray | None, scale: str, log: bool | None, finds_flags: bool
 ) -> tuple[NumberFeature, float]:
-    """The feature, and the variance of its coordinate."""
+    """The feature, and the variance of its coordinate unless it is a flag."""
     spread = Distribution.of(values_of(column), weights)
     if not len(spread.values):
         raise _nothing_in(column)
@@ -159,9 +164,15 @@ def _number(
         else:
             unit = None
 
+    # A yes or no that is written as 1 and 0 is spaced as the words would be.
+    is_flag = finds_flags and spread.n_distinct == 2
     offset, size = 0.0, 1.0
     if scale == "standard":
         offset, size = spread.mean, spread.deviation
+        if is_flag:
+            gap = float(spread.values[-1]) - float(spread.values[0])
+            impurity = 2 * (size / gap) * (size / gap)
+            size = gap * math.sqrt(max(impurity, _LEAST_IMPURITY) / (2 * _CATEGORY_VARIANCE))
     elif scale == "minmax":
         offset, size = float(spread.values[0]), float(spread.values[-1]) - float(spread.values[0])
     elif scale == "robust":
@@ -179,7 +190,7 @@ def _number(
         column.sentinel,
         column.spelling,
     )
-    return feature, (spread.deviation / size) * (spread.deviation / size)
+    return feature, 0.0 if is_flag else (spread.deviation / size) * (spread.deviation / size)
 
 
 def _is_skewed(spread: Distribution) -> bool:
@@ -189,7 +200,7 @@ def _is_skewed(spread: Distribution) -> bool:
         low >= 0
         and high - middle > 2 * (middle - low)
         and spread.skewness > 1.5
-        and np.count_nonzero(np.diff(spread.values)) > 10
+        and spread.n_distinct > 11
     )
 
 
@@ -214,45 +225,3 @@ def _category(column: Column, weights: np.ndarray | None, variance: float) -> Ca
 
 def _nothing_in(column: Column) -> InputError:
     return InputError(f"{column.name} has no values to cluster on. Leave that column out.")
-
-
-def _forming(table: Table, columns: list[Column], name: str, purpose: str) -> Column:
-    name = table.column(name).name
-    for column in columns:
-        if column.name == name:
-            return column
-    raise InputError(
-        f"{name} is given {purpose}, but does not form the clusters. Add it to the columns."
-    )
-
-
-def _logged(table: Table, columns: list[Column], plan: Plan, scale: str) -> set[str] | None:
-    """The columns to log, or None to log those that are skewed."""
-    if plan.log is None:
-        return set() if scale == "none" else None
-    if [name.lower() for name in plan.log] == ["none"] and not table.find("none"):
-        return set()
-    columns = [_forming(table, columns, name, "a logarithm") for name in plan.log]
-    for column in columns:
-        if column.role != "number":
-            raise InputError(
-                f"{column.name} is a {column.role}, and only numbers have a logarithm."
-            )
-    return {column.name for column in columns}
-
-
-def _column_weights(table: Table, columns: list[Column], plan: Plan) -> dict[str, float]:
-    found = {}
-    for item in plan.column_weights:
-        name, _, text = item.rpartition("=")
-        try:
-            weight = float(text)
-        except ValueError:
-            weight = math.nan
-        if not name or not 1e-6 <= weight <= 1e6:
-            raise InputError(
-                f"The column weight {item!r} is not COLUMN=WEIGHT with a weight from 0.000001 to "
-                "1000000. Write it like Income=2; to give a column no weight, leave it out."
-            )
-        found[_forming(table, columns, name.strip(), "a weight").name] = weight
-    return found

@@ -1,12 +1,13 @@
-"""Which columns form the segments, and which only describe them."""
+"""Which columns form the segments, how much each counts, and which only describe them."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.segments.features import values_of
 from centroidal.segments.plan import Plan
+from centroidal.segments.preparing.features import values_of
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.wording import listed
@@ -106,3 +107,45 @@ def _weight_column(table: Table, name: str) -> Column:
     if not (values > 0).any():
         raise InputError(f"{column.name} holds no number above zero. Weigh rows by another column.")
     return column
+
+
+def _forming(table: Table, columns: list[Column], name: str, purpose: str) -> Column:
+    name = table.column(name).name
+    for column in columns:
+        if column.name == name:
+            return column
+    raise InputError(
+        f"{name} is given {purpose}, but does not form the clusters. Add it to the columns."
+    )
+
+
+def logged_columns(table: Table, columns: list[Column], plan: Plan, scale: str) -> set[str] | None:
+    """The columns to log, or None to log those that are skewed."""
+    if plan.log is None:
+        return set() if scale == "none" else None
+    if [name.lower() for name in plan.log] == ["none"] and not table.find("none"):
+        return set()
+    columns = [_forming(table, columns, name, "a logarithm") for name in plan.log]
+    for column in columns:
+        if column.role != "number":
+            raise InputError(
+                f"{column.name} is a {column.role}, and only numbers have a logarithm."
+            )
+    return {column.name for column in columns}
+
+
+def column_weights(table: Table, columns: list[Column], plan: Plan) -> dict[str, float]:
+    found = {}
+    for item in plan.column_weights:
+        name, _, text = item.rpartition("=")
+        try:
+            weight = float(text)
+        except ValueError:
+            weight = math.nan
+        if not name or not 1e-6 <= weight <= 1e6:
+            raise InputError(
+                f"The column weight {item!r} is not COLUMN=WEIGHT with a weight from 0.000001 to "
+                "1000000. Write it like Income=2; to give a column no weight, leave it out."
+            )
+        found[_forming(table, columns, name.strip(), "a weight").name] = weight
+    return found

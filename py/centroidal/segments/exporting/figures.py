@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from centroidal.reports import svg, svg_text
-from centroidal.segments.findings import Silhouettes
-from centroidal.segments.picture import Picture
+from centroidal.segments.explaining.findings import Silhouettes
+from centroidal.segments.explaining.picture import Picture
 
 
 def scatter(picture: Picture, colors: Sequence[str]) -> str:

@@ -26,15 +26,15 @@ def export(
 ) -> Work[None]:
     """Each writer is imported only when it is wanted, because start-up time counts."""
     if kind == "model":
-        from centroidal.segments.model_file import model_json
+        from centroidal.segments.exporting.model_file import model_json
 
         stream.write(model_json(segmentation.require_model()))
     elif kind == "sql":
-        from centroidal.segments.sql import model_sql
+        from centroidal.segments.exporting.sql import model_sql
 
         stream.write(model_sql(segmentation.require_model(), segmentation.labelling.table).encode())
     elif kind == "report":
-        from centroidal.segments.report import report_html
+        from centroidal.segments.exporting.report import report_html
 
         stream.write((yield from report_html(segmentation, colors)).encode())
     else:

@@ -12,8 +12,8 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.messages import plain
-from centroidal.segments.features import CategoryFeature, NumberFeature
 from centroidal.segments.model import CenterModel, Model, TopicModel
+from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
 
 FORMAT, VERSION = "centroidal-model", 1
 _LARGEST_FILE = 1 << 30

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.segments.features import (
+from centroidal.segments.pca import Components
+from centroidal.segments.preparing.features import (
     BLANK,
     CategoryFeature,
     Feature,
@@ -15,7 +16,6 @@ from centroidal.segments.features import (
     codes_of,
     values_of,
 )
-from centroidal.segments.pca import Components
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.threads import split_range

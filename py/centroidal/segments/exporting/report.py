@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from centroidal.reports import cluster_color, page, table, tag
-from centroidal.segments import figures
-from centroidal.segments.account import methods_paragraph
-from centroidal.segments.findings import Example, Findings, find_out
-from centroidal.segments.picture import draw
+from centroidal.segments.choosing.verdict import Choice
+from centroidal.segments.explaining.account import methods_paragraph
+from centroidal.segments.explaining.findings import Example, Findings, find_out
+from centroidal.segments.explaining.picture import draw
+from centroidal.segments.exporting import figures
 from centroidal.segments.segmentation import Segmentation
-from centroidal.segments.verdict import Choice
 from centroidal.wording import counted
 from centroidal.work import Work
 

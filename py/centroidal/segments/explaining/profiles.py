@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.segments.features import NumberFeature, codes_of, signed_log, values_of
-from centroidal.segments.preparing import Prepared
+from centroidal.segments.preparing.features import NumberFeature, codes_of, signed_log, values_of
+from centroidal.segments.preparing.learning import Prepared
 from centroidal.tables.columns import Column
 from centroidal.work import Progress, Work
 
@@ -88,19 +88,24 @@ def _means(
     values = np.where(known, values, 0.0)
     sizes, sums = members.totals(known.astype(np.float64)), members.totals(values)
     means, overall = sums / sizes, sums.sum() / sizes.sum()
+    is_flag = not column.unit and bool(((values == 0) | (values == 1)).all())
+    shown = _percentages([overall, *means]) if is_flag else [*map(column.spell, [overall, *means])]
+
     # Differences are judged on the scale that formed the segments.
+    compared = np.append(means, overall)
     if log_unit is not None:
-        values = signed_log(values, log_unit)
+        values, compared = (
+            signed_log(values, log_unit),
+            signed_log(np.nan_to_num(compared), log_unit),
+        )
         sums = members.totals(values)
-    residuals = (values - sums.sum() / sizes.sum()) * known
-    deviation = np.sqrt(members.totals(residuals * residuals).sum() / sizes.sum())
-    effects = (sums / sizes - sums.sum() / sizes.sum()) / deviation
+    middle = sums.sum() / sizes.sum()
+    squares = members.totals(np.square((values - middle) * known)).sum()
+    effects = (compared[:-1] - compared[-1]) / np.sqrt(squares / sizes.sum()) * (sizes > 0)
     effects = np.nan_to_num(effects, nan=0.0, posinf=0.0, neginf=0.0)
-    separation = float(np.nan_to_num((sizes * effects * effects).sum() / sizes.sum()))
-    shown = [column.spell(mean) for mean in means.tolist()]
-    return separation, [
-        Measure(None, column.spell(overall), shown, means.tolist(), effects.tolist())
-    ]
+    between = np.nansum(sizes * np.square(sums / sizes - middle))
+    separation = float(between / squares) if 0 < squares < np.inf else 0.0
+    return separation, [Measure(None, shown[0], shown[1:], means.tolist(), effects.tolist())]
 
 
 def _shares(column: Column, members: _Members) -> tuple[float, list[Measure]]:

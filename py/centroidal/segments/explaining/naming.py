@@ -4,10 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from centroidal.segments.profiles import Measure, Profile
+from centroidal.segments.explaining.profiles import Measure, Profile
 
 _NOTABLE, _EXTREME = 0.3, 1.5  # deviations
 _MOST_TRAITS, _WORDS_IN_NAME = 4, 2
+_CUSTOMER_WORDS = {
+    "Recency": ("recent", "lapsed"),
+    "Frequency": ("occasional", "frequent"),
+    "Monetary": ("small spend", "large spend"),
+}
 _LONGEST_PART = 32
 _VAGUE_LEVELS = {
     "yes",
@@ -62,6 +67,17 @@ def _short(text: str) -> str:
     """Without a unit or a remark in brackets, and on one line."""
     words = " ".join((text.partition(" (")[0] or text).replace("_", " ").split())
     return words if len(words) <= _LONGEST_PART else words[: _LONGEST_PART - 1] + "…"
+
+
+def customer_names(profiles: Sequence[Profile], k: int) -> list[str]:
+    """For the RFM recipe, where "high Recency" would suggest the opposite of what it means."""
+    effects = {profile.column: profile.measures[0].effects for profile in profiles if profile.forms}
+    parts: list[list[str]] = [[] for _ in range(k)]
+    for column, (low, high) in _CUSTOMER_WORDS.items():
+        for words, effect in zip(parts, effects.get(column, ()), strict=False):
+            if abs(effect) >= _NOTABLE:
+                words.append("very " * (abs(effect) >= _EXTREME) + (high if effect > 0 else low))
+    return suggest_names(parts, len(_CUSTOMER_WORDS))
 
 
 def suggest_names(parts: Sequence[Sequence[str]], least: int = _WORDS_IN_NAME) -> list[str]:

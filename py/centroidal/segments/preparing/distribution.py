@@ -49,6 +49,10 @@ class Distribution:
             return 0.0
         return math.sqrt(self._average(self._residuals * self._residuals)) * self._unit
 
+    @cached_property
+    def n_distinct(self) -> int:
+        return int(np.count_nonzero(self.values[1:] != self.values[:-1])) + 1
+
     @property
     def skewness(self) -> float:
         scores = self._residuals / (self.deviation / self._unit or 1.0)

@@ -14,8 +14,8 @@ from centroidal.metrics.silhouette import silhouette
 from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_score
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.nearest import nearest
-from centroidal.segments.reference import Groupless, groupless_like
-from centroidal.segments.verdict import Choice, Trial, is_still_rising, recommend
+from centroidal.segments.choosing.reference import Groupless, groupless_like
+from centroidal.segments.choosing.verdict import Choice, Trial, is_still_rising, recommend
 from centroidal.work import Progress, Work, reporting
 
 FITTED_ROWS = 8_000

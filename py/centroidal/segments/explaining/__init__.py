@@ -1,0 +1,1 @@
+"""What the segments are like, in figures, words and pictures."""

@@ -1,0 +1,1 @@
+"""The files that a segmentation is taken away as."""
