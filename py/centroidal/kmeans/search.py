@@ -15,9 +15,8 @@ from centroidal.work import Progress, Work, reporting
 
 def refinement_budget(n: int, d: int, k: int) -> float:
     """Counted work: a few passes over large data, and a long search where that is still quick."""
-    one_pass = n * k * (d + 16)
-    thorough = min(20e6 + 2e6 * k + 90 * one_pass, 600e6)
-    return max(1.5 * one_pass, thorough * min(1.0, 10_000 / n) ** 2)
+    thorough = min(20e6 + 2e6 * k + 90 * n * k * (d + 16), 600e6)
+    return max(n * k * (26 + 0.6 * d), thorough * min(1.0, 10_000 / n) ** 2)
 
 
 def _descend(
@@ -32,10 +31,12 @@ def _descend(
     run = yield from lloyd(sweep, start, settings.max_iter, settings.tol, watch)
     if not budget or len(start) == 1 or not run.inertia or not run.weights.all():
         return run
+    labels = yield from sweep.read_labels()
     if not summary.is_whole:
         # Large data that settles at once has plain clusters, and a few swaps mend any fault.
         budget = budget * min(run.n_iter + 2, 16) // 16
-    labels = yield from sweep.read_labels()
+        # Longer than this, the search would only fit the summary's noise.
+        budget = min(budget, int(settings.effort * 1200 * len(labels) * (start.shape[1] + 16)))
     means = Tally.means(run.tally, run.centers).centers  # not those on the sphere
     centers = yield from refine(summary.points, summary.weights, labels, means, budget, rng, watch)
     centers = unit_rows(centers) if settings.metric == "cosine" else centers
