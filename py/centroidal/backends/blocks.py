@@ -13,7 +13,7 @@ from centroidal.work import Progress, Result, Work
 
 # Threads share this much of the file at a time, which is what bounds the memory of a pass.
 _BYTES_IN_USE = 64 << 20
-_BLOCK_ROWS = 1 << 17
+_BLOCK_ROWS = 1 << 18
 
 
 class Blocks:

@@ -33,6 +33,7 @@ from centroidal.kernels.lanes import (
     rolled,
     root,
     select,
+    smallest,
     splat,
     store,
     zip_high,
@@ -160,16 +161,20 @@ def _rank(
 
 
 @kernel
-def glance(points: Realx2, sieve: Filter, scratch: Scratch, labels: I32) -> bool:
-    """Fill `labels`. Returns False, and stops, at a row that is not finite or is too long."""
+def glance(points: Realx2, sieve: Filter, scratch: Scratch, labels: I32) -> float:
+    """Fill `labels`, and return a lower bound on how much further any row's runner-up is.
+
+    It stops, and returns -1, at a row that is not finite or is too long.
+    """
     (n, d), codes, pairs = points.shape, sieve.codes, sieve.codes.shape[1]
     # Each of two codes is off by half a unit in each column at most. The rest covers float32.
     error = int((1.01 * math.sqrt(d) + 0.1) * _LENGTH)
+    slacks, spare = splat(np.float32(math.inf), ROWS), (d + 64) * 2.0**-22
     for first in range(0, n, ROWS):
         _turn(points, first, sieve.origin, scratch)
         lengths = _encode(scratch.columns, d)
         if mask_bits(lengths < _LONGEST) != (1 << ROWS) - 1:
-            return False
+            return -1.0
         far, units = splat(np.float32(math.inf), ROWS), lengths * (-2 / _LENGTH)
         leaders = far, far, splat(np.int32(0), ROWS)
         for j in range(0, len(codes), CENTERS):
@@ -190,6 +195,11 @@ def glance(points: Realx2, sieve: Filter, scratch: Scratch, labels: I32) -> bool
         own = gather(sieve.steps, winners) * _LENGTH
         limits = best + lengths * own * (4.001 * error / _LENGTH**2)
         limits += own * own * 2.0**-18 + lengths * lengths * 2.0**-36
+        squares = lengths * lengths
+        lower = root(maximum(second + (squares * (1 - spare) - 2 * _SHORTEST**2), 0))
+        slacks = minimum(
+            slacks, lower * (1 - spare) - root(maximum(limits + squares * (1 + spare), 0))
+        )
         count = min(ROWS, n - first)
         if count == ROWS:
             store(labels, first, winners)
@@ -208,4 +218,4 @@ def glance(points: Realx2, sieve: Filter, scratch: Scratch, labels: I32) -> bool
                     if squared < least:
                         least = squared
                         put(labels, first + i, j)
-    return True
+    return max(0.0, smallest(slacks))

@@ -24,9 +24,10 @@ def small_limits(monkeypatch, tmp_path):
     monkeypatch.setattr("centroidal.backends.files.cache_folder", lambda: tmp_path / "cache")
 
 
-@pytest.fixture(params=["shelved", "lean"])
+@pytest.fixture(params=["shelved", "usual", "no disk"])
 def either_sweep(request, monkeypatch):
-    if request.param == "lean":
+    monkeypatch.setattr(file_sweeps, "_MOST_LEAN_CENTERS", 0 if request.param == "shelved" else 99)
+    if request.param == "no disk":
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
 
 
@@ -108,7 +109,6 @@ def test_the_sample_holds_a_small_far_cluster_and_ignores_the_thread_count(saved
 
 
 def test_settled_blocks_are_not_read_again(saved, monkeypatch):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
     rng = np.random.default_rng(0)
     points = np.vstack([rng.normal(1000, 1, (6300, 2)), rng.random((700, 2))])
     reads, read = [], RowFile.read

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from centroidal.rows.glance import nearest_at_a_glance
+from centroidal.rows.glance import labels_and_slack, nearest_at_a_glance
 
 
 def by_differences(points, centers):
@@ -28,6 +28,17 @@ def test_equals_direct_differences_on_grids_full_of_near_ties(
     centers = (rng.integers(0, 3, (k, d)) + offset + nudge * rng.normal(size=(k, d))) * unit
     centers[rng.integers(k)] += outlier * unit
     assert nearest_at_a_glance(points, centers).tolist() == by_differences(points, centers).tolist()
+
+
+@pytest.mark.parametrize("d", [1, 2, 9, 300])
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e9])
+def test_the_slack_is_a_close_lower_bound(d, unit):
+    rng = np.random.default_rng(d)
+    centers = (rng.normal(size=(5, d)) + np.arange(5)[:, None] * 10) * unit
+    points = centers[rng.integers(5, size=101)] + rng.normal(size=(101, d)) * unit / 2
+    distances = np.sort(np.linalg.norm(points[:, None] - centers, axis=2))
+    least = (distances[:, 1] - distances[:, 0]).min()
+    assert 0.8 * least < labels_and_slack(points, centers)[1] <= least
 
 
 @pytest.mark.parametrize("n_threads", [1, 2])
