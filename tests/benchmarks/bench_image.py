@@ -106,7 +106,7 @@ def growth(pictures):
     for pixels in pictures:
         ours, peer = race(pixels, 16, 2)
         extras = [
-            timed(lambda: reduce_colours(pixels, **mode), 2, 0.2).seconds  # noqa: B023
+            timed(lambda: reduce_colours(pixels, **mode), 2, 0.2).seconds
             for mode in ({"dither": True}, {"position_weight": 1})
         ]
         yield [

@@ -2,6 +2,7 @@
 import { assetBytes, assetSize } from "./assets.js";
 import { EngineError } from "./errors.js";
 import { unpack } from "./messages.js";
+import { Pool } from "./pool.js";
 
 /** @typedef {import("./engine.js").TaskEvent} TaskEvent */
 
@@ -26,6 +27,7 @@ export class Connection {
   #worker;
   /** @type {PromiseWithResolvers<void>} */
   #start = Promise.withResolvers();
+  #pool = new Pool(this, (onStop) => new Connection(() => {}, onStop));
   #onStop;
   #lastId = 0;
   #isReady = false;
@@ -72,11 +74,17 @@ export class Connection {
     this.#worker?.postMessage({ type: "release", session });
   }
 
+  /** @type {(message: object, transfer?: Transferable[]) => void} */
+  post(message, transfer = []) {
+    this.#worker?.postMessage(message, transfer);
+  }
+
   /** End the worker, and with it every call. */
   stop(error = new EngineError("crash", CRASHED)) {
     if (this.failure) return;
     this.failure = error;
     this.#worker?.terminate();
+    this.#pool.stop();
     this.#start.reject(error);
     for (const listener of this.#listeners.values()) listener(error);
     this.#onStop(error);
@@ -141,6 +149,8 @@ export class Connection {
       this.#cancelling.delete(data.id);
     } else if (data.type === "asset") {
       this.#supply(data.name);
+    } else if (data.type === "helper") {
+      this.#pool.receive(data);
     } else if (data.type === "ready") {
       this.#isReady = true;
       this.#start.resolve();

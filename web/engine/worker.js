@@ -1,6 +1,7 @@
 // The worker: it starts Python, and runs each call through `bridge.handle`, one event at a time.
 import { EngineError } from "./errors.js";
 import { fromHeap, toHeap } from "./heap.js";
+import { helperEnded, hireHelpers, serveAsHelper } from "./helpers.js";
 import { installPart, partsFor, startPython } from "./python.js";
 
 /** @typedef {ReturnType<typeof import("./messages.js").pack> & {id: number}} Call */
@@ -24,6 +25,9 @@ self.onmessage = ({ data }) => {
   else if (data.type === "cancel") cancel(data.id);
   else if (data.type === "release")
     started.then(({ bridge }) => bridge.release(data.session), stop);
+  else if (data.type === "serve")
+    started.then((python) => serveAsHelper(data.port, python)).catch(stop);
+  else if (data.type === "helper ended") helperEnded(data.id);
   else if (data.bytes) awaitedAssets.get(data.name)?.resolve(data.bytes);
   else awaitedAssets.get(data.name)?.reject(new EngineError("load", data.message));
 };
@@ -31,6 +35,7 @@ self.onmessage = ({ data }) => {
 async function start() {
   const pyodide = await startPython(load);
   Object.assign(self, { pyodide }); // for the developer console and the tests
+  Object.assign(self, { hireHelpers }); // for centroidal.backends.pool
   return { pyodide, bridge: pyodide.pyimport("centroidal.bridge") };
 }
 

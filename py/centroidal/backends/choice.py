@@ -5,6 +5,7 @@ Each backend is imported only when it is chosen, because start-up time counts.
 
 import math
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +75,11 @@ def in_memory(rows: Any, purpose: str) -> Work[Any]:
 
 def _sweep_maker() -> MakeSweep:
     """For rows in memory."""
-    return memory_sweep
+    if sys.platform != "emscripten":
+        return memory_sweep
+    from centroidal.backends.pool import pool_sweep
+
+    return pool_sweep
 
 
 def _suits_a_gpu(rows: Any, n_clusters: int) -> bool:
