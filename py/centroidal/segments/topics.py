@@ -15,6 +15,7 @@ from centroidal.options import Option
 from centroidal.rows.algebra import eigenpairs, multiply
 from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to, starts_of
 from centroidal.rows.sums import exact_sum
+from centroidal.segments.function_words import FUNCTION_WORDS
 from centroidal.segments.terms import Vocabulary, apply_terms, learn_terms
 from centroidal.tables.blanks import is_blank
 from centroidal.tables.columns import Column
@@ -126,8 +127,10 @@ def _top_terms(
         own = totals[used] / max(len(members), 1)
         others = (overall - totals)[used] / max(int(n_worded) - len(members), 1)
         scores = (own - others) * own / (own + others) * vocabulary.rarities[used]
-        best = used[np.argsort(-scores, kind="stable")[: 4 * N_TOP_TERMS]]
-        terms = [vocabulary.terms[term] for term in best]
+        n_telling = min(max(int(np.count_nonzero(scores > 0)), 1), 4 * N_TOP_TERMS)
+        best = used[np.argsort(-scores, kind="stable")[:n_telling]]
+        terms = [vocabulary.terms[term] for term in best.tolist()]
+        terms = [term for term in terms if term not in FUNCTION_WORDS] or terms
         # A single character says nothing beside a pair that holds it.
         found.append(
             [t for t in terms if len(t) > 1 or not any(t in u for u in terms if u != t)][

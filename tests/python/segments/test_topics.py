@@ -47,7 +47,7 @@ def table_of(tmp_path):
 
 
 def test_weights_agree_with_scikit_learn():
-    texts = ["Red fish, red FISH, blue", "blue sky and a fish", "the sky is red", "and the end"]
+    texts = ["Red fish, red FISH, blue", "blue sky near a fish", "dark sky turns red", "near dark end"]
     vocabulary, rows = finish(learn_terms(texts))
     theirs = TfidfVectorizer(min_df=2, sublinear_tf=True)
     np.testing.assert_allclose(rows.dense(), theirs.fit_transform(texts).toarray(), atol=1e-4)
@@ -86,6 +86,13 @@ def test_a_damaged_model_is_refused(table_of, damage):
     table = table_of(SCRIPTS["latin"][0])
     with pytest.raises(InputError, match="damaged"):
         finish(topics.score(finish(topics.find_topics(table, "text", 1)).model | damage, table))
+
+
+def test_function_words_neither_form_nor_name_topics(table_of):
+    openings = ["why is it that my", "can you please do the"]
+    texts = [f"{opening} {thing}" for thing in ("card lost", "fee refund") for opening in openings]
+    found = finish(topics.find_topics(table_of(texts), "text", 2))
+    assert sorted(found.terms) == [["card", "lost"], ["fee", "refund"]]
 
 
 def test_too_little_to_cluster(table_of):
