@@ -49,7 +49,8 @@ def element_styles() -> bytes:
 def service_worker(version: str, files: dict[str, bytes]) -> str:
     """It keeps `files` for offline use. Hosts may rewrite pages, so those carry no checksum."""
     checksums = {
-        path: "" if path.endswith(".html") else _integrity(content) for path, content in files.items()
+        path: "" if path.endswith(".html") else _integrity(content)
+        for path, content in files.items()
     }
     release = json.dumps({"version": version, "checksums": checksums})
     return bundle(WEB / "offline/service-worker.js", f"--define:RELEASE={release}")[".js"]

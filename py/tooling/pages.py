@@ -29,7 +29,9 @@ def hosted_pages(script: str, styles: str, version: str) -> dict[str, bytes]:
         app: script.encode(),
         "index.html": _page("app/index.html", head),
         frame: frame_script,
-        "embed.html": _page("embed/frame.html", f'{stamp}<script type="module" src="{frame}"></script>'),
+        "embed.html": _page(
+            "embed/frame.html", f'{stamp}<script type="module" src="{frame}"></script>'
+        ),
         "example.html": _page("embed/example.html", stamp),
         "app.webmanifest": json.dumps(_MANIFEST).encode(),
         "icon.svg": _ICON.read_bytes(),

@@ -1,15 +1,19 @@
 """`centroidal.js`: fitting, cancelling, optional parts, and outliving its worker."""
 
+import re
+
 import numpy as np
 import pytest
 
 import centroidal
+from centroidal.tasks import find_task
 from parity import blobs
 from tooling.driver import Runtime, TaskError
+from tooling.paths import ROOT, WEB
 
 POINTS = blobs(3000, 5, 6, spread=4)
 # Tasks that do what no real one should, for want of which some failures could not be provoked.
-PROBES = '''
+PROBES = """
 import sys
 from centroidal.options import Option
 from centroidal.tasks import fit as module, task
@@ -29,14 +33,18 @@ def stuck():
     while True:
         pass
 
-@task()
-def greedy():
+@task(Option("dtype", "text"))
+def greedy(dtype):
     import numpy
-    return len([numpy.empty(2**30, "u1") for _ in range(5)])
+    return len([numpy.empty(2**30, dtype) for _ in range(5)])
 
 @task(Option("array", "array"), Option("file", "file"))
 def echo(array, file):
-    return {"array": array, "address": array.ctypes.data, "file": file.read_bytes()}
+    from pyodide.ffi import to_js
+    copy, text = to_js(array), "ab" * 2**20
+    copy.assign(array * 2)
+    doubled = bytes(copy.to_py())
+    return [min(array.ctypes.data, id(text)), array, file.read_bytes(), doubled, text]
 
 @task()
 def optional():
@@ -44,7 +52,7 @@ def optional():
     return highs_js.solve("Maximize\\n obj: x\\nSubject To\\n c: x <= 2\\nEnd").ObjectiveValue
 
 vars(module).update(endless=endless, stuck=stuck, greedy=greedy, echo=echo, optional=optional)
-'''
+"""
 CANCELLED = """async (task) => {
     const stop = new AbortController();
     const how = { signal: stop.signal, onStatus: () => stop.abort() };
@@ -155,13 +163,12 @@ def test_a_session_outlives_its_worker(own_runtime, watch, tmp_path, ending):
     assert own_runtime.python(kept) == "second.csv"
 
 
-def test_running_out_of_memory_is_explained_and_the_memory_returned(own_runtime):
+@pytest.mark.parametrize("dtype", ["uint8", "float64"], ids=["all together", "one array"])
+def test_running_out_of_memory_is_explained_and_the_memory_returned(own_runtime, dtype):
     with pytest.raises(TaskError, match="more memory than a browser tab can give"):
-        own_runtime.call("fit.greedy")
+        own_runtime.call("fit.greedy", {"dtype": dtype})
     assert np.array_equal(labels_in(own_runtime), native_labels())
     assert own_runtime.page.workers[-1].evaluate("pyodide._module.HEAPU8.length") < 2**29
-    too_large = "centroidal.fit(new Uint8Array(2 ** 31 - 2 ** 22), { n_features: 1 })"
-    assert own_runtime.page.evaluate(f"{too_large}.catch((error) => error.kind)") == "memory"
 
 
 def test_arrays_above_the_2_gib_line_arrive_whole(own_runtime, tmp_path):
@@ -173,7 +180,27 @@ for size in (2**27, 2**20, 2**14, 2**10):
         ballast.append(block)
 """)
     (tmp_path / "bytes").write_bytes(POINTS.tobytes())
-    found = own_runtime.call("fit.echo", {"array": POINTS, "file": tmp_path / "bytes"})
-    assert found["address"] > 2**31
-    assert found["array"].tobytes() == found["file"].tobytes() == POINTS.tobytes()
+    given = {"array": POINTS, "file": tmp_path / "bytes"}
+    address, array, file, doubled, text = own_runtime.call("fit.echo", given)
+    assert address > 2**31
+    assert array.tobytes() == file.tobytes() == POINTS.tobytes()
+    assert (doubled.tobytes(), text) == ((POINTS * 2).tobytes(), "ab" * 2**20)
     assert np.array_equal(labels_in(own_runtime), native_labels())
+
+
+def test_the_manuals_examples_run(site, runtime):
+    manual = (ROOT / "docs/javascript.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```js\n(.*?)```", manual, re.DOTALL)
+    assert examples
+    strict = "const console = { assert(holds) { if (!holds) throw new Error('Untrue'); } };\n"
+    for example in examples:
+        module = strict + example.replace('"./', f'"{site}')
+        run = 'code => import(URL.createObjectURL(new Blob([code], { type: "text/javascript" })))'
+        runtime.page.evaluate(run, module)
+
+
+def test_the_declarations_name_every_option_of_fit():
+    declared = (WEB / "types.d.ts").read_text().partition("interface FitOptions")[2]
+    names = set(re.findall(r"^  (\w+)\?: ", declared.partition("\n}")[0], re.MULTILINE))
+    internal = {"points", "source", "watch"}
+    assert names - {"signal"} == {option.name for option in find_task("fit").options} - internal

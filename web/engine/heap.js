@@ -1,4 +1,4 @@
-// Moves arrays on and off Pyodide's heap. Only `getBuffer` is right above the 2 GiB address line.
+// Moves arrays on and off Pyodide's heap, on either side of the 2 GiB address line.
 
 /** @typedef {import("pyodide/ffi").PyBuffer} PyBuffer */
 
@@ -43,4 +43,29 @@ export function fromHeap(array) {
   const copy = view.data.slice();
   view.release();
   return copy;
+}
+
+// Pyodide's own functions that take an address as signed, and the position of that argument.
+const SIGNED_ADDRESSES = {
+  JsvBuffer_assignFromPtr: 1,
+  JsvBuffer_assignToPtr: 1,
+  _python2js_ascii: 0,
+  _python2js_buffer_inner: 0,
+  array_to_js: 0,
+};
+
+/**
+ * Above the 2 GiB line, Pyodide would turn text and arrays into zeros without a word. This makes it
+ * read their addresses as unsigned.
+ * @param {Record<string, any>} imports what its WebAssembly is about to be linked with
+ */
+export function mendHighAddresses(imports) {
+  for (const [name, position] of Object.entries(SIGNED_ADDRESSES)) {
+    const original = imports[name];
+    const mended = (/** @type {any[]} */ ...given) => {
+      given[position] >>>= 0;
+      return original(...given);
+    };
+    imports[name] = Object.assign(mended, { sig: original.sig });
+  }
 }

@@ -4,6 +4,7 @@ import { loadPyodide } from "pyodide";
 // @ts-expect-error: Emscripten's half of Pyodide has no declarations.
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import runtime from "#generated/runtime.json" with { type: "json" };
+import { mendHighAddresses } from "./heap.js";
 
 /** @typedef {import("pyodide").PyodideAPI} Pyodide */
 /** @typedef {(name: string) => Promise<ArrayBuffer>} Load */
@@ -22,8 +23,9 @@ export async function startPython(load) {
   const [module, library] = await Promise.all([wasm, standardLibrary]);
   self.fetch = async (url) => new Response(String(url).endsWith(".zip") ? library : null);
   const pyodide = await new Promise((resolve, reject) => {
-    WebAssembly.instantiateStreaming = (_response, imports) =>
+    WebAssembly.instantiateStreaming = (_response, imports = {}) =>
       new Promise((give) => {
+        mendHighAddresses(imports.env);
         WebAssembly.instantiate(module, imports).then(
           (instance) => give({ instance, module }),
           reject,
@@ -59,7 +61,9 @@ export async function installPart(pyodide, part, bytes) {
     /** @type {(imports: WebAssembly.Imports, receive: Function) => void} */
     const instantiateWasm = (imports, receive) => receive(new WebAssembly.Instance(code, imports));
     pyodide.registerJsModule("highs_js", await loadHighs(/** @type {any} */ ({ instantiateWasm })));
-  } else if (part === "rare-libraries") {
+    return;
+  }
+  if (part === "rare-libraries") {
     extract(pyodide, bytes);
   } else if (part === runtime.wheels.micropip) {
     pyodide.unpackArchive(bytes, "wheel", { extractDir: SITE_PACKAGES });
