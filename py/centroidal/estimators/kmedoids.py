@@ -87,7 +87,7 @@ class KMedoids(Clusterer):
         self.cluster_centers_ = None if problem.is_matrix else rows[plan.sites].astype(np.float64)
         self._sites = plan.sites if problem.is_matrix else problem.candidates[plan.sites]
         self._n_features_out = len(plan.sites)
-        vars(self).pop("lower_bound_", None)
+        self.__dict__.pop("lower_bound_", None)
         if plan.lower_bound is not None:
             self.lower_bound_ = plan.lower_bound
         self._warn(plan.warnings)

@@ -11,7 +11,7 @@ from centroidal.threads import split_range
 from centroidal.work import Progress, Work
 
 # HiGHS gets no more pairs of a customer and a site than this.
-_MOST_PAIRS = 150_000
+_MOST_PAIRS = 40_000
 # Nor more nodes of its tree than this divided by the pairs.
 _NODE_PAIRS = 20_000_000
 _BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 1e9, 30, 1.0

@@ -41,6 +41,8 @@ def fit_medoids(
     if method not in METHODS:
         raise InputError(f"method is {method!r}. Choose one of {', '.join(METHODS)}.")
     whole_number(max_iter, "max_iter")
+    if n_threads is not None:
+        whole_number(n_threads, "n_threads")
     given = _given_sites(problem, start)
     layout = yield from arrange(problem, given)
     if method == "exact" or (refine and method == "fasterpam"):

@@ -56,14 +56,10 @@ def solve(
     options = {"output_flag": False, "mip_max_nodes": int(node_limit), "mip_rel_gap": float(gap)}
     if cutoff < np.inf:
         options["objective_bound"] = float(cutoff)
-    options |= EXTRA
     status, values, bound = (_run_in_page if IN_PYODIDE else _run_natively)(arrays, options)
     if status in _NONE_EXISTS:
         return Answer("infeasible", None, cutoff)
     return Answer("optimal" if status == _OPTIMAL else "limit", values, min(bound, cutoff))
-
-
-EXTRA = {}
 
 
 def _run_natively(
@@ -75,6 +71,8 @@ def _run_natively(
         solver.setOptionValue(name, value)
     sizes = len(integer), len(vectors[-1]), len(values)
     solver.passModel(*sizes, _BY_COLUMN, _MINIMISE, 0.0, *vectors, starts, rows, values, integer)
+    # Python can act on Ctrl-C only while it runs.
+    solver.cbMipInterrupt.subscribe(lambda event: None)
     solver.run()
     info = solver.getInfo()
     solved = info.primal_solution_status == _FEASIBLE

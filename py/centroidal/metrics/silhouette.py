@@ -70,7 +70,7 @@ def silhouette(
         values = np.where(company > 0, np.nan_to_num((other - own) / np.maximum(own, other)), 0)
     means = np.bincount(codes, values * groups.weights, k) / groups.totals
     score = float((means * whole.totals).sum() / whole.totals.sum())
-    return Silhouette(score, values, rows, sampled=len(rows) < np.count_nonzero(whole.weights))
+    return Silhouette(score, values, rows, sampled=len(rows) < int(np.count_nonzero(whole.weights)))
 
 
 def _sample(groups: Groups, size: int, rng: np.random.Generator) -> np.ndarray:

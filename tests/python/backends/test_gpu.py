@@ -55,9 +55,9 @@ def test_a_lost_device_carries_on_on_the_processor(gpu, count):
 
 
 def test_centres_too_many_for_a_buffer(gpu):
-    with altered_device(lambda device: setattr(device, "largest_buffer", 1000)):
-        with pytest.warns(ClusteringWarning, match="too many"):
-            assert fitted("gpu").device_ == "cpu"
+    small = altered_device(lambda device: setattr(device, "largest_buffer", 1000))
+    with small, pytest.warns(ClusteringWarning, match="too many"):
+        assert fitted("gpu").device_ == "cpu"
 
 
 @pytest.mark.parametrize(

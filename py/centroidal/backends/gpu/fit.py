@@ -45,7 +45,7 @@ class GpuSweep:
     ) -> None:
         self._device, self._points, self._weights, self._races = device, points, weights, races
         self._passes = Passes(device, points, weights, n_clusters, extent, n_threads)
-        self._spans = Spans(*points.shape, 1, n_threads)
+        self._spans = Spans(len(points), points.shape[1], 1, n_threads)
         self._make_successor = functools.partial(
             on_processor, points, weights, n_clusters, algorithm, n_threads, extent=extent
         )
@@ -155,7 +155,7 @@ def fit_on_gpu(
         kind = "software gpu" if device.is_software else "gpu"
         return dataclasses.replace(result, device=f"{kind} ({device.name})")
     notes = [
-        f"The GPU stopped ({sweep.failure}), so the processor finished the fit. The result is the same."
+        f"The GPU stopped ({sweep.failure}), so the processor finished, with the same result."
         for sweep in sweeps
         if sweep.failure
     ]

@@ -36,7 +36,7 @@ def _limbs(extent: Extent, digits: int) -> _Limbs:
 
 
 class Formats:
-    """Plain float32 rows go up as they are. Others go twice: rounded to filter, and exact to sum."""
+    """Plain float32 rows go up as they are. Others go up rounded to filter, and exact to sum."""
 
     def __init__(
         self, points: np.ndarray, weights: np.ndarray | None, k: int, extent: Extent
