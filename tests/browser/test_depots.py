@@ -15,8 +15,8 @@ def settled(page):
     expect(page.locator(".job[data-state=running]")).to_have_count(0)
 
 
-def figure(page, name):
-    return page.locator(".depots-headline dt", has_text=name).locator("+ dd")
+def total_distance(page):
+    return page.locator(".depots-headline dt", has_text=re.compile("^Demand")).locator("+ dd")
 
 
 def number(locator):
@@ -69,7 +69,7 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     assert assignments.read_bytes() == (tmp_path / "command.csv").read_bytes()
     loads = pd.read_csv(assignments).groupby("cluster")["pallets"].sum()
     assert (loads <= [9000, 14000, 19000, 19000]).all()
-    total = figure(page, "Demand")
+    total = total_distance(page)
     assert number(total) == round(command["total_distance"])
 
     # Dragging a depot pins it, and the cost follows before the button is released.
@@ -132,7 +132,7 @@ def test_a_plane_gets_no_map_and_a_table_without_places_a_remedy(page, tmp_path)
     page.get_by_label("These are x and y in a plane").check()
     page.get_by_label("Latitude or x").select_option("a")
     page.get_by_label("Longitude or y").select_option("b")
-    expect(figure(page, "Demand")).to_have_text("1")
+    expect(total_distance(page)).to_have_text("1")
     expect(page.locator(".depots-land")).to_have_count(0)
 
     page.get_by_text("Fewest to cover").click()

@@ -1,0 +1,204 @@
+"""Depot planning: quality against other methods, and time and memory in each interface."""
+
+import harness  # noqa: I001
+
+import json
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+
+from centroidal import plan_depots
+from centroidal.depots.geometry import EARTH
+from depot_references import best_with_capacities, km, sample, tight_instance
+from harness import duration
+
+CUSTOMERS, DEMAND = sample()
+CAPACITY = round(1.05 * DEMAND.sum() / 10)
+WORLD = harness.DATA and harness.DATA / "real" / "worldcities.csv"
+
+
+def scattered(n):
+    """Delivery points around the sample's places."""
+    rng = np.random.default_rng(n)
+    places = CUSTOMERS[rng.integers(len(CUSTOMERS), size=n)] + rng.normal(0, 0.05, (n, 2))
+    return places.round(5), rng.integers(1, 20, n)
+
+
+def center_of_gravity(customers, demand, k):
+    means = KMeans(k, n_init=10, random_state=0).fit(EARTH.embed(customers), None, demand)
+    return km(customers, EARTH.coordinates(means.cluster_centers_)).min(axis=1) @ demand
+
+
+def alternation(customers, demand, k, starts=10):
+    """Cooper's method with Weiszfeld's steps, from k-means++ starts: the usual recipe, in NumPy."""
+    points, best = EARTH.embed(customers), np.inf
+    for seed in range(starts):
+        start = KMeans(k, n_init=1, max_iter=1, random_state=seed).fit(points, None, demand)
+        places, cost = start.cluster_centers_, np.inf
+        for _ in range(100):
+            places = EARTH.project(places)
+            labels = (points @ places.T).argmax(axis=1)
+            chords = np.linalg.norm(points - places[labels], axis=1)
+            before, cost = cost, 2 * np.arcsin(chords / 2) @ demand * EARTH.radius
+            if cost > before * (1 - 1e-5):
+                break
+            pulls = demand / np.maximum(chords, 1e-9)
+            places = np.column_stack([np.bincount(labels, pulls * x, k) for x in points.T])
+        best = min(best, cost)
+    return best
+
+
+def free_sites():
+    cases = {"6,000 German places": (CUSTOMERS, DEMAND, 10)}
+    for name, k in (("us-cities-top-1k", 30), ("worldcities", 20)) if harness.DATA else ():
+        table = pd.read_csv(harness.DATA / "real" / f"{name}.csv").rename(columns=str.lower)
+        table = table.rename(columns={"lng": "lon"}).dropna(subset="population")
+        cases[name] = table[["lat", "lon"]].to_numpy(), table["population"].to_numpy(float), k
+    for name, (customers, demand, k) in cases.items():
+        given = customers, demand, k
+        ours, *others = harness.side_by_side(
+            {
+                "ours": lambda g=given: plan_depots(g[0], g[2], demand=g[1]).total_distance,
+                "means": lambda g=given: center_of_gravity(*g),
+                "cooper": lambda g=given: alternation(*g),
+            },
+            budget=0.6,
+        ).values()
+        behind = (f"{duration(t.seconds)}, {t.result / ours.result - 1:+.2%}" for t in others)
+        yield name, k, duration(ours.seconds), *behind
+
+
+def against_highs():
+    gaps, seconds, fits, bounded = [], np.zeros(2), 0, 0
+    seeds = range(100, 160) if harness.FULL else [seed for seed in range(100, 116) if seed % 4 < 3]
+    for seed in seeds:
+        points, demand, k, capacity = tight_instance(seed, 26)
+        options = {"demand": demand, "plane": True, "capacity": capacity, "sites": "customers"}
+        start = time.perf_counter()
+        best = best_with_capacities(cdist(points, points), demand, capacity, k)
+        middle = time.perf_counter()
+        if best is not None:
+            plan = plan_depots(points, k, **options)
+            seconds += time.perf_counter() - middle, middle - start
+            gaps.append(max(plan.cost / best - 1, 0))
+            fits += np.bincount(plan.labels, demand).max() <= capacity
+            bounded += plan.lower_bound <= best * (1 + 1e-9)
+    worst = f"{np.mean(gaps):.3%}", f"{max(gaps):.3%}"
+    yield len(gaps), fits, bounded, *worst, *map(duration, seconds)
+
+
+def jobs(folder):
+    """A name, a file, the column of demand, and rules."""
+
+    def file(name, places, demand):
+        table = {"lat": places[:, 0], "lon": places[:, 1], "demand": demand}
+        pd.DataFrame(table).to_csv(folder / name, index=False)
+        return folder / name
+
+    german, listed = file("german.csv", CUSTOMERS, DEMAND), {"k": 10, "sites": "customers"}
+    if WORLD:
+        yield "worldcities.csv, k=20", WORLD, "population", {"k": 20}
+    yield "6,000, k=10, capacities", german, "demand", {"k": 10, "capacity": CAPACITY}
+    yield "6,000, k=10, at customers", german, "demand", listed
+    if harness.FULL:
+        yield "6,000, k=10, both", german, "demand", listed | {"capacity": CAPACITY}
+        yield "6,000, 95 % within 100 km", german, "demand", {"cover": 95, "within": 100}
+    for n in 20_000, 200_000:
+        yield f"{n:,}, k=10", (large := file(f"{n}.csv", *scattered(n))), "demand", {"k": 10}
+    if harness.FULL:
+        yield "200,000, k=10, capacities", large, "demand", {"k": 10, "capacity": 205_000}
+        yield "200,000, k=10, at customers", large, "demand", listed
+
+
+def in_the_command(chosen):
+    for name, path, weight, rules in chosen:
+        flags = [
+            part for key, value in rules.items() for part in (f"-{'-' * (key != 'k')}{key}", value)
+        ]
+        command = [*harness.CENTROIDAL, "depots", path, "--weight", weight, *flags, "--json"]
+        usage = harness.measured(command)
+        gap = json.loads(usage.output).get("gap")
+        yield (
+            name,
+            duration(usage.seconds),
+            f"{usage.peak_mib:.0f}",
+            "" if gap is None else f"{gap:.3%}",
+        )
+
+
+# Both are timed within the page: until the figures are of the new plan, and until it is final.
+_WATCH = """() => {
+    const marks = (window.marks = {});
+    const panel = document.querySelector(".depots-headline");
+    const job = panel.parentElement.querySelector(".job");
+    document.addEventListener("change", () => { marks.start = performance.now() }, true);
+    new MutationObserver(() => { marks.shown ??= panel.hidden ? undefined : performance.now() })
+        .observe(panel, { childList: true, subtree: true });
+    new MutationObserver(() => {
+        if (marks.shown && job.dataset.state === "done") marks.done ??= performance.now();
+    }).observe(job, { attributes: true });
+}"""
+
+
+def in_the_page(site, chosen, folder):
+    page, tiny = site.app("depots"), folder / "tiny.csv"
+    tiny.write_text("lat,lon\n" + "\n".join(f"{lat},{lon}" for lat, lon in CUSTOMERS[:30]))
+    page.get_by_role("button", name="Remove today's depots").click()
+
+    def idle():
+        page.wait_for_function("!document.querySelector('.job[data-state=running]')")
+
+    for name, path, weight, rules in chosen:
+        if weight != "demand":  # so that the page finds it by itself
+            renamed = path.read_bytes().replace(weight.encode(), b"demand", 1)
+            (path := folder / path.name).write_bytes(renamed)
+        page.set_input_files("input[name=table]", tiny)
+        page.get_by_text("for 30 customers").wait_for()
+        count = {"count": "cover"} if "cover" in rules else {}
+        link = "&".join(f"{key}={value}" for key, value in (rules | count).items())
+        page.evaluate(f"location.hash = 'depots?{link}'")
+        page.wait_for_timeout(100)
+        idle()
+        page.evaluate(_WATCH)
+        with harness.longest_block(page) as longest:
+            page.set_input_files("input[name=table]", path)
+            page.wait_for_function("window.marks.done")
+            page.wait_for_timeout(300)
+        marks = page.evaluate("marks")
+        times = (duration((marks[key] - marks["start"]) / 1000) for key in ("shown", "done"))
+        yield name, *times, duration(longest[0]), f"{harness.heap_mib(page):.0f}"
+
+
+def main():
+    plan_depots(CUSTOMERS[:40], 3, capacity=14, sites="customers")  # loads or compiles the kernels
+    harness.table(
+        "Free depots, from Python",
+        ["customers", "k", "Centroidal", "k-means, 10 starts", "Cooper's method, 10 starts"],
+        free_sites(),
+        "The others' time, and how much more demand x distance their depots cost.",
+    )
+    harness.table(
+        "Depots with capacities, against the optimum from HiGHS",
+        ["instances", "feasible", "bound holds", "mean gap", "worst gap", "our time", "HiGHS"],
+        against_highs(),
+        "Random instances of 10 to 25 customers, with up to 10 % of room to spare.",
+    )
+    with tempfile.TemporaryDirectory() as name:
+        chosen = list(jobs(folder := Path(name)))
+        columns = ["customers", "time", "peak MiB", "certified gap"]
+        harness.table("`centroidal depots`, whole runs", columns, in_the_command(chosen))
+        with harness.site() as site:
+            harness.table(
+                "The depot view, from dropping the file",
+                ["customers", "plan drawn", "with its bound", "longest block", "heap so far, MiB"],
+                in_the_page(site, chosen, folder),
+            )
+
+
+if __name__ == "__main__":
+    main()
