@@ -66,27 +66,32 @@ def page_rows(files):
             page.close()
 
 
-with tempfile.TemporaryDirectory() as name:
-    folder = Path(name)
-    files = {n_rows: customer_file(folder, n_rows) for n_rows in SIZES}
-    harness.table(
-        "Segmenting 25 mixed columns: the command",
-        ["rows", "centroidal", "pandas and scikit-learn", "ratio", "peak MiB", "k found"],
-        command_rows(files, folder),
-        "Whole processes: reading, a sweep of k from 2 to 10, the fit and the profiles. "
-        "The rows are of five kinds.",
-    )
-    harness.table(
-        "Segmenting 25 mixed columns: the page",
-        [
-            "rows",
-            "drop to profiles",
-            "growth",
-            "k found",
-            "CSV download",
-            "longest block",
-            "heap MiB",
-        ],
-        page_rows(files),
-        "The first file in a fresh tab. Growth is against a tenth of the rows.",
-    )
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        files = {n_rows: customer_file(folder, n_rows) for n_rows in SIZES}
+        harness.table(
+            "Segmenting 25 mixed columns: the command",
+            ["rows", "centroidal", "pandas and scikit-learn", "ratio", "peak MiB", "k found"],
+            command_rows(files, folder),
+            "Whole processes: reading, a sweep of k from 2 to 10, the fit and the profiles. "
+            "The rows are of five kinds.",
+        )
+        harness.table(
+            "Segmenting 25 mixed columns: the page",
+            [
+                "rows",
+                "drop to profiles",
+                "growth",
+                "k found",
+                "CSV download",
+                "longest block",
+                "heap MiB",
+            ],
+            page_rows(files),
+            "The first file in a fresh tab. Growth is against a tenth of the rows.",
+        )
+
+
+if __name__ == "__main__":
+    main()

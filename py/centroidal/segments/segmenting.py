@@ -69,9 +69,10 @@ def segment(
 
     warnings, totals = table.warnings_on(prepared.selection.used), large.Totals()
     warnings += () if isinstance(table, Sample) else prepared.warnings
+    steps: list[Step | Move] = []
     if method in COMPARISONS:
         labels, centers, distances = yield from _compare(prepared, k, values)
-        inertia, steps = exact_sum(np.nan_to_num(distances * distances), weights), []
+        inertia = exact_sum(np.nan_to_num(distances * distances), weights)
     else:
         if isinstance(table, Sample):
             work = large.fit_whole(table, prepared, _method_values(values, k), totals)

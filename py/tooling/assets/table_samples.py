@@ -48,7 +48,7 @@ def _customers(rng: np.random.Generator, count: int) -> bytes:
             np.maximum(rng.normal(age, 5), 18).astype(int),
             np.where(rng.random(count) < 0.01, "", incomes),
             (basket * rng.lognormal(0, 0.22, count)).round(2),
-            1 + rng.poisson(orders),
+            np.add(1, rng.poisson(orders)),
             [f"{share:.0%}" for share in rng.beta(25 * on_offer, 25 * (1 - on_offer))],
             np.where(rng.random(count) < 0.75, _CHANNELS[kinds], rng.choice(_CHANNELS, count)),
             np.datetime64("2025-12-31") - rng.integers(30, 60 * age.astype(int)),

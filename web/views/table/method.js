@@ -50,6 +50,7 @@ export function createMethodChoices(settings) {
     labels: { true: "yes", false: "no" },
     onChange: (value) => settings.set({ refine: value === "auto" ? value : value === "true" }),
   });
+  /** @type {Map<string, HTMLElement>} */
   const controls = new Map(
     [...narrowed, { name: "refine", ...refine }].map(({ name, element }) => [name, element]),
   );
