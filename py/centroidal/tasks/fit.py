@@ -12,8 +12,6 @@ from centroidal.options import Option
 from centroidal.tasks import task
 from centroidal.work import Progress, Work, relaying
 
-_POINTS = Option("points", "array", required=True)
-
 
 def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
     if flat.ndim != 1:
@@ -29,23 +27,30 @@ def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
 
 
 @task(
-    Option("points", "any", help="The rows one after another, or a .npy, .fvecs or CSV file."),
+    Option("points", "array", help="The rows, one after another."),
+    Option("source", "file", help="A .npy, .fvecs or CSV file, in place of points."),
     Option("n_features", "integer", help="The number of values in each row.", low=1),
     Option("sample_weight", "array", help="One weight for each row."),
     Option("watch", "flag", False, "Report each step."),
     *(replace(option, kind="array") if option.name == "init" else option for option in OPTIONS),
 )
 def fit(
-    points: Any,
+    points: np.ndarray | None,
+    source: Path | None,
     n_features: int | None,
     sample_weight: np.ndarray | None,
     watch: bool,
     **options: Any,
 ) -> Work[dict[str, Any]]:
-    is_file = isinstance(points, str | Path)
-    rows = points if is_file else _as_rows(_POINTS.check(points), n_features, "The array")
+    if (points is None) == (source is None):
+        raise InputError("Give the rows either as a typed array or as a file.")
+    rows = source if points is None else _as_rows(points, n_features, "The array")
     if not isinstance(init := options["init"], str):
-        width = max(1, init.size // options["n_clusters"]) if is_file else rows.shape[-1]
+        width = (
+            rows.shape[-1]
+            if isinstance(rows, np.ndarray)
+            else init.size // options["n_clusters"] or 1
+        )
         options["init"] = _as_rows(init, width, "init")
     work = fit_method(rows, sample_weight, options, watch)
     if not watch:

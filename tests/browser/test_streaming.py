@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+import centroidal
+from parity import blobs
+
+
+@pytest.fixture
+def streaming(runtime):
+    """In the worker, every file is large and comes in several blocks."""
+    limits = "sources.STREAM_BYTES, sources.CHUNK_BYTES, blocks._BLOCK_ROWS"
+    runtime.python(
+        "from centroidal.backends import blocks, sources\n"
+        f"usual_limits = {limits}\n{limits} = 0, 50_000, 700"
+    )
+    yield runtime
+    runtime.python(f"{limits} = usual_limits")
+
+
+@pytest.mark.parametrize("name", ["rows.npy", "rows.csv"])
+def test_fit_streams_a_file_to_the_answer_in_memory(streaming, tmp_path, name):
+    points, path = blobs(5000, 9, 4, spread=6, decimals=2), tmp_path / name
+    if name.endswith(".npy"):
+        np.save(path, points)
+    else:
+        np.savetxt(path, points, "%.2f", ",")
+    streaming.put("given", {"file": path, "init": points[:5]})
+    labels, inertia, messages = streaming.page.evaluate("""async () => {
+        const messages = [];
+        const onStatus = (status) => messages.push(status.message);
+        const options = { n_clusters: 5, init: given.init, onStatus };
+        const found = await centroidal.fit(given.file, options);
+        return [[...found.labels], found.inertia, messages];
+    }""")
+    expected = centroidal.fit(points, 5, init=points[:5])
+    assert (labels, inertia) == (expected.labels.tolist(), expected.inertia)
+    assert messages
+
+
+def test_predict_and_transform_give_the_native_answers(runtime):
+    code = """
+import centroidal, numpy as np
+rows = np.random.default_rng(0).random((1001, 21), np.float32)
+centers = rows[:13].astype(float) / 3
+labels, distances = centroidal.predict(rows, centers), centroidal.transform(rows, centers)
+exact = np.sqrt(np.square(rows[:, None] - centers).sum(axis=2))
+bool((labels == exact.argmin(axis=1)).all() and np.allclose(distances, exact, rtol=1e-5, atol=0))
+"""
+    assert runtime.python(code) is True
