@@ -33,7 +33,7 @@ def upload(page, name, content):
 def expect_palette(page, hex_codes):
     swatches = page.locator(".palette-list code")
     expect(swatches).to_have_text(hex_codes)
-    expect(page.locator(".job").first).to_have_attribute("data-state", "done")
+    expect(page.locator(".job")).to_have_attribute("data-state", "done")
     expect(swatches).to_have_text(hex_codes)
 
 
@@ -125,6 +125,19 @@ def test_a_bad_file_is_refused_and_the_last_image_stays(shared):
         expect(shared.get_by_role("alert")).to_contain_text(words)
     colours = json.loads(downloaded(shared, "JSON").path().read_bytes())["colours"]
     assert [each["hex"] for each in colours] == reduce_colours(photograph(stride=4)).hex_codes
+
+
+def test_a_download_after_a_cancelled_run_has_the_new_settings(shared):
+    upload(shared, "art.png", saved(CUT_OUT))
+    expect_palette(shared, reduce_colours(CUT_OUT).hex_codes)
+    shared.evaluate("""() => {
+        document.querySelector(".usual-counts button:nth-child(3)").click();
+        document.querySelector(".job-progress button").click();
+    }""")
+    expect(shared.locator(".job")).to_have_attribute("data-state", "cancelled")
+    image = Image.open(downloaded(shared, "Download PNG").path())
+    assert np.array_equal(image.convert("RGBA"), reduce_colours(CUT_OUT, 8).to_rgba())
+    shared.get_by_role("button", name="16", exact=True).click()
 
 
 def test_the_browser_decodes_as_the_command_does(new_page, site):

@@ -32,10 +32,16 @@ def pause():
 """
 
 
+class Owner(Runtime):
+    def python(self, code):
+        """In the worker that runs the fits, which is older than its helpers."""
+        return self.page.workers[0].evaluate("code => pyodide.runPythonAsync(code)", code)
+
+
 @pytest.fixture(scope="module")
 def own(site, browser, watch):
     with browser.new_context(service_workers="block") as context:
-        runtime = Runtime(watch.follow(context).new_page(), site)
+        runtime = Owner(watch.follow(context).new_page(), site)
         runtime.python(PREPARE)
         yield runtime
 

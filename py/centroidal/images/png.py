@@ -9,8 +9,8 @@ from centroidal.threads import split_range
 from centroidal.work import Progress, Work
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_BATCH = 1 << 19  # pixels between two reports
-# On large photographs, the highest level takes ten times as long as the usual one to save 3 %.
+_BATCH = 1 << 16  # pixels between two reports
+# On large photographs, the highest level takes far longer than the usual one, and saves little.
 _MOST_PIXELS_FOR_BEST_LEVEL = 1 << 20
 
 

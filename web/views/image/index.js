@@ -18,6 +18,7 @@ import { createReport } from "./report.js";
 import { createRounds } from "./rounds.js";
 
 /** @typedef {import("../../controls/job.js").How} How */
+/** @typedef {{used: unknown, k: number, png: Blob}} Finished `used` is the settings' values */
 
 const SAMPLE = { name: "pagoda.jpg", credit: "Photograph: danielbuechele, CC BY 2.0." };
 const USUAL_COUNTS = [2, 4, 8, 16, 32, 64, 128, 256];
@@ -32,17 +33,18 @@ const SETTLE_MS = 100;
  */
 export function mount(root) {
   const settings = linkedSettings("image", optionsOf("image.reduce"));
-  const [job, saving] = [createJob(), createJob()];
+  const job = createJob();
   const comparison = createComparison();
   const caption = el("figcaption", { class: "muted small" });
   const locks = createLocks(settings);
   const palette = createPalette({ onSelect: comparison.showSegment, onToggleLock: locks.toggle });
   const report = createReport(save);
   const rounds = createRounds();
-  /** @type {{file: File, session: Session, isLarge: boolean, k?: number, png?: Blob} | undefined} */
+  /** @type {{file: File, session: Session, isLarge: boolean, finished?: Finished} | undefined} */
   let image;
   /** @type {AbortSignal | undefined} of work that will itself notice a change of settings */
   let drafting;
+  let running = Promise.resolve();
 
   /**
    * Python keeps the image before until this one has been read, so a bad file loses nothing.
@@ -89,49 +91,61 @@ export function mount(root) {
 
   /**
    * A draft at once, then the whole image, its file and its rounds.
-   * @param {(how: How) => Promise<void>} [first] opens a file
+   * @param {How} how
+   * @param {(how: How) => Promise<void>} [open]
    */
-  function run(first) {
-    if (!first && drafting && !drafting.aborted) return;
-    job.run(async (how) => {
-      let [used, result] = /** @type {[unknown, any]} */ ([undefined, undefined]);
-      drafting = how.signal;
-      try {
-        await first?.(how);
-        if (!image) return;
-        report.disable();
-        // Cancelling each draft for the next would show none while a slider is dragged.
-        while (used !== settings.values) {
-          used = settings.values;
-          result = await reduce(image.session, image.isLarge, how);
-        }
-      } finally {
-        if (drafting === how.signal) drafting = undefined;
+  async function work(how, open) {
+    let [used, result] = /** @type {[unknown, any]} */ ([undefined, undefined]);
+    drafting = how.signal;
+    try {
+      await open?.(how);
+      // Cancelling each draft for the next would show none while a slider is dragged.
+      while (image && used !== settings.values) {
+        used = settings.values;
+        result = await reduce(image.session, image.isLarge, how);
       }
-      const shown = image;
-      if (!first) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-      if (shown.isLarge) result = await reduce(shown.session, false, how);
-      const content = await shown.session.call("image.export", { format: "png" }, how);
-      Object.assign(shown, { k: result.k, png: new Blob([content], { type: "image/png" }) });
-      report.update(result, { before: shown.file.size, after: content.length });
-      root.dataset.shows = "file";
-      const swapped = comparison.setFile(/** @type {Blob} */ (shown.png), how.signal);
-      rounds.show(await shown.session.call("image.rounds", {}, how));
-      await swapped;
-    });
+    } finally {
+      if (drafting === how.signal) drafting = undefined;
+    }
+    if (!image) return;
+    const { file, session, isLarge } = image;
+    if (!open) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+    if (isLarge) result = await reduce(session, false, how);
+    const content = await session.call("image.export", { format: "png" }, how);
+    const png = new Blob([content], { type: "image/png" });
+    image.finished = { used, k: result.k, png };
+    report.update(result, { before: file.size, after: png.size });
+    root.dataset.shows = "file";
+    const swapped = comparison.setFile(png, how.signal);
+    rounds.show(await session.call("image.rounds", {}, how));
+    await swapped;
   }
 
-  /** @param {string} format */
-  function save(format) {
-    if (!image?.png) return;
-    const { file, session, k, png } = image;
-    const name = `${file.name.replace(/\.[^.]*$/, "")}-${k}-colours.${format}`;
-    if (format === "png") return download(name, png, png.type);
-    saving.run(async (how) => download(name, await session.call("image.export", { format }, how)));
+  /** @param {(how: How) => Promise<void>} [open] */
+  function run(open) {
+    if (open || !drafting || drafting.aborted) running = job.run((how) => work(how, open));
+    return running;
+  }
+
+  /**
+   * Waits for the whole image, and starts on it again if that work was cancelled.
+   * @param {string} format
+   */
+  async function save(format) {
+    await running;
+    if (image?.finished?.used !== settings.values) await run();
+    if (image?.finished?.used !== settings.values) return;
+    const { file, session, finished } = image;
+    const name = `${file.name.replace(/\.[^.]*$/, "")}-${finished.k}-colours.${format}`;
+    if (format === "png") return download(name, finished.png, finished.png.type);
+    job.run(async (how) => download(name, await session.call("image.export", { format }, how)));
   }
 
   /** @param {File} file */
-  const openFile = (file) => run((how) => load(file, how));
+  async function openFile(file) {
+    await run((how) => load(file, how));
+    job.element.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+  }
 
   const counts = USUAL_COUNTS.map((k) => button(k, () => settings.set({ k })));
   const markCount = () => {
@@ -161,7 +175,6 @@ export function mount(root) {
     ),
     report.element,
     job.element,
-    saving.element,
   );
   const stage = stack(el("figure", null, comparison.element, caption), palette.element);
   root.append(

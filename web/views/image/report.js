@@ -48,15 +48,10 @@ export function createReport(onExport) {
       bytes &&
       `The ${summary?.bit_depth}-bit PNG is ${share(bytes)} of the original's ${size(bytes.before)}.`;
     fill(sentence, summary && `${error} ${file ?? ""}`);
-    disable(!bytes);
-  }
-
-  function disable(isDisabled = true) {
-    for (const each of buttons) each.disabled = isDisabled;
   }
 
   update();
-  return { element, update, disable };
+  return { element, update };
 }
 
 /** @param {{before: number, after: number}} bytes */
