@@ -27,7 +27,7 @@ _UNUSED = re.compile(
 )
 # These are downloaded only if something imports them, as micropip does.
 _RARE = re.compile(
-    r"numpy/(fft/|polynomial/|lib/recfunctions|ma/mrecords)|dateutil/rrule"
+    r"numpy/(fft/|polynomial/|lib/recfunctions|ma/mrecords)"
     r"|(_pydatetime|_pydecimal|_pyio|argparse|cProfile|cmd|compileall|configparser|dbm|email|filecmp"
     r"|fileinput|ftplib|getopt|getpass|http|imaplib|mailbox|mimetypes|modulefinder|netrc|optparse"
     r"|pickletools|plistlib|poplib|profile|pstats|pyclbr|shelve|smtplib|socketserver|sqlite3"

@@ -11,12 +11,11 @@ from tooling.stamps import kept
 _FOR_PYODIDE = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32"]
 
 # In the page from the start.
-BUILT_IN = ("numpy==2.6.0", "charset-normalizer==3.5.3", "python-dateutil==4.0.0")
+BUILT_IN = ("numpy==2.6.0", "charset-normalizer==3.5.3")
 # Installed by micropip when a task first imports the module.
 ON_DEMAND = {
     "micropip": "micropip==0.11.1",
     "python_calamine": "python-calamine==0.12.0",
-    "xlsxwriter": "xlsxwriter==3.3.8",
 }
 
 

@@ -256,24 +256,22 @@ def topics(folder):
 
 def browser(folder):
     (folder / "texts.csv").write_text("\n".join(["text", *texts(100_000)[0]]))
-    jobs = [
-        ("read 80,000 x 25", "mixed.csv", "source.load", {}),
-        ("write it as CSV", None, "table.export", {"kind": "csv"}),
-        ("read 800,000 x 25", "10-mixed.csv", "source.load", {}),
-    ]
     with harness.site() as site:
         runtime = site.runtime()
+        runtime.page.evaluate("void (window.session = new centroidal.Session())")
 
         def timed(task, options, repeats=2):
             runtime.put("options", options)
-            return harness.timed_in_page(runtime.page, f"driver.call('{task}', 'tables')", repeats)
+            return harness.timed_in_page(runtime.page, f"session.call('{task}', options)", repeats)
 
         def rows():
             timed("source.load", {"file": folder / "texts.csv"}, 1)
             yield "20 topics of 100,000 texts, 50,000 terms", timed("table.segment", {"k": 20}, 1)
-            for name, file, task, options in jobs:
-                if file:
-                    yield name, timed(task, {"file": folder / file})
+            yield "read 80,000 x 25", timed("source.load", {"file": folder / "mixed.csv"})
+            timed("table.segment", {"k": 2}, 1)
+            for kind in ("csv", "xlsx"):
+                yield f"write it as {kind.upper()}", timed("table.export", {"kind": kind}, 1)
+            yield "read 800,000 x 25", timed("source.load", {"file": folder / "10-mixed.csv"}, 1)
 
         cells = (
             (name, duration(seconds), f"{harness.heap_mib(runtime.page):.0f}")

@@ -48,7 +48,7 @@ def echo(array, file):
 
 @task()
 def optional():
-    import highs_js, python_calamine, xlsxwriter
+    import highs_js, python_calamine
     return highs_js.solve("Maximize\\n obj: x\\nSubject To\\n c: x <= 2\\nEnd").ObjectiveValue
 
 vars(module).update(endless=endless, stuck=stuck, greedy=greedy, echo=echo, optional=optional)
@@ -143,10 +143,10 @@ def test_a_task_that_ignores_its_cancellation_is_ended_with_the_worker(own_runti
 def test_optional_parts_load_on_demand_and_survive_a_failed_download(own_runtime, watch):
     assert not [url for url in watch.requests if "highs" in url or ".whl" in url]
     watch.allow("Failed to load resource")
-    own_runtime.page.route("**/xlsxwriter*", lambda route: route.abort())
-    with pytest.raises(TaskError, match=r"xlsxwriter.* could not be downloaded"):
+    own_runtime.page.route("**/python_calamine*", lambda route: route.abort())
+    with pytest.raises(TaskError, match=r"python_calamine.* could not be downloaded"):
         own_runtime.call("fit.optional")
-    own_runtime.page.unroute("**/xlsxwriter*")
+    own_runtime.page.unroute("**/python_calamine*")
     assert own_runtime.call("fit.optional") == 2
 
 

@@ -12,6 +12,7 @@ from centroidal.tables.columns import Column, name_words
 from centroidal.tables.reading import Spelling
 from centroidal.tables.roles import names_a_date
 from centroidal.tables.table import Table
+from centroidal.wording import listed
 from centroidal.work import Progress, Work
 
 OPTIONS = (
@@ -107,7 +108,7 @@ def _resolved(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
         needed = ("customer", "date", "amount")  # type: ignore[assignment]
     for part in needed:
         if not parts[part]:
-            names = ", ".join(column.name for column in table.columns[:30])
+            names = listed([column.name for column in table.columns], 30)
             raise InputError(
                 f"RFM cannot tell which column of {table.name} is the {part}. "
                 f"Name it (--{part}); the columns are {names}."

@@ -9,6 +9,7 @@ import numpy as np
 from centroidal.tables.blanks import find_sentinel
 from centroidal.tables.columns import Ambiguity, Choice, Column
 from centroidal.tables.numerals import Numerals, take_apart
+from centroidal.wording import listed
 
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _DOUBTFUL = re.compile(r"\d+([.,])\d\d(\d)")
@@ -147,11 +148,8 @@ def without_sentinels(columns: list[Column]) -> list[Column]:
             if is_sure
             else {"none": "a number", mark: "a blank"}
         )
-        places = " and ".join(
-            names if len(names) < 3 else [names[0], f"{len(names) - 1} more columns"]
-        )
         finding = (
-            f"In {places}, {mark} looks like a code for a missing value "
+            f"In {listed(names, 3)}, {mark} looks like a code for a missing value "
             f"({sum(counts.values()):,} of the cells)."
         )
         doubt = _question(names, "missing", finding, meanings)

@@ -99,11 +99,7 @@ class Top:
         while words and first + 2 < len(self.rows) and self._is_group_row(first):
             first += 1
         is_above_index = not values and not self.rows[first][0] and list(self.units) == [0]
-        return first, bool(words) or is_above_index or self._is_named_like_blanks(first)
-
-    def _is_named_like_blanks(self, index: int) -> bool:
-        """Sodium's column is called Na."""
-        return not self._measures(index)[1] and "Na" in self.rows[index]
+        return first, bool(words) or is_above_index
 
     def _is_in_table(self, index: int) -> bool:
         """Whether the row is no title and no detail of the export, however narrow the table is."""

@@ -22,7 +22,7 @@ _CURRENCY = (
 _LETTER = r"[^\W\d_]"
 _WRITTEN = re.compile(
     rf"(?P<open>\()? ?(?P<sign>[-+])? ?(?P<before>{_CURRENCY})? ?(?(open)|(?P<late>\()?)"
-    r"(?P<inner>-)? ?(?P<core>\d(?:[\d.,' ]*\d)?[.,]?|[.,]\d+)(?P<exponent>[eE][-+]?\d+)?"
+    r"(?P<inner>-)? ?(?P<core>\d(?:[\d.,' ]*\d)?[.,]?|[.,]\d+)(?P<exponent>[eE][-+]?\d{1,4})?"
     r"(?P<trailing>-)?(?P<early>\))? ?"
     rf"(?P<after>{_CURRENCY}|(?:°|{_LETTER})(?:{_LETTER}|[/°.]){{0,9}}[23]?)? ?(?P<close>\))?"
 )
@@ -35,6 +35,7 @@ _CORES = {
 _PLAINER = str.maketrans(
     {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 )
+_MAGNITUDES = {"k": 3, "K": 3, "M": 6, "m": 6, "B": 9, "bn": 9}
 _BLOCK_CELLS = 1 << 21
 
 
@@ -61,11 +62,15 @@ def take_apart(text: str) -> Form | None:
     decimals = {name: len(fit["fraction"] or "") for name, fit in fits.items() if fit}
     if not decimals or is_bracketed != bool(found["early"] or found["close"]):
         return None
+    before, after, power = found["before"] or "", found["after"] or "", 0
+    is_joined = found.start("after") == found.end("core") <= 6  # 300 K is a temperature
+    if after in _MAGNITUDES and (before or (is_joined and after in "kKM")):
+        after, power = "", _MAGNITUDES[after]
     return Form(
         re.sub(r"\D", "", found["core"]),
-        int((found["exponent"] or "e0")[1:]),
+        int((found["exponent"] or "e0")[1:]) + power - 2 * ("%" in before + after),
         is_bracketed or "-" in (found["sign"], found["inner"], found["trailing"]),
-        (found["before"] or "") + (found["after"] or ""),
+        before + after,
         decimals,
     )
 
@@ -178,12 +183,14 @@ class Numerals:
         return unit
 
     def _values(self, rows: np.ndarray, shape: Shape, form: Form, decimal: str) -> np.ndarray:
-        shift = form.decimals[decimal] + 2 * (form.unit == "%")
+        shift = form.decimals[decimal]
         if shape.raw.count(b"0") == len(form.digits) <= 15 and form.digits.strip("0") == "":
             whole = np.zeros(len(rows))
             for run, length in shape.digit_runs():
                 whole = whole * 10**length + run
-            values = whole / 10**shift  # both are exact, so the quotient is rounded correctly
+            # Both operands are exact, so the result is rounded correctly.
+            power = form.exponent - shift
+            values = whole * 10**power if power > 0 else whole / 10**-power
         else:
             forms = filter(None, map(take_apart, self.grid.take(rows).texts(self.position)))
             values = np.array([float(f"{each.digits}e{each.exponent - shift}") for each in forms])

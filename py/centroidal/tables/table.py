@@ -15,6 +15,7 @@ from centroidal.tables.interpret import read_columns
 from centroidal.tables.layout import Layout
 from centroidal.tables.reading import Role, Spelling
 from centroidal.tables.source import Source
+from centroidal.wording import listed
 from centroidal.work import finish
 
 
@@ -30,8 +31,7 @@ def find_name(name: str, names: Sequence[str]) -> int | None:
 
 def no_such_column(table_name: str, name: str, names: Sequence[str]) -> InputError:
     close = get_close_matches(name, names, n=1)
-    listed = ", ".join(names[:30]) + (" and more" if len(names) > 30 else "")
-    remedy = f"Did you mean {close[0]}?" if close else f"Its columns are {listed}."
+    remedy = f"Did you mean {close[0]}?" if close else f"Its columns are {listed(names, 30)}."
     return InputError(f"{table_name} has no column {shortened(name)}. {remedy}")
 
 

@@ -47,7 +47,12 @@ def table_of(tmp_path):
 
 
 def test_weights_agree_with_scikit_learn():
-    texts = ["Red fish, red FISH, blue", "blue sky near a fish", "dark sky turns red", "near dark end"]
+    texts = [
+        "Red fish, red FISH, blue",
+        "blue sky near a fish",
+        "dark sky turns red",
+        "near dark end",
+    ]
     vocabulary, rows = finish(learn_terms(texts))
     theirs = TfidfVectorizer(min_df=2, sublinear_tf=True)
     np.testing.assert_allclose(rows.dense(), theirs.fit_transform(texts).toarray(), atol=1e-4)
