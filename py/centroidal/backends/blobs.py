@@ -15,11 +15,11 @@ class BlobFile(io.RawIOBase):
         self._parts: list[Any] = []
         self._position = 0
 
-    def write(self, array: Any) -> int:
-        part = js.Uint8Array.new(array.nbytes)
-        part.assign(array.reshape(-1).view(np.uint8))
+    def write(self, data: Any) -> int:
+        part = js.Uint8Array.new(data.nbytes)
+        part.assign(np.frombuffer(data, np.uint8))
         self._parts.append(js.Blob.new(to_js([part])))
-        return array.nbytes
+        return data.nbytes
 
     def flush(self) -> None:
         self._parts = [js.Blob.new(to_js(self._parts))]

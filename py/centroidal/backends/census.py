@@ -45,7 +45,7 @@ def prepared(
     units = unit_rows(points)
     if not is_weighted:
         return units, None
-    return units, units.any(axis=1) * (1.0 if weights is None else weights)
+    return units, np.where(units.any(axis=1), 1.0 if weights is None else weights, 0.0)
 
 
 def take_census(

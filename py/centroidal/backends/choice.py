@@ -84,7 +84,7 @@ def _sweep_maker() -> MakeSweep:
 
 def _suits_a_gpu(rows: Any, n_clusters: int) -> bool:
     """In few columns, the processor prunes nearly every distance."""
-    shape = getattr(rows, "shape", ())
+    shape: tuple[int, ...] = getattr(rows, "shape", ())
     return len(shape) == 2 and shape[1] >= 8 and math.prod(shape) * n_clusters >= _WORTH_A_GPU
 
 

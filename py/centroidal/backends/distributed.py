@@ -120,6 +120,7 @@ class DaskSweep:
     def read_labels(self) -> Work[Any]:
         """A lazy Dask array."""
         yield from ()
+        assert self.order.centers is not None
         label = functools.partial(_label, self.order.centers, self.order.is_spherical)
         return lazy_labels(self.points, label)
 
@@ -147,7 +148,7 @@ def _shards() -> Iterator[str]:
         yield name
     finally:
         forget_shards(name)
-        client = getattr(dask.base.get_scheduler(), "__self__", None)
+        client: Any = getattr(dask.base.get_scheduler(), "__self__", None)
         if getattr(client, "status", None) == "running":
             client.run(forget_shards, name, on_error="ignore")
 

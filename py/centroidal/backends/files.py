@@ -133,7 +133,7 @@ def spool(name: str, blocks: Iterable[np.ndarray | Progress], identity: str) -> 
                 if isinstance(block, Progress):
                     yield block
                     continue
-                file.write(np.ascontiguousarray(block))
+                file.write(np.ascontiguousarray(block).data)
                 storage = Storage(block.dtype, (storage.shape[0] + len(block), block.shape[1]))
             file.flush()
         except BaseException:

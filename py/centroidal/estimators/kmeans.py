@@ -51,7 +51,7 @@ class MeansClusterer(Clusterer):
         if not is_elsewhere(X):
             return self._rows(X, fitting, keep_sparse=not fitting or self._method == "k-means")
         if fitting:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         else:
             self._require_fitted()
         return X

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -56,12 +56,10 @@ class BatchStep(Step):
     labels: np.ndarray | None = None  # (batch_size,) under `centers`
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BatchClustering(Clustering):
-    n_steps: int = 0
-    memory: np.ndarray = field(
-        default_factory=lambda: np.empty(0)
-    )  # (k,) the weight behind each centre
+    n_steps: int
+    memory: np.ndarray  # (k,) the weight behind each centre
 
 
 def _blended(
@@ -183,7 +181,7 @@ def fit_minibatch(
         run = refilled.after(run, refilled)
     result = yield from conclude(sweep, run, renumber=given is None)
     memory = run.weights if given is not None else run.weights[numbering(run.centers, run.weights)]
-    counts = {
+    counts: dict[str, Any] = {
         "n_iter": n_iter,
         "n_distances": result.n_distances + last.iteration * last.n_distances,
         "stop": last.stop,
@@ -200,7 +198,8 @@ def learn_batch(
     """One more batch, after the centres, memory and step count of an `earlier` result."""
     points = as_points(points)
     weights = as_weights(weights, len(points))
-    extent, warnings = survey(points, n_threads=settings.n_threads), ()
+    extent = survey(points, n_threads=settings.n_threads)
+    warnings: tuple[str, ...] = ()
     if earlier is None:
         start = given_start(settings, points.shape[1])
         if start is None:
@@ -214,5 +213,13 @@ def learn_batch(
     inertia = exact_sum(squared_to_own(points, centers, labels), weights)
     n_distances = 2 * len(points) * len(centers)
     return BatchClustering(
-        centers, labels, inertia, 1, "max_iter", n_distances, 0, warnings, n_steps + 1, memory
+        centers,
+        labels,
+        inertia,
+        1,
+        "max_iter",
+        n_distances,
+        warnings=warnings,
+        n_steps=n_steps + 1,
+        memory=memory,
     )

@@ -118,7 +118,7 @@ def of_whole(
         f"All {sample.n_whole:,} rows were clustered. The file is large, so the scaling, the start "
         f"and the descriptions come from a sample of {sample.n_rows:,}."
     )
-    fields = vars(labelling) | {"warnings": (account, *warnings, *totals.warnings)}
+    fields: dict[str, Any] = vars(labelling) | {"warnings": (account, *warnings, *totals.warnings)}
     return WholeLabelling(
         **fields, path=sample.path, reading=sample.reading, model=model, totals=totals
     )
@@ -143,7 +143,8 @@ def label_file(
     totals, writer = Totals(sizes=np.zeros(len(model.names), np.int64)), None
     for chunk in table_chunks(path, reading):
         progress = Progress(
-            f"Labelling: {totals.n_rows:,} rows so far", known and totals.n_rows / known.n_rows
+            f"Labelling: {totals.n_rows:,} rows so far",
+            totals.n_rows / known.n_rows if known else None,
         )
         yield progress
         labelling = yield from reporting(predict(model, chunk), progress)
@@ -159,5 +160,5 @@ def label_file(
         totals.sizes += labelling.sizes
     if writer:
         writer.end()
-    fields = vars(labelling) | {"warnings": tuple(totals.warnings)}
+    fields: dict[str, Any] = vars(labelling) | {"warnings": tuple(totals.warnings)}
     return WholeLabelling(**fields, path=path, reading=reading, model=model, totals=totals)

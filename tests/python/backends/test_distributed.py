@@ -70,6 +70,12 @@ def test_the_estimator_seeds_in_parallel_whatever_the_blocks():
         assert model.predict(array).compute().tolist() == expected.labels_.tolist()
 
 
+def test_fewer_distinct_rows_than_clusters():
+    with pytest.warns(centroidal.ClusteringWarning, match="2 of the 3"):
+        result = centroidal.fit(da.from_array(np.array([[0], [0], [0], [1], [1]]), 2), 3)
+    assert result.labels.compute().tolist() == [0, 0, 0, 1, 1]
+
+
 def test_a_missing_value_is_named_by_its_row_in_the_whole_array():
     points = blobs(3000, 3, 4)
     points[2345, 1] = np.nan
