@@ -106,6 +106,7 @@ def _text(segmentation: Segmentation, written: list[str]) -> str:
         f"{counted(int(labelling.sizes.sum()), 'row')} in "
         f"{counted(len(labelling.names), 'cluster')}, "
         f"by {listed(segmentation.columns, 12)}. Inertia: {segmentation.inertia:,.6g}.",
+        f"Clustered on the {segmentation.device}." * (segmentation.device != "cpu"),
         segment_lines(labelling, segmentation.traits),
         f"Wrote {listed(written)}." if written else "Add --out FILE to save each row's cluster.",
     ]

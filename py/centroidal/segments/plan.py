@@ -91,8 +91,12 @@ COMPARISONS = {
     "spectral": "spectral clustering",
 }
 FINDING_THEIR_K = ("x-means", "dbscan")
+_CHANGED: dict[str, dict[str, Any]] = {
+    "method": {"choices": (*methods.METHODS, *COMPARISONS)},
+    "random_state": {"flag": "--seed"},
+}
 METHOD_OPTIONS = tuple(
-    replace(option, choices=(*option.choices, *COMPARISONS)) if option.name == "method" else option
+    replace(option, **_CHANGED.get(option.name, {}))
     for option in methods.OPTIONS
     if option.name != "n_clusters"
 )

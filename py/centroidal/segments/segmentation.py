@@ -30,6 +30,7 @@ class Segmentation:
     prepared: Prepared | None = None  # topics have none
     profiles: Sequence[Profile] = ()
     steps: Sequence[Any] = ()  # `Step`s, or the `Move`s of k-medoids
+    device: str = "cpu"
 
     def named(self, names: Mapping[int, str]) -> "Segmentation":
         """With the user's own names, where those are not empty, in place of the suggested ones."""
@@ -44,7 +45,7 @@ class Segmentation:
 
     def summary(self) -> dict[str, Any]:
         summary = {**self.labelling.summary(), "columns": self.columns, "inertia": self.inertia}
-        return summary | {"traits": self.traits, "choice": self.choice}
+        return summary | {"traits": self.traits, "choice": self.choice, "device": self.device}
 
 
 def no_model(method: str) -> InputError:

@@ -70,6 +70,7 @@ def segment(
     warnings, totals = table.warnings_on(prepared.selection.used), large.Totals()
     warnings += () if isinstance(table, Sample) else prepared.warnings
     steps: list[Step | Move] = []
+    device = "cpu"
     if method in COMPARISONS:
         labels, centers, distances = yield from _compare(prepared, k, values)
         inertia = exact_sum(np.nan_to_num(distances * distances), weights)
@@ -79,7 +80,7 @@ def segment(
         else:
             work = methods.fit_method(points, weights, _method_values(values, k), watch)
         fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
-        centers, inertia = fit.centers, fit.inertia
+        centers, inertia, device = fit.centers, fit.inertia, fit.device
         # The saved model labels its training rows as they are labelled here, by construction.
         labels, distances = yield from assign_rows(points, centers, metric)
         warnings += fit.warnings
@@ -111,6 +112,7 @@ def segment(
         prepared,
         profiles,
         steps,
+        device,
     )
 
 

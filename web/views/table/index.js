@@ -7,7 +7,7 @@ import { button, figures, folded, notice, stack, viewHead } from "../../controls
 import { createTableSource } from "../../controls/source/index.js";
 import { assetFile } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
-import { legendOf } from "./legend.js";
+import { legendOf, remark } from "./legend.js";
 import { createPanel } from "./panel.js";
 import { createResults } from "./results.js";
 import { saveButtons } from "./saving.js";
@@ -144,6 +144,7 @@ export function mount(root) {
         ["Silhouette", findings.silhouettes?.score.toFixed(2) ?? "–"],
       ]),
       choice && el("p", { class: "verdict", role: "status" }, verdictOf(choice)),
+      found.device !== "cpu" && remark(`Clustered on the ${found.device.replace("gpu", "GPU")}.`),
       found.warnings.map((warning) => notice("warning", warning)),
     );
     const scene = {

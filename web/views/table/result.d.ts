@@ -64,6 +64,7 @@ export interface Result extends Labelling {
   columns: string[];
   logged: string[];
   inertia: number;
+  device: string;
   traits: string[][];
   choice: Choice | null;
   own_names: string[];

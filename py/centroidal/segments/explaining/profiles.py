@@ -7,8 +7,9 @@ import numpy as np
 
 from centroidal.segments.preparing.features import NumberFeature, codes_of, signed_log, values_of
 from centroidal.segments.preparing.learning import Prepared
+from centroidal.segments.waves import in_waves
 from centroidal.tables.columns import Column
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
 _LEVELS_COUNTED, _LEVELS_SHOWN = 200, 6
 # In a level that few rows have, a change from 1 % to 3 % is not a segment's main trait.
@@ -66,17 +67,16 @@ def find_profiles(prepared: Prepared, labels: np.ndarray, k: int) -> Work[list[P
         if isinstance(feature, NumberFeature)
     }
     forming, describing = prepared.selection.forming, prepared.selection.describing
-    profiles = []
-    for done, column in enumerate(columns := (*forming, *describing)):
+
+    def describe(column: Column) -> Profile:
         with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
             if column.role == "category":
                 separation, measures = _shares(column, members)
             else:
                 separation, measures = _means(column, members, units.get(column.name))
-        profiles.append(
-            Profile(column.name, column.role, done < len(forming), separation, measures)
-        )
-        yield Progress("Describing the segments", done / len(columns))
+        return Profile(column.name, column.role, column in forming, separation, measures)
+
+    profiles = yield from in_waves(describe, (*forming, *describing), "Describing the segments")
     return sorted(profiles, key=lambda profile: (not profile.forms, -round(profile.separation, 9)))
 
 

@@ -16,6 +16,7 @@ from centroidal.segments.preparing.features import (
     codes_of,
     values_of,
 )
+from centroidal.segments.waves import in_waves
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.threads import split_range
@@ -86,12 +87,14 @@ def encode(preparation: Preparation, table: Table, columns: Sequence[Column]) ->
     components, width = preparation.components, preparation.spans[-1].stop
     points = np.empty((len(rows), width if components is None else components.axes.shape[1]))
     encoder = Encoder(preparation, columns)
-    for start, stop in split_range(len(rows), max(_CELLS_AT_ONCE // width, 1024)):
-        block = encoder.coordinates(
-            slice(start, stop) if len(rows) == len(notes) else rows[start:stop]
-        )
-        points[start:stop] = block if components is None else components.project(block)
-        yield Progress("Preparing the rows", stop / max(len(rows), 1))
+
+    def fill(span: tuple[int, int]) -> None:
+        part = slice(*span)
+        block = encoder.coordinates(part if len(rows) == len(notes) else rows[part])
+        points[part] = block if components is None else components.project(block)
+
+    spans = split_range(len(rows), max(_CELLS_AT_ONCE // width, 1024))
+    yield from in_waves(fill, spans, "Preparing the rows")
     return Encoded(points, rows, notes, tuple(warnings))
 
 

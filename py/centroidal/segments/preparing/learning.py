@@ -27,6 +27,7 @@ from centroidal.segments.preparing.selection import (
     logged_columns,
     select_columns,
 )
+from centroidal.segments.waves import in_waves
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.wording import counted, listed
@@ -116,25 +117,20 @@ def _features(
 ) -> Work[tuple[Feature, ...]]:
     emphasis = column_weights(table, columns, plan)
     logged = logged_columns(table, columns, plan, scale)
-    features: dict[str, Feature] = {}
-    variances = []
-    is_plain = scale == "none" and all(column.role != "category" for column in columns)
-    for done, column in enumerate(columns):
-        if column.role == "category":
-            continue
-        log = None if logged is None else column.name in logged
-        if is_plain and table.array is not None and not log and not column.n_missing:
-            feature = NumberFeature(column.name)
-        else:
-            feature, variance = _number(column, weights, scale, log, plan.scale == "auto")
-            variances.append(variance)
-        factor = math.sqrt(emphasis.get(column.name, 1.0))
-        features[column.name] = replace(
-            feature, scale=feature.scale / factor, fill=feature.fill * factor
-        )
-        yield Progress("Measuring the columns", done / len(columns))
+    numbers = [column for column in columns if column.role != "category"]
+    is_bare = scale == "none" and table.array is not None
 
-    varying = [variance for variance in variances if 0 < variance < math.inf]
+    def learn(column: Column) -> tuple[Feature, float]:
+        log = None if logged is None else column.name in logged
+        feature, variance = NumberFeature(column.name), 0.0
+        if log or not is_bare:
+            feature, variance = _number(column, weights, scale, log, plan.scale == "auto")
+        factor = math.sqrt(emphasis.get(column.name, 1.0))
+        return replace(feature, scale=feature.scale / factor, fill=feature.fill * factor), variance
+
+    learnt = yield from in_waves(learn, numbers, "Measuring the columns")
+    features = {feature.column: feature for feature, _ in learnt}
+    varying = [variance for _, variance in learnt if 0 < variance < math.inf]
     typical = float(np.median(varying)) if varying else 1.0
     for column in columns:
         if column.role == "category":
