@@ -92,7 +92,7 @@ def test_a_lesson_from_the_preset_to_the_published_figures(page, capsys):
     expect(rows.nth(0).locator("td")).to_have_text(
         ["Mean", "873.7258", "273.6179", "4.8744", "33.3 %"]
     )
-    expect(rows.nth(3)).to_contain_text("exact p-median1004.4635176.26490.00000.0 %")
+    expect(rows.nth(3)).to_contain_text("p-median1004.4635176.26490.00000.0 %")
 
     choose(page, "Other starts")
     expect(

@@ -20,7 +20,7 @@ from centroidal.work import Progress, Work, reporting
 
 RUNS_A_RULE = 40
 MOST_SKETCHED = 500
-MOST_OPTIMAL = 300
+MOST_OPTIMAL = 2100
 MOST_K = 12
 _THUMBNAILS = 6
 # Endings this close differ by a few border points, and would give the same picture.
@@ -85,7 +85,7 @@ def other_starts(experiment: Experiment) -> Work[dict[str, Any]]:
 
 
 def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
-    """Each the best of ten, and the exact p-median where the points are few."""
+    """Each the best of ten, and the p-median where the points are few."""
     points, k, truth = experiment.points, experiment.n_clusters, experiment.sample.truth
     clean = points[truth != OUTLIER]
 
@@ -113,10 +113,10 @@ def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
                 "shift": moved,
                 "misassigned": misassigned(found.labels, truth),
                 "run": found.run,
-                "proven": found.proven,
+                "gap": found.gap,
             }
         )
-    return _panel(experiment, results=results, most_optimal=MOST_OPTIMAL)
+    return _panel(experiment, results=results)
 
 
 def _dense_regions(points: np.ndarray, k: int) -> Work[np.ndarray]:

@@ -15,6 +15,7 @@ from centroidal.work import Work
 
 MOST_ROUNDS = 50
 RESTARTS = 10
+_MOST_PROVEN = 130
 # The stage's names for the start rules, and the engine's. Its "k-means++" is the greedy kind.
 START_RULES = {"random": "random", "k-means++": "classic", "greedy": "k-means++"}
 
@@ -29,7 +30,7 @@ class Solution:
     distances: float  # the sum of distances
     n_moves: int = 0  # rounds in which the centres moved
     run: int | None = None  # its number, where it was the best of several
-    proven: bool = False
+    gap: float | None = None  # the optimum is at most this share lower
 
     def objective(self, center: str) -> float:
         return self.inertia if center == "mean" else self.distances
@@ -81,8 +82,11 @@ def best_of(
 
 
 def optimal_medoids(points: np.ndarray, k: int) -> Work[Solution]:
-    plan = yield from fit_medoids(Problem(points, k), method="exact")
-    return replace(scored(points, points[plan.sites], plan.labels), proven=plan.proven)
+    """The p-median, proven for few points. For more it is bounded: rings can take minutes."""
+    method = "exact" if len(points) <= _MOST_PROVEN else "fasterpam"
+    plan = yield from fit_medoids(Problem(points, k), method, bound=True)
+    gap = 0 if plan.proven else 1 - (plan.lower_bound or 0) / plan.cost
+    return replace(scored(points, points[plan.sites], plan.labels), gap=gap)
 
 
 def each(works: Iterable[Work[Solution]]) -> Work[list[Solution]]:

@@ -40,7 +40,13 @@ def test_mean_beside_medoid_is_the_articles():
     assert figures == {
         name: [1004.4635, 176.2649, 0, 0] for name in ("medoid", "fasterpam", "exact")
     }
-    assert results["exact"]["proven"]
+    assert results["exact"]["gap"] == 0
+
+
+def test_a_p_median_that_is_hard_to_prove_is_bounded_instead():
+    results = by_name(panel("centers", shape="rings", k=12))
+    assert 0 < results["exact"]["gap"] < 0.02
+    assert results["exact"]["distances"] <= results["medoid"]["distances"]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ const NAMES = {
   mean: "Mean",
   medoid: "Medoid, alternating",
   fasterpam: "Medoid, FasterPAM",
-  exact: "Medoid, exact p-median",
+  exact: "Medoid, p-median",
   "k-means": "k-means",
   mixture: "Gaussian mixture",
   dbscan: "DBSCAN",
@@ -71,12 +71,12 @@ function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, p
 }
 
 /** @type {Panel["draw"]} */
-function drawCenters({ points, results, most_optimal: mostOptimal }, { setting, play }) {
-  const cards = results.map((/** @type {Entry} */ { name, sketch, run, proven }) => {
+function drawCenters({ points, results }, { setting, play }) {
+  const cards = results.map((/** @type {Entry} */ { name, sketch, run, gap }) => {
     const center = name === "mean" ? "mean" : "medoid";
     const isWatchable = name === center;
     const marker = name === "mean" ? "round" : "square";
-    const exact = proven ? "Proven to be the optimum" : "The best found within the limit";
+    const exact = gap ? `Proven within ${(100 * gap).toPrecision(2)} % of the optimum` : "Proven optimal";
     return thumbnail({ points, cells: setting.cells, marker }, sketch, {
       title: NAMES[name],
       detail: run ? `Best of 10 starts${isWatchable ? ". Watch it" : ""}` : exact,
@@ -97,8 +97,7 @@ function drawCenters({ points, results, most_optimal: mostOptimal }, { setting, 
   });
   const note =
     "Shift is how far the outliers moved the centres, on average. Misassigned is the share of " +
-    "points outside their true group's cluster. The exact p-median is solved for up to " +
-    `${mostOptimal} points.`;
+    "points outside their true group's cluster.";
   return [
     lead(
       "The mean seeks the least inertia, and the medoid the least sum of distances." +
