@@ -1,6 +1,6 @@
 """Depot planning: quality against other methods, and time and memory in each interface."""
 
-import harness  # noqa: I001
+import harness  # isort: skip
 
 import json
 import tempfile
@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import duration
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
 from centroidal import plan_depots
 from centroidal.depots.geometry import EARTH
 from depot_references import best_with_capacities, km, sample, tight_instance
-from harness import duration
 
 CUSTOMERS, DEMAND = sample()
 CAPACITY = round(1.05 * DEMAND.sum() / 10)

@@ -51,7 +51,9 @@ def run(arguments: Namespace) -> Work[Outcome]:
     inputs = [arguments.file, *(study.get(option.name) for option in FILE_OPTIONS)]
     kinds = {"geojson": "geojson", "report": "report", "save_plan": "plan"}
     targets = [(path, kinds.get(name) or format_of(path)) for name, path in outputs.items()]
-    for number, (path, _) in enumerate(targets):
+    for number, (path, kind) in enumerate(targets):
+        if kind == "plan" and path.suffix.lower() != ".json":
+            raise InputError(f"{path.name} would not reopen as a plan. End its name in .json.")
         check_output(path, [*inputs, *(earlier for earlier, _ in targets[:number])])
 
     pinned = None

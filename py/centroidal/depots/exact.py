@@ -66,7 +66,7 @@ def capacitated_exactly(problem: Problem, plan: State) -> tuple[State, float]:
     scale = 1e4 / plan.cost
     objective = np.concatenate([problem.fixed_costs, costs.ravel()]) * scale
     model = rows.model(objective, np.ones(len(objective), bool))
-    answer = solve(model, node_limit=2_000_000 // (m * n) + 50, gap=1e-7)
+    answer = solve(model, node_limit=2_000_000 // (m * n) + 50, gap=1e-8, cutoff=1e4 * (1 - 1e-8))
     if answer.values is not None:
         sites = np.flatnonzero(answer.values[:m] > 0.5)
         labels = answer.values[serves[sites]].argmax(axis=0).astype(np.int32)
@@ -74,7 +74,7 @@ def capacitated_exactly(problem: Problem, plan: State) -> tuple[State, float]:
         fits = (np.bincount(labels, sizes.values, k) <= room[sites]).all()
         if fits and cost < plan.cost * (1 - 1e-9):
             plan = plan._replace(layout=problem.at_sites(sites), cost=cost, labels=labels)
-    return plan, 0.0 if answer.status == "infeasible" else answer.bound / scale
+    return plan, answer.bound / scale
 
 
 def fewest_exactly(

@@ -21,9 +21,10 @@ _USUAL_NAMES = {
     "customer": "customer name place city town id",
     "capacity": "capacity kapazität",
     "fixed_cost": "fixedcost fixedcosts fixed fixkosten rent cost",
-    "pinned": "pinned pin keep",
+    "pinned": "pinned keep",
     "current": "currentdepot depot warehouse",
 }
+_VAGUE = {"cost", "breite", "länge", "laenge"}  # as one word of a longer name
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = re.compile(
     rf"([NSEWO]?)\s*([-+\u2212]?){_NUMBER}(?:[°º:\s]+{_NUMBER}(?:['\u2032\u2019:\s]+{_NUMBER})?)?"
@@ -40,7 +41,7 @@ def usual_columns(table: Table, field: str) -> list[Column]:
         if whole := [column for column, words in names if "".join(words) == name]:
             return whole
     for name in usual:
-        if partly := [column for column, words in names if name in words]:
+        if partly := [column for column, words in names if name in set(words) - _VAGUE]:
             return partly
     return []
 

@@ -42,6 +42,7 @@ class Intake:
     table: Table  # for a reopened plan, only the customers' names, coordinates and demand
     skipped: tuple[Skipped, ...] = ()
     warnings: tuple[str, ...] = ()
+    reading: tuple[str, ...] = ()  # the reader's warnings, which the page shows with the table
 
     def names(self) -> list[str] | None:
         """What the table calls the customers, if it does."""
@@ -80,8 +81,8 @@ def take_in(
         raise InputError(" ".join([f"{table.name} {problem}.", *left_out, "Check its columns."]))
 
     read = [weight] if located.space.sphere else [weight, *located.columns]
-    warnings = table.warnings_on(filter(None, read))
-    warnings += located.warnings + left_out
+    reading = tuple(table.warnings_on(filter(None, read)))
+    warnings = located.warnings + left_out
     sites: dict[str, Any] = {}
     for kind in "existing", "candidates":
         if kind in others:
@@ -96,7 +97,7 @@ def take_in(
         zip(located.space.axes, located.columns, strict=True), weight=weight, current=current
     )
     names = {field: column.name if column else None for field, column in columns.items()}
-    return Intake(study, rows, names, table, tuple(skipped), (*warnings, *doubts))
+    return Intake(study, rows, names, table, tuple(skipped), (*warnings, *doubts), reading)
 
 
 def _demand(

@@ -85,7 +85,7 @@ def _find_axes(
     raise InputError(
         f"{table.name} needs columns for latitude and longitude, or for x and y, but has "
         f"{listed([column.name for column in table.columns], 12)}. "
-        "Name them with --lat and --lon, or --x and --y."
+        "Choose them (--lat and --lon, or --x and --y)."
     )
 
 

@@ -38,11 +38,3 @@ def _matrix_costs(problem: Problem, members: np.ndarray) -> np.ndarray:
     assert problem.matrix is not None
     table = problem.matrix[:, members]
     return ((table * table if problem.squared else table) * problem.demand[members]).sum(axis=1)
-
-
-def snap(problem: Problem, places: np.ndarray) -> Layout:
-    """Each unpinned depot at the nearest listed site that no other has taken."""
-    sites = list(range(problem.n_pinned))
-    for near in nearest_sites(places[problem.n_pinned :], problem.sites, len(places)).tolist():
-        sites.append(next(site for site in near if site not in sites))
-    return problem.at_sites(np.array(sites))

@@ -28,7 +28,7 @@ class Review:
     @property
     def warnings(self) -> list[str]:
         today = self.today.warnings if self.today else ()
-        return [*self.intake.warnings, *self.plan.warnings, *today]
+        return [*self.intake.reading, *self.intake.warnings, *self.plan.warnings, *today]
 
     def summary(self) -> dict[str, Any]:
         """What `--json` prints. A key is absent where it has no meaning."""

@@ -6,6 +6,9 @@ from typing import Literal
 
 def amount(value: float, digits: int = 10) -> str:
     """Grouped thousands, no noise in the last bits, and an exponent only for extremes."""
+    for size, name in (1e12, "trillion"), (1e9, "billion"):
+        if digits < 6 and size <= abs(value) < 1e16:  # a headline, which has little room
+            return f"{value / size:,.5g} {name}"
     if 10 ** (digits - 1) <= abs(value) < 1e21:
         return f"{value:,.0f}"
     return f"{value:,.{digits}g}" if math.isfinite(value) else "unlimited"

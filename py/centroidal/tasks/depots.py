@@ -148,6 +148,7 @@ def _reviewed(state: State, intake: Intake, found: Plan) -> Work[dict[str, Any]]
     review = Review(intake, found, today)
     shown = {
         "summary": review.summary(),
+        "warnings": review.warnings[len(intake.reading) :],
         "title": review.title(),
         "figures": review.figures(),
         "findings": review.findings(),

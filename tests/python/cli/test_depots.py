@@ -157,6 +157,7 @@ def test_a_damaged_plan_opens_or_is_refused_but_never_crashes(key, value):
         (["stops.csv", "-k", "2", "--capacity", "10"], "No plan exists"),
         ([*STUDY, "--out", "leased.csv"], "would replace"),
         ([*STUDY, "--out", "o.csv", "--report", "o.csv"], "would replace"),
+        ([*STUDY, "--save-plan", "o.csv"], "End its name in .json"),
         (["cut.json"], "not a whole plan file"),
         (["later.json"], "version 2"),
     ],

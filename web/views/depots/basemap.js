@@ -3,7 +3,7 @@ import { geoArea, geoDistance, geoPath, tickStep, tsvParseRows } from "d3";
 import { feature } from "topojson-client";
 import { formatNumber } from "../../charts/numbers.js";
 import { loadAsset } from "../../engine/assets.js";
-import { flattenMany } from "./projection.js";
+import { flattenMany, pause } from "./projection.js";
 
 /**
  * @typedef {import("../../charts/centers.js").Layer} Layer
@@ -16,8 +16,6 @@ import { flattenMany } from "./projection.js";
 // In the units of the flattened map, where the Earth's radius is 1000.
 const COARSE_FROM_WIDTH = 1100;
 const RADIUS = { km: 6371, miles: 3959 };
-
-const pause = () => new Promise((resume) => setTimeout(resume));
 
 /** @param {string} scale */
 async function loadLands(scale) {

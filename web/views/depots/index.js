@@ -73,7 +73,7 @@ export function mount(root) {
   function showPlan(plan, { animate, remark } = {}) {
     results.show(plan, remark);
     exports.hidden = !plan;
-    const said = plan?.summary.warnings ?? customers?.warnings ?? [];
+    const said = plan?.warnings ?? customers?.warnings ?? [];
     fill(warnings, warningList(said, customers?.skipped ?? []));
     warnings.hidden = !said.length;
     if (plan) rounds.show(plan, { animate, onlyChanged: results.onlyChanged() });
@@ -137,7 +137,8 @@ export function mount(root) {
   rules.settings.subscribe(() => isAdopting || planning.replan());
   const actions = row(
     button("Plan depots", () => planning.replan(true), "primary"),
-    button("Reset the pins", () => planning.resetPins(), "quiet"),
+    button("Open your customers", () => source.element.querySelector("input")?.click()),
+    button("Reset pins", () => planning.resetPins(), "quiet"),
   );
   const preview = folded("How the table was read", source.preview);
   root.append(
@@ -147,11 +148,10 @@ export function mount(root) {
       { class: "workbench depots-bench" },
       el("div", null, map.element, rounds.element, mapProblem),
       stack(results.headline, rules.element, actions, job.element),
-      stack(warnings, columns(source.element, stack(tables.columns, tables.extras))),
+      stack(warnings, columns(source.element, stack(tables.columns, tables.extras)), preview),
     ),
     results.details,
     exports,
-    el("section", { class: "section" }, preview),
   );
   results.details.append(planning.curveProgress);
   showPlan();

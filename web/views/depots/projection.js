@@ -14,6 +14,8 @@ const BATCH = 20_000;
 const WIDEST_REGION = 1; // radians from its middle
 const RADIANS = Math.PI / 180;
 
+export const pause = () => new Promise((resume) => setTimeout(resume));
+
 /**
  * A region is seen from above its middle, which suits a pole or the date line as well as any
  * place. The whole world is cut through the widest gap between its customers.
@@ -92,7 +94,7 @@ export function flatten({ forward }, coordinates) {
 export async function flattenMany(flattening, coordinates) {
   const places = new Float64Array(coordinates.length);
   for (let start = 0; start < places.length; start += 2 * BATCH) {
-    await new Promise((resume) => setTimeout(resume));
+    await pause();
     places.set(flatten(flattening, coordinates.subarray(start, start + 2 * BATCH)), start);
   }
   return places;

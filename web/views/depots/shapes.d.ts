@@ -41,7 +41,8 @@ export interface Round {
 }
 
 export interface Plan {
-  summary: { depots: Depot[]; units: string; cost: number; warnings: string[] };
+  summary: { depots: Depot[]; units: string; cost: number };
+  warnings: string[];
   title: string;
   figures: [string, string][];
   findings: string[];
