@@ -9,7 +9,7 @@ import numpy as np
 from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.segments import plan, rfm, topics
-from centroidal.segments.choosing.sweep import FITTED_ROWS, choose_k
+from centroidal.segments.choosing.sweep import choose_k
 from centroidal.segments.explaining.naming import customer_names, suggest_names
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large_tables import Sample
@@ -17,7 +17,6 @@ from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel, TopicModel
 from centroidal.segments.preparing.encoding import WORDLESS, Encoded
 from centroidal.segments.preparing.selection import objection
-from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.segments.segmenting import cluster_means, segment
 from centroidal.tables.columns import Column
@@ -112,10 +111,7 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
 
     def choose() -> Work[Any]:
         worded = sketch[sketch.any(axis=1)]
-        sample = worded[sample_rows(worded, None, FITTED_ROWS)]
-        choice = yield from choose_k(
-            sample, len(worded), values["k_min"], values["k_max"], (), seed
-        )
+        choice = yield from choose_k(worded, None, values["k_min"], values["k_max"], seed)
         sampling = f"These figures are for a condensed form of the texts. {choice.sampling}"
         return replace(choice, sampling=sampling.strip())
 

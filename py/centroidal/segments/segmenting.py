@@ -9,13 +9,12 @@ import numpy as np
 from centroidal import methods
 from centroidal.errors import InputError
 from centroidal.kmeans.results import Step
-from centroidal.kmeans.sphere import unit_rows
 from centroidal.medoids.problem import Move
 from centroidal.playback import collect_steps
 from centroidal.rows.nearest import squared_to_own
 from centroidal.rows.sums import exact_sum
 from centroidal.segments import large
-from centroidal.segments.choosing.sweep import FITTED_ROWS, choose_k
+from centroidal.segments.choosing.sweep import choose_k
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.naming import find_traits, suggest_names
 from centroidal.segments.explaining.profiles import find_profiles
@@ -26,12 +25,11 @@ from centroidal.segments.model import CenterModel, assign_rows
 from centroidal.segments.plan import COMPARISONS, FINDING_THEIR_K, METHOD_OPTIONS, Plan
 from centroidal.segments.preparing.features import CategoryFeature
 from centroidal.segments.preparing.learning import Prepared, prepare
-from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.tables.columns import name_words
 from centroidal.tables.table import Table
 from centroidal.wording import counted
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
 # The columns of a wider array are the axes of an embedding, and their profiles tell nothing.
 _WIDEST_PROFILED_ARRAY = 64
@@ -58,7 +56,7 @@ def segment(
         choice = None
     elif k is None:
         choice = yield from memory.recall(
-            "choice", choosing, lambda: _choose(prepared, plan, metric, seed)
+            "choice", choosing, lambda: _choose(prepared, plan, metric == "cosine", seed)
         )
         k = choice.k
     if k is not None and k > len(points):
@@ -133,17 +131,19 @@ def _method_values(values: Mapping[str, Any], k: int | None) -> dict[str, Any]:
     return given if k is None else given | {"n_clusters": k}
 
 
-def _choose(prepared: Prepared, plan: Plan, metric: str, seed: int | None) -> Work[Choice]:
-    points, preparation = prepared.encoded.points, prepared.preparation
-    yield Progress("Drawing a sample")
-    sample = points[sample_rows(points, prepared.weights, FITTED_ROWS)]
+def _choose(prepared: Prepared, plan: Plan, is_cosine: bool, seed: int | None) -> Work[Choice]:
+    preparation = prepared.preparation
     parts = zip(preparation.features, preparation.spans, strict=True)
     categories = [span for feature, span in parts if isinstance(feature, CategoryFeature)]
-    if preparation.components or metric == "cosine":
-        categories = []
-    if metric == "cosine":
-        sample = unit_rows(sample)
-    return (yield from choose_k(sample, len(points), plan.k_min, plan.k_max, categories, seed))
+    return choose_k(
+        prepared.encoded.points,
+        prepared.weights,
+        plan.k_min,
+        plan.k_max,
+        seed,
+        categories=() if preparation.components or is_cosine else categories,
+        is_cosine=is_cosine,
+    )
 
 
 def _compare(

@@ -42,6 +42,16 @@ def test_unrelated_categories_and_ratings_have_no_clear_groups(tmp_path):
     assert any("no clear groups" in warning for warning in found.labelling.warnings)
 
 
+def test_heavy_rows_are_not_groups_of_their_own(tmp_path):
+    x, y, weights = np.random.default_rng(0).random((3, 60))
+    path = write_csv(tmp_path / "t.csv", {"x": x, "y": y, "people": 1e4 * weights})
+    assert segmented(path, weight="people").choice.verdict == "no clear groups"
+    path = write_csv(
+        tmp_path / "t.csv", {"x": x + 4 * (np.arange(60) % 3), "people": 1e4 * weights}
+    )
+    assert segmented(path, weight="people").choice.k == 3
+
+
 def test_a_few_outliers_are_not_a_group(tmp_path):
     rng = np.random.default_rng(0)
     blobs = rng.normal(size=(900, 2)) + 9 * np.eye(3, 2).repeat(300, axis=0)

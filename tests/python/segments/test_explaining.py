@@ -73,6 +73,25 @@ def test_typical_rows_anomalies_and_silhouettes(example):
         np.testing.assert_allclose(values, np.sort(expected[labels == segment])[::-1], atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("table", "options", "sizes"),
+    [
+        ({"a": [1, 1, 1], "b": [2, 2, 2]}, {}, [3]),
+        ({"a": [0, 0, 0, 1, 1]}, {"k": 3}, [3, 2, 0]),
+        (
+            {"a": [0, 1, -1, 2, -2], "b": [0, 1.5, -1.5, 1, -1]},
+            {"k": 2, "metric": "cosine"},
+            [3, 2],
+        ),
+    ],
+    ids=["equal rows", "an empty cluster", "a row without a direction"],
+)
+def test_degenerate_tables_still_get_a_report(tmp_path, table, options, sizes):
+    found = segmented(write_csv(tmp_path / "t.csv", table), **options)
+    assert found.labelling.sizes.tolist() == sizes
+    assert "nan" not in Outline(finish(report_html(found))).text.split()
+
+
 @pytest.mark.parametrize("method", ["mixture", "dbscan", "ward", "spectral"])
 def test_comparisons_are_explained_too_but_have_no_model(tmp_path, method):
     table, kinds = customers(300, n_categories=0)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,6 +13,7 @@ _MOST_AXES = 128
 _MOST_SCALE_POINTS = 12
 
 
+@dataclass(frozen=True)
 class Groupless:
     """Numbers are spread evenly over a box with the same principal variances as the sample's.
 
@@ -19,18 +21,20 @@ class Groupless:
     is shuffled on its own, so that only their agreement with other columns counts as structure.
     """
 
-    def __init__(self, sample: np.ndarray, lumpy: list[slice], deviations: np.ndarray) -> None:
-        self._sample, self._lumpy, self._deviations = sample, lumpy, deviations
+    sample: np.ndarray
+    lumpy: list[slice]
+    deviations: np.ndarray
+    origins: np.ndarray  # equal for the copies of one heavy row, which prove no group by agreeing
 
     def draw(self, size: int, rng: np.random.Generator) -> np.ndarray:
-        box = (rng.random((size, len(self._deviations))) - 0.5) * (self._deviations * math.sqrt(12))
-        lumps = [
-            self._sample[rng.permutation(len(self._sample))[:size], span] for span in self._lumpy
-        ]
-        return np.hstack([box, *lumps])
+        box = (rng.random((size, len(self.deviations))) - 0.5) * (self.deviations * math.sqrt(12))
+        lumps = [self.sample[rng.permutation(len(self.sample))[:size], span] for span in self.lumpy]
+        return np.hstack([box, *lumps])[np.unique(self.origins[:size], return_inverse=True)[1]]
 
 
-def groupless_like(sample: np.ndarray, categories: Sequence[slice]) -> Work[Groupless]:
+def groupless_like(
+    sample: np.ndarray, categories: Sequence[slice], origins: np.ndarray
+) -> Work[Groupless]:
     smooth = np.ones(sample.shape[1], bool)
     for span in categories:
         smooth[span] = False
@@ -45,7 +49,7 @@ def groupless_like(sample: np.ndarray, categories: Sequence[slice]) -> Work[Grou
         components = yield from principal_components(sample[:, smooth], None, wanted)
         left = max(components.total_variance - float(components.variances.sum()), 0.0)
         variances = np.append(components.variances, np.full(count - wanted, left / count))
-    return Groupless(sample, [*categories, *scales], np.sqrt(variances))
+    return Groupless(sample, [*categories, *scales], np.sqrt(variances), origins)
 
 
 def _is_scale(values: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.sphere import unit_rows
 from centroidal.metrics.agreement import adjusted_rand_score
 from centroidal.metrics.silhouette import silhouette
 from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_score
@@ -16,6 +17,7 @@ from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.nearest import nearest
 from centroidal.segments.choosing.reference import Groupless, groupless_like
 from centroidal.segments.choosing.verdict import Choice, Trial, is_still_rising, recommend
+from centroidal.segments.sampling import sample_rows
 from centroidal.work import Progress, Work, reporting
 
 FITTED_ROWS = 8_000
@@ -29,24 +31,30 @@ _CROWDED_WIDTH = 3
 
 
 def choose_k(
-    sample: np.ndarray,
-    n_rows: int,
-    k_min: int = 2,
-    k_max: int | None = None,
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    k_min: int,
+    k_max: int | None,
+    seed: int | None,
+    *,
     categories: Sequence[slice] = (),
-    seed: int | None = 0,
+    is_cosine: bool = False,
 ) -> Work[Choice]:
-    """`sample` is shuffled and stands for `n_rows`; `categories` are spans of its coordinates."""
+    """`categories` are the spans of coordinates that each encode one."""
     if k_max is not None and k_max < k_min:
         raise InputError(f"The range of k runs from {k_min} down to {k_max}. Swap the two.")
+    yield Progress("Drawing a sample")
+    rows = sample_rows(points, weights, FITTED_ROWS)
+    sample = unit_rows(points[rows]) if is_cosine else points[rows]
+    origins = np.arange(len(rows)) if weights is None else distinct_rows(sample).groups
     n_distinct = len(distinct_rows(sample).rows)
     most = min(n_distinct, len(sample) - 1)
     if most < k_min:
         reason = f"No clear groups: there are too few different rows to try {k_min} clusters."
         return Choice(1, "no clear groups", reason, (), "")
     if k_max is None:
-        most = min(most, max(len(sample) // 3, k_min))
-    groupless = yield from groupless_like(sample[:SCORED_ROWS], categories)
+        most = min(most, max(len(np.unique(origins)) // 3, k_min))
+    groupless = yield from groupless_like(sample[:SCORED_ROWS], categories, origins)
     last = asked = min(k_max or max(_FIRST_RANGE, 2 * k_min), most)
     trials: list[Trial] = []
     while (k := k_min + len(trials)) <= last:
@@ -60,7 +68,7 @@ def choose_k(
         elif sample.shape[1] <= _CROWDED_WIDTH:
             ahead = yield from reporting(_try(sample, groupless, further, seed), progress)
             last = further if is_still_rising([*trials, ahead], asked) else last
-    return recommend(trials, asked, _sampling(len(sample), n_rows))
+    return recommend(trials, asked, _sampling(len(sample), len(points)))
 
 
 def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> Work[Trial]:
@@ -110,7 +118,7 @@ def _chance(
         fit = yield from fit_kmeans(points, None, Settings(k, refine=_SEARCH_EFFORT))
         scores.append((yield from _silhouette(points, fit.labels)))
     mean = math.fsum(scores) / len(scores)
-    return mean, 3 * mean * (1 - mean) / math.sqrt(size)
+    return mean, 3 * mean * (1 - mean) / math.sqrt(len(np.unique(groupless.origins[:size])))
 
 
 def _stability(

@@ -123,13 +123,17 @@ def _silhouettes(segmentation: Segmentation) -> Work[Silhouettes | None]:
     encoded, prepared = segmentation.encoded, segmentation.prepared
     labels = segmentation.labelling.labels[encoded.rows]
     weights = None if prepared is None else prepared.weights
-    if labels.min() < 0:
-        weights = (labels >= 0) * (1.0 if weights is None else weights)
+    points, kept = encoded.points, labels >= 0
+    if segmentation.metric == "cosine":
+        kept &= points.any(axis=1)
+    if not kept.all():
+        points, labels = points[kept], labels[kept]
+        weights = None if weights is None else weights[kept]
     counted = labels if weights is None else labels[weights > 0]
     if not 1 < np.count_nonzero(np.bincount(counted)) < len(counted):
         return None
     found = yield from silhouette(
-        encoded.points, labels, weights, metric=segmentation.metric, sample_size=SCORED_ROWS
+        points, labels, weights, metric=segmentation.metric, sample_size=SCORED_ROWS
     )
     own = labels[found.rows]
     values = [-np.sort(-found.values[own == j]) for j in range(len(segmentation.centers))]

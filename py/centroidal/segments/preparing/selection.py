@@ -49,7 +49,8 @@ def objection(table: Table, column: Column) -> str:
 def default_forming(table: Table) -> list[Column]:
     """Numbers and small categories; failing those, whatever else can be measured."""
     usual = [column for column in table.columns if not objection(table, column)]
-    return usual or [column for column in table.columns if column.role in _MEASURABLE]
+    measurable = [column for column in table.columns if column.role in _MEASURABLE]
+    return usual or measurable or [column for column in table.columns if column.role == "constant"]
 
 
 def select_columns(table: Table, plan: Plan) -> Selection:
@@ -57,7 +58,11 @@ def select_columns(table: Table, plan: Plan) -> Selection:
     describing = _named(table, plan.describe or ())
     if plan.columns is None:
         taken = {column.name for column in (*describing, weight) if column}
-        forming = [column for column in default_forming(table) if column.name not in taken]
+        forming = [
+            _measurable(table, column)
+            for column in default_forming(table)
+            if column.name not in taken
+        ]
     else:
         forming = _named(table, plan.columns)
     if not forming:
