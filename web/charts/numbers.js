@@ -13,6 +13,13 @@ export function formatNumber(value) {
   return format(size >= 1e4 ? ",.0f" : ",.5~r")(value);
 }
 
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
 /** Short enough for an axis: 1.5k, 20M. */
 export const formatTick = format("~s");
 

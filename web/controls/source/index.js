@@ -1,5 +1,6 @@
 // Where a view's table comes from, and how it is read. Python keeps it as `state["table"]`.
 import "./source.css";
+import { counted } from "../../charts/numbers.js";
 import { el, fill } from "../element.js";
 import { fileDrop } from "../files.js";
 import { createJob } from "../job.js";
@@ -189,9 +190,3 @@ function pasteBox(onText) {
   opener.ariaExpanded = "false";
   return { element, opener };
 }
-
-/**
- * @param {number} count
- * @param {string} noun
- */
-const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

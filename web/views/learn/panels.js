@@ -1,6 +1,6 @@
 /** What each panel under the stage makes of the answer of the task `learn.panel`. */
 import { createCurve } from "../../charts/curve.js";
-import { formatNumber } from "../../charts/numbers.js";
+import { counted, formatNumber } from "../../charts/numbers.js";
 import { el } from "../../controls/element.js";
 import { columns, notice } from "../../controls/parts.js";
 import { dataTable } from "../../controls/table.js";
@@ -41,9 +41,6 @@ const SEEKS = {
 
 const lead = (/** @type {string} */ text) => el("p", null, text);
 const gallery = (/** @type {Node[]} */ items) => el("div", { class: "learn-gallery" }, items);
-const counted = (/** @type {number} */ count, /** @type {string} */ noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
 /** @type {Panel["draw"]} */
 function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, play }) {
   const onPick = (/** @type {Entry} */ { start, run }) => play({ start, run });
@@ -76,7 +73,9 @@ function drawCenters({ points, results }, { setting, play }) {
     const center = name === "mean" ? "mean" : "medoid";
     const isWatchable = name === center;
     const marker = name === "mean" ? "round" : "square";
-    const exact = gap ? `Proven within ${(100 * gap).toPrecision(2)} % of the optimum` : "Proven optimal";
+    const exact = gap
+      ? `Proven within ${(100 * gap).toPrecision(2)} % of the optimum`
+      : "Proven optimal";
     return thumbnail({ points, cells: setting.cells, marker }, sketch, {
       title: NAMES[name],
       detail: run ? `Best of 10 starts${isWatchable ? ". Watch it" : ""}` : exact,

@@ -1,7 +1,9 @@
 // One card for each segment: its name, which can be edited, its size and what sets it apart.
+
 import { format } from "d3";
+import { counted } from "../../charts/numbers.js";
 import { el } from "../../controls/element.js";
-import { counted, MOST_SHOWN, remark } from "./legend.js";
+import { MOST_SHOWN, remark } from "./legend.js";
 
 /**
  * @param {import("./result.js").Result} result

@@ -30,13 +30,6 @@ export const segmentLabel = ({ names, colors }, segment) =>
   );
 
 /**
- * @param {number} count
- * @param {string} noun
- */
-export const counted = (count, noun) =>
-  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-
-/**
  * @param {string} title
  * @param {...(import("../../controls/element.js").Child | import("../../controls/element.js").Child[])} children
  */

@@ -1,13 +1,15 @@
 // Labels another file, by the segments on screen or by a model that was saved earlier.
+
 import { format } from "d3";
 import { clusterColor } from "../../charts/colors.js";
+import { counted } from "../../charts/numbers.js";
 import { el, fill } from "../../controls/element.js";
 import { fileDrop } from "../../controls/files.js";
 import { createJob } from "../../controls/job.js";
 import { columns, folded, notice, row } from "../../controls/parts.js";
 import { readingFields } from "../../controls/source/reading.js";
 import { dataTable } from "../../controls/table.js";
-import { counted, MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
+import { MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
 import { saveButtons } from "./saving.js";
 
 /** @param {File} file */
