@@ -13,7 +13,6 @@ from centroidal.kernels.arrays import F64, I32, I64, F32x2, F32x3, F64x2, I32x2,
 from centroidal.kernels.codes import FAR, FLOOR, ROUNDING
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
-from centroidal.kernels.keys import NO_KEY, best_two, key_mask
 from centroidal.kernels.lanes import (
     HALF_LANES,
     LANES,
@@ -41,6 +40,7 @@ from centroidal.kernels.sums import Moves
 BLOCK = 64  # rows
 STRIDE = 2 * HALF_LANES  # centres tested at once
 _GROUP = 4 * LANES if LANES == 16 else 2 * LANES  # rows scored at once, within the registers
+_NO_KEY = 0x7F7FFFFF  # the largest float32
 
 
 class Blocks(NamedTuple):
@@ -168,7 +168,9 @@ def _assign_blocks(
     points: Realx2, blocks: Blocks, aim: Aim, scratch: Scratch, moves: Moves, d: int
 ) -> int:
     n, centers, survivors = len(points), aim.centers, scratch.survivors
-    mask, n_moves, n_distances = key_mask(len(centers)), 0, 0
+    mask, n_moves, n_distances = 1, 0, 0
+    while mask < len(centers) - 1:
+        mask = 2 * mask + 1
     growth = 1 + ROUNDING * (2 + d / 4) + mask * 2.0**-21
     for block in range(len(blocks.owners)):
         area = 0.0
@@ -189,7 +191,7 @@ def _assign_blocks(
                 offset = at(centers, at(survivors, i) * d + f) - at(blocks.middles, block * d + f)
                 put(scratch.offsets, i * d + f, offset * blocks.scale)
         for start in range(block * BLOCK, min(block * BLOCK + BLOCK, n), _GROUP):
-            best = second = splat(np.int32(NO_KEY), _GROUP)
+            best = second = splat(np.int32(_NO_KEY), _GROUP)
             place = block * BLOCK * (d - 1) + start
             for i in range(count):
                 rolled()
@@ -199,8 +201,9 @@ def _assign_blocks(
                     values = load(blocks.offsets, place + f * BLOCK, _GROUP)
                     gaps = values - at(scratch.offsets, i * d + f)
                     squared = fma(gaps, gaps, squared)
+                # Floats from zero up order as their bits do, so the least key names its centre.
                 key = (reinterpret(squared, np.int32) & ~mask) | at(survivors, i)
-                best, second = best_two(best, second, key)
+                best, second = minimum(best, key), minimum(second, maximum(best, key))
             upper, winners = reinterpret(best, np.float32) * growth + margin, best & mask
             unsure = mask_bits(minimum(reinterpret(second, np.float32), FAR * FAR) <= upper)
             old = load(blocks.labels, start, _GROUP)
@@ -214,13 +217,10 @@ def _assign_blocks(
                 put(blocks.labels, slot, label)
             switched = mask_bits(load(blocks.labels, start, _GROUP) != old)
             switched &= (1 << (n - start)) - 1 if n - start < _GROUP else -1
-            for i in range(0, _GROUP, LANES):
-                rows, labels = (
-                    load(blocks.order, start + i, LANES),
-                    load(blocks.labels, start + i, LANES),
-                )
-                store_where(moves.rows, n_moves, rows, switched >> i)
-                n_moves += store_where(moves.labels, n_moves, labels, switched >> i)
+            store_where(moves.rows, n_moves, load(blocks.order, start, _GROUP), switched)
+            n_moves += store_where(
+                moves.labels, n_moves, load(blocks.labels, start, _GROUP), switched
+            )
     scratch.n_distances[0] = n_distances
     return n_moves
 

@@ -9,20 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.arrays import F32, I32, F32x2, F64x2, I32x2, Realx2
-from centroidal.kernels.codes import (
-    BATCH,
-    FAR,
-    ROUNDING,
-    Panels,
-    Scores,
-    pad_rows,
-    score,
-    score_error,
-)
-from centroidal.kernels.compiler import inline, kernel
+from centroidal.kernels.arrays import F32, I32, I64, F32x2, F64x2, I32x2, Realx2
+from centroidal.kernels.codes import ROUNDING, product_error
+from centroidal.kernels.compiler import kernel
 from centroidal.kernels.distances import squared_distance
-from centroidal.kernels.keys import key_mask, rank
 from centroidal.kernels.lanes import (
     LANES,
     at,
@@ -31,17 +21,24 @@ from centroidal.kernels.lanes import (
     load,
     lowest_bit,
     mask_bits,
-    maximum,
-    prefetch,
     put,
-    reinterpret,
     rolled,
     root,
-    select,
     store,
     store_where,
 )
 from centroidal.kernels.sums import Moves
+from centroidal.kernels.tiles import (
+    ROWS,
+    Targets,
+    Tile,
+    least_squared,
+    load_codes,
+    pad_rows,
+    score,
+    score_limits,
+    settle,
+)
 
 
 class CodedRows(NamedTuple):
@@ -53,18 +50,17 @@ class CodedRows(NamedTuple):
 
 class CodedCenters(NamedTuple):
     values: F64x2
-    panels: Panels
-    lengths: F32
+    targets: Targets
     error: float
     scale: float
     decay: F32  # for each label, the most that a row's slack can have shrunk
 
 
 class Scratch(NamedTuple):
-    stale: I32  # rows to look at, with room for a further batch
-    scores: Scores
-    keys: I32x2  # (2, LANES * LANES): each row's best and second keys
-    limits: F32  # (LANES,)
+    stale: I32  # rows to look at, with room for two more tiles
+    n_stale: I64
+    tile: Tile
+    slack: F32x2  # (2, ROWS): a tile's slack, and the least distance to a centre past the limit
 
 
 @kernel
@@ -101,82 +97,56 @@ def list_stale(slack: F32, labels: I32, decay: F32, stale: I32) -> int:
     return count
 
 
-@inline
-def _settle(
-    points: Realx2, row: int, centers: CodedCenters, scores: F32x2, slot: int, limit: float
-) -> tuple[int, float]:
-    """The label and slack of a row, from float64 distances to the centres scoring up to `limit`."""
-    size, best, second, label = scores.shape[1], math.inf, math.inf, 0
-    for start in range(0, size, LANES):
-        rolled()
-        close = mask_bits(load(scores, slot * size + start, LANES) <= limit)
-        while close:
-            j = start + lowest_bit(close)
-            close &= close - 1
-            if j < len(centers.values):
-                squared = squared_distance(points, row, centers.values, j)
-                if squared < best:
-                    best, second, label = squared, best, j
-                elif squared < second:
-                    second = squared
-    lower = math.sqrt(second) * centers.scale
-    others = math.sqrt(limit)
-    lower = others if others < lower else lower
-    return label, lower * (1 - ROUNDING) - math.sqrt(best) * centers.scale
-
-
 @kernel
 def assign_coded(
     points: Realx2,
     rows: CodedRows,
     labels: I32,
     centers: CodedCenters,
-    error: int,
     scratch: Scratch,
-    n_stale: int,
     moves: Moves,
 ) -> int:
     """List the moves among the stale rows, renew their slack, and return the number of moves."""
-    stale, scores, keys = scratch.stale, scratch.scores.bounds, scratch.keys
-    d, mask, n_moves = points.shape[1], key_mask(scores.shape[1]), 0
+    stale, tile, targets = scratch.stale, scratch.tile, centers.targets
+    if at(labels, 0) < 0:
+        n_stale = len(labels)
+        for row in range(n_stale):
+            put(stale, row, row)
+    else:
+        n_stale = list_stale(rows.slack, labels, centers.decay, stale)
     pad_rows(stale, n_stale)
-    for first in range(0, n_stale, BATCH):
-        score(rows.codes, rows.lengths, stale, first, centers.panels, error, scratch.scores)
-        for slot in range(0, min(BATCH, n_stale - first), LANES):
-            start = first + slot
-            rank(scores, slot, mask, keys)
-            best, second = load(keys, 0, LANES), load(keys, LANES * LANES, LANES)
-            listed, winners = load(stale, start, LANES), best & mask
-            own = gather(centers.lengths, winners)
-            upper = maximum(reinterpret(best | mask, np.float32), 0)
-            upper += score_error(load(scratch.scores.terms, slot, LANES), own, error)
-            upper = select(own < FAR / 2, upper, math.inf)
-            lower = maximum(reinterpret(second & ~mask, np.float32), 0)
-            slack = root(lower) * (1 - ROUNDING) - root(upper)
-            real = (1 << min(LANES, n_stale - start)) - 1
-            unsure = ~mask_bits(slack > 0) & real
-            switched = mask_bits(winners != gather(labels, listed)) & real & ~unsure
-            store(scratch.limits, 0, slack)
-            for i in range(LANES):
-                put(rows.slack, at(stale, start + i), at(scratch.limits, i))
+    error, n_moves = product_error(rows.error, centers.error), 0
+    for first in range(0, n_stale, ROWS):
+        listed = load(stale, first, ROWS)
+        lengths, ahead = gather(rows.lengths, listed), at(stale, first + ROWS) * rows.codes.shape[1]
+        load_codes(tile, rows.codes, stale, first)
+        best, second, winners = score(tile, lengths, targets, error, rows.codes, ahead)
+        limits = score_limits(best, winners, lengths, targets, error)
+        slack = root(least_squared(second, lengths)) * (1 - ROUNDING)
+        slack -= root(limits + lengths * lengths)
+        store(scratch.slack, 0, slack)
+        real = (1 << min(ROWS, n_stale - first)) - 1
+        unsure = ~mask_bits(slack > 0) & real
+        if unsure:
+            store(tile.winners, 0, winners)
+            settle(points, stale, first, centers.values, tile, limits, unsure)
+            winners = load(tile.winners, 0, ROWS)
+            store(scratch.slack, ROWS, root(least_squared(limits, lengths)))
+        while unsure:
+            i = lowest_bit(unsure)
+            unsure &= unsure - 1
+            lower = min(math.sqrt(at(tile.second, i)) * centers.scale, at(scratch.slack, ROWS + i))
+            put(
+                scratch.slack,
+                i,
+                lower * (1 - ROUNDING) - math.sqrt(at(tile.best, i)) * centers.scale,
+            )
+        # Backwards, so that the last row's own slack replaces that of its repeats.
+        for i in range(ROWS - 1, -1, -1):
+            put(rows.slack, at(stale, first + i), at(scratch.slack, i))
+        switched = mask_bits(winners != gather(labels, listed)) & real
+        if switched:
             store_where(moves.rows, n_moves, listed, switched)
             n_moves += store_where(moves.labels, n_moves, winners, switched)
-            if not unsure:
-                continue
-            store(scratch.limits, 0, upper * (1 + ROUNDING))
-            waiting = unsure
-            while waiting:
-                for f in range(0, d, 8):
-                    rolled()
-                    prefetch(points, at(stale, start + lowest_bit(waiting)) * d + f)
-                waiting &= waiting - 1
-            while unsure:
-                i = lowest_bit(unsure)
-                unsure &= unsure - 1
-                row = at(stale, start + i)
-                label, left = _settle(points, row, centers, scores, slot + i, at(scratch.limits, i))
-                put(rows.slack, row, left)
-                put(moves.rows, n_moves, row)
-                put(moves.labels, n_moves, label)
-                n_moves += label != at(labels, row)
+    put(scratch.n_stale, 0, n_stale)
     return n_moves

@@ -102,12 +102,13 @@ def dot_pairs(first: Vector, second: Vector, addend: Vector) -> Vector:
     """Read each int32 lane as two int16, multiply them pairwise and add both to `addend`."""
 
 
-def zip_low(first: Vector, second: Vector) -> Vector:
-    """The lower halves of both, alternating."""
+def transpose(
+    source: np.ndarray, starts: np.ndarray, offset: int, target: np.ndarray, index: int
+) -> None:
+    """Turn a square of `LANES` by `LANES` values on its side, within the registers.
 
-
-def zip_high(first: Vector, second: Vector) -> Vector:
-    """The upper halves of both, alternating."""
+    Row i is read at `starts[i] + offset` (int64), and column i is written at `index + 2 LANES i`.
+    """
 
 
 def total(vector: Vector) -> Any:

@@ -62,9 +62,10 @@ class _Call:
         mask = ir.Constant(ir.VectorType(_I32, len(order)), list(order))
         return self.builder.shuffle_vector(first, second, mask)
 
-    def address(self, index: Any = None, width: int = 1) -> Any:
-        """Of an element of the first argument. Numba's bounds checking covers it too."""
-        array = self.context.make_array(self.kinds[0])(self.context, self.builder, self.values[0])
+    def address(self, index: Any = None, width: int = 1, position: int = 0) -> Any:
+        """Of an element of an array argument. Numba's bounds checking covers it too."""
+        make = self.context.make_array(self.kinds[position])
+        array = make(self.context, self.builder, self.values[position])
         index = self.cast(1, types.intp) if index is None else index
         if self.context.enable_boundscheck and width:
             for end in (index, self.builder.add(index, index.type(width - 1))):
@@ -192,22 +193,21 @@ def _store(call: _Call) -> None:
 
 
 def _store_where(call: _Call) -> Any:
-    builder, vector, width = call.builder, call.values[2], call.vector.width
-    bits = builder.and_(call.cast(3, types.int64), ir.IntType(64)((1 << width) - 1))
-    address = call.address(width=width)
-    if width == lanes.LANES == 16:
-        mask = builder.bitcast(
-            builder.trunc(bits, ir.IntType(16)), ir.VectorType(ir.IntType(1), 16)
-        )
-        whole = builder.bitcast(vector, ir.VectorType(_I32, 16))
-        packed = call.intrinsic("x86.avx512.mask.compress.v16i32", whole.type, whole, whole, mask)
-        builder.store(packed, builder.bitcast(address, whole.type.as_pointer()), align=1)
-    else:
-        for position in range(width):
-            builder.store(builder.extract_element(vector, _I32(position)), address)
-            bit = builder.and_(builder.lshr(bits, bits.type(position)), bits.type(1))
-            address = builder.gep(address, [bit])
-    return builder.ctpop(bits)
+    builder, width, wide = call.builder, call.vector.width, ir.IntType(64)
+    bits, address = call.cast(3, types.int64), call.address(width=width)
+    # Only AVX-512 packs a register in wide instruction; elsewhere each lane is stored in turn.
+    step = 16 if lanes.LANES == 16 and width % 16 == 0 else 1
+    vector, count = builder.bitcast(call.values[2], ir.VectorType(_I32, width)), wide(0)
+    for start in range(0, width, step):
+        part = call.shuffle(vector, vector, range(start, start + step))
+        chosen = builder.trunc(builder.lshr(bits, wide(start)), ir.IntType(step))
+        if step > 1:
+            mask = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), step))
+            part = call.intrinsic("x86.avx512.mask.compress.v16i32", part.type, part, part, mask)
+        place = builder.bitcast(builder.gep(address, [count]), part.type.as_pointer())
+        builder.store(part, place, align=1)
+        count = builder.add(count, builder.zext(builder.ctpop(chosen), wide))
+    return count
 
 
 def _gather(call: _Call) -> Any:
@@ -271,13 +271,26 @@ def _dot_pairs(call: _Call, *operands: Any) -> Any:
     return builder.add(builder.add(even, odd), addend)
 
 
-def _zip(half: int) -> Callable[[_Call], Any]:
-    def emit(call: _Call) -> Any:
-        width = call.vector.width
-        order = [half * width // 2 + i // 2 + i % 2 * width for i in range(width)]
-        return call.shuffle(call.values[0], call.values[1], order)
-
-    return emit
+def _transpose(call: _Call) -> None:
+    builder, side, offset = call.builder, lanes.LANES, call.cast(2, types.intp)
+    line = ir.VectorType(_ir_type(call.kinds[0].dtype), side).as_pointer()
+    rows = []
+    for i in map(cgutils.intp_t, range(side)):
+        start = builder.add(builder.load(call.address(i, position=1)), offset)
+        rows.append(builder.load(builder.bitcast(call.address(start, side), line), align=1))
+    # Interleaving the two halves of a square, once for each bit of its side, transposes it.
+    low = [i // 2 + i % 2 * side for i in range(side)]
+    for _ in range(side.bit_length() - 1):
+        rows = [
+            call.shuffle(upper, lower, order)
+            for upper, lower in zip(rows[: side // 2], rows[side // 2 :], strict=True)
+            for order in (low, [place + side // 2 for place in low])
+        ]
+    for i, column in enumerate(rows):
+        place = call.address(
+            builder.add(call.cast(4, types.intp), cgutils.intp_t(2 * side * i)), side, position=3
+        )
+        builder.store(column, builder.bitcast(place, line), align=1)
 
 
 def _rolled(call: _Call) -> None:
@@ -354,8 +367,7 @@ _define(lanes.absolute, _vector_among, _float_intrinsic("fabs"))
 _define(lanes.root, _vector_among, _float_intrinsic("sqrt"))
 _define(lanes.fma, _vector_among, _float_intrinsic("fmuladd"))
 _define(lanes.dot_pairs, _vector_among, _dot_pairs)
-_define(lanes.zip_low, _vector_among, _zip(0))
-_define(lanes.zip_high, _vector_among, _zip(1))
+_define(lanes.transpose, lambda *arguments: types.void, _transpose)
 _define(lanes.mask_bits, lambda mask: types.int64, _mask_bits)
 _define(
     lanes.lowest_bit,

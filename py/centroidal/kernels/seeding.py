@@ -6,32 +6,34 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.kernels.arrays import F32, F64, I32, U8, F64x2, I32x2, Realx2
-from centroidal.kernels.codes import (
-    BATCH,
-    FLOOR,
-    ROUNDING,
-    Panels,
-    Scores,
-    pad_rows,
-    score,
-    set_lane,
-)
+from centroidal.kernels.codes import FLOOR, ROUNDING
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
 from centroidal.kernels.lanes import (
     LANES,
+    Vector,
     at,
     gather,
     iota,
     load,
     lowest_bit,
     mask_bits,
-    maximum,
     put,
-    smallest,
+    rolled,
     splat,
+    store,
     store_where,
     total,
+)
+from centroidal.kernels.tiles import (
+    ROWS,
+    Targets,
+    Tile,
+    least_squared,
+    load_codes,
+    measure_target,
+    pad_rows,
+    score,
 )
 
 MOST_TRIALS = 8
@@ -58,8 +60,8 @@ class Scratch(NamedTuple):
     totals: F64
     trials: I32
     gains: F64
-    panels: Panels
-    scores: Scores
+    targets: Targets
+    tile: Tile
     reach: F32  # for each chosen row: its members within this of it cannot be won
     listed: I32
     winners: U8  # for each listed row, a bit for each trial that is nearer
@@ -82,28 +84,51 @@ def _draw(rows: Rows, state: State, totals: F64, fraction: float) -> int:
 
 
 @inline
+def _score(rows: Rows, listed: I32, first: int, scratch: Scratch) -> tuple[Vector, Vector]:
+    """Score a tile of listed rows against the trials; returns their best scores and lengths."""
+    lengths = gather(rows.lengths, load(listed, first, ROWS))
+    load_codes(scratch.tile, rows.codes, listed, first)
+    ahead = at(listed, first + ROWS) * rows.codes.shape[1]
+    return score(scratch.tile, lengths, scratch.targets, rows.error, rows.codes, ahead)[0], lengths
+
+
+@inline
 def _list_contested(rows: Rows, state: State, scratch: Scratch, n_chosen: int) -> int:
     """Skip each row that is under half as far from its centre as that is from every trial."""
-    size, count = scratch.scores.bounds.shape[1], 0
-    for first in range(0, n_chosen, BATCH):
-        batch = min(BATCH, n_chosen - first)
-        _score(rows, state.chosen, first, scratch)
-        for i in range(batch):
-            put(
-                scratch.reach,
-                first + i,
-                smallest(load(scratch.scores.bounds, i * size, MOST_TRIALS)) / 4,
-            )
+    count = 0
+    for first in range(0, n_chosen, ROWS):
+        best, lengths = _score(rows, state.chosen, first, scratch)
+        store(scratch.reach, first, least_squared(best, lengths) / 4)
     for start in range(0, len(state.labels), LANES):
         reach = gather(scratch.reach, load(state.labels, start, LANES))
-        contested = mask_bits(load(state.scaled, start, LANES) > maximum(reach, 0))
+        contested = mask_bits(load(state.scaled, start, LANES) > reach)
         count += store_where(scratch.listed, count, iota(LANES) + start, contested)
+    pad_rows(scratch.listed, count)
     return count
 
 
 @inline
-def _score(rows: Rows, listed: I32, first: int, scratch: Scratch) -> None:
-    score(rows.codes, rows.lengths, listed, first, scratch.panels, rows.error, scratch.scores)
+def _add_gains(rows: Rows, state: State, scratch: Scratch, count: int, n_trials: int) -> None:
+    """Add up what each trial would gain, in the order of rows, and note the rows that it wins."""
+    for first in range(0, count, ROWS):
+        _, lengths = _score(rows, scratch.listed, first, scratch)
+        present = gather(state.scaled, load(scratch.listed, first, ROWS))
+        store(scratch.winners, first, splat(np.uint8(0), ROWS))
+        for trial in range(n_trials):
+            rolled()
+            least = least_squared(load(scratch.tile.scores, trial * ROWS, ROWS), lengths)
+            close = mask_bits(least < present) & ((1 << min(ROWS, count - first)) - 1)
+            gain, drawn = at(scratch.gains, trial), at(scratch.trials, trial)
+            while close:
+                i = first + lowest_bit(close)
+                close &= close - 1
+                row = at(scratch.listed, i)
+                fall = at(state.squared, row) - squared_distance(
+                    rows.points, row, rows.points, drawn
+                )
+                gain += fall * at(rows.weights, row) if fall > 0 else 0.0
+                put(scratch.winners, i, at(scratch.winners, i) | (fall > 0) << trial)
+            put(scratch.gains, trial, gain)
 
 
 @inline
@@ -120,7 +145,7 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
 
     `first` rows are chosen already. Returns how many are afterwards: fewer if no row is left.
     """
-    size, n_trials = scratch.scores.bounds.shape[1], draws.shape[1]
+    n_trials, pairs = draws.shape[1], rows.codes.shape[1]
     if first == 1:
         for row in range(len(rows.points)):
             _claim(rows, state, row, 0)
@@ -137,36 +162,25 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
         for trial in range(n_trials):
             drawn = _draw(rows, state, scratch.totals, draws[j - first, trial])
             scratch.trials[trial], scratch.gains[trial] = drawn, 0.0
-            set_lane(scratch.panels, trial, rows.codes, rows.lengths, drawn)
+            for pair in range(pairs):
+                rolled()
+                put(
+                    scratch.targets.codes,
+                    trial * pairs + pair,
+                    at(rows.codes, drawn * pairs + pair),
+                )
+            put(scratch.targets.lengths, trial, at(rows.lengths, drawn))
+            measure_target(scratch.targets, trial)
         count = _list_contested(rows, state, scratch, j)
-        pad_rows(scratch.listed, count)
-        n_won = 0
-        for start in range(0, count, BATCH):
-            batch, first_won = min(BATCH, count - start), n_won
-            _score(rows, scratch.listed, start, scratch)
-            for i in range(batch):
-                row = at(scratch.listed, start + i)
-                close = mask_bits(load(scratch.scores.bounds, i * size, 8) < at(state.scaled, row))
-                put(scratch.listed, n_won, row)
-                put(scratch.winners, n_won, close)
-                n_won += close != 0
-            for i in range(first_won, n_won):
-                row, close = at(scratch.listed, i), np.int64(at(scratch.winners, i))
-                winners = 0
-                while close:
-                    trial = lowest_bit(close)
-                    close &= close - 1
-                    squared = squared_distance(rows.points, row, rows.points, scratch.trials[trial])
-                    if squared < at(state.squared, row):
-                        scratch.gains[trial] += (state.squared[row] - squared) * rows.weights[row]
-                        winners |= 1 << trial
-                put(scratch.winners, i, winners)
+        _add_gains(rows, state, scratch, count, n_trials)
         best, most = 0, -math.inf
         for trial in range(n_trials):
             if scratch.gains[trial] > most:
                 best, most = trial, scratch.gains[trial]
         put(state.chosen, j, scratch.trials[best])
-        for i in range(n_won):
-            if (at(scratch.winners, i) >> best) & 1:
-                _claim(rows, state, at(scratch.listed, i), j)
+        for start in range(0, count, ROWS):
+            won = mask_bits(load(scratch.winners, start, ROWS) & 1 << best != 0)
+            while won:
+                _claim(rows, state, at(scratch.listed, start + lowest_bit(won)), j)
+                won &= won - 1
     return first + len(draws)

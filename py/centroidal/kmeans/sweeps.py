@@ -134,7 +134,7 @@ class MemorySweep:
             self._grid,
         )
         if self._trace:
-            block.row_distances = self._assigner.row_distances(block.state, bench.scratch, outcome)
+            block.row_distances = self._assigner.row_distances(block.state, bench.scratch)
         self._benches.append(bench)
         return outcome
 

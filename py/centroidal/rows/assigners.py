@@ -11,15 +11,16 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from centroidal.kernels import boxes, elkan, hamerly
-from centroidal.kernels.codes import BATCH, fill_panels, product_error
 from centroidal.kernels.lanes import LANES
 from centroidal.kernels.sums import Moves
+from centroidal.kernels.tiles import ROWS, aim_targets
 from centroidal.rows.checks import Extent
 from centroidal.rows.codes import (
-    empty_panels,
-    empty_scores,
+    empty_targets,
+    empty_tile,
     encoded,
     frame_for,
+    padded,
     sample_of,
     scale_for,
 )
@@ -49,7 +50,7 @@ class Assigner(Protocol):
     ) -> Outcome:
         """List a span's moves; the caller applies them. Labels are -1 before the first round."""
 
-    def row_distances(self, state: Any, scratch: Any, outcome: Outcome) -> np.ndarray | None:
+    def row_distances(self, state: Any, scratch: Any) -> np.ndarray | None:
         """How many distances the last `assign` computed for each row, if rows are told apart."""
 
 
@@ -58,27 +59,23 @@ def empty_moves(n_rows: int) -> Moves:
     return Moves(*np.empty((2, n_rows + boxes.BLOCK), np.int32))
 
 
-def _padded(count: int, multiple: int) -> int:
-    return -(-count // multiple) * multiple
-
-
 class Coded:
     """Integer products with every centre, for all rows or those that Hamerly's bounds leave."""
 
     def __init__(self, points: np.ndarray, extent: Extent, k: int, bounded: bool = True) -> None:
         self._frame, self._bounded = frame_for(points, extent), bounded
-        self._panels = empty_panels(k, points.shape[1])
+        self._targets = empty_targets(k, points.shape[1])
+        self._halves = self._targets.codes.view(np.int16)
         self._decay = np.full(k, np.inf, np.float32)
         self._last: np.ndarray | None = None
 
     def aim(self, centers: np.ndarray) -> None:
-        codes, lengths, error = encoded(centers, self._frame)
-        fill_panels(self._panels, codes, lengths)
+        error = aim_targets(centers, self._frame, self._targets, self._halves)
         if self._bounded and self._last is not None:
             hamerly.measure_decay(self._last, centers, self._frame.scale, self._decay)
         self._last = centers
         self._centers = hamerly.CodedCenters(
-            centers, self._panels, lengths, error, self._frame.scale, self._decay
+            centers, self._targets, error, self._frame.scale, self._decay
         )
 
     def lay_out(self, points: np.ndarray) -> hamerly.CodedRows:
@@ -86,10 +83,10 @@ class Coded:
 
     def scratch(self, n_rows: int) -> hamerly.Scratch:
         return hamerly.Scratch(
-            np.empty(n_rows + BATCH, np.int32),
-            empty_scores(self._panels),
-            np.empty((2, LANES * LANES), np.int32),
-            np.empty(LANES, np.float32),
+            np.empty(n_rows + 2 * ROWS, np.int32),
+            np.zeros(1, np.int64),
+            empty_tile(self._targets, len(self._frame.origin)),
+            np.empty((2, ROWS), np.float32),
         )
 
     def assign(
@@ -100,22 +97,12 @@ class Coded:
         scratch: hamerly.Scratch,
         moves: Moves,
     ) -> Outcome:
-        if labels[0] < 0:
-            n_stale = len(points)
-            scratch.stale[:n_stale] = np.arange(n_stale, dtype=np.int32)
-        else:
-            n_stale = hamerly.list_stale(state.slack, labels, self._decay, scratch.stale)
-        error = product_error(state.error, self._centers.error)
-        n_moves = hamerly.assign_coded(
-            points, state, labels, self._centers, error, scratch, n_stale, moves
-        )
-        return Outcome(n_moves, n_stale * len(self._decay))
+        n_moves = hamerly.assign_coded(points, state, labels, self._centers, scratch, moves)
+        return Outcome(n_moves, scratch.n_stale.item() * len(self._decay))
 
-    def row_distances(
-        self, state: hamerly.CodedRows, scratch: hamerly.Scratch, outcome: Outcome
-    ) -> np.ndarray:
+    def row_distances(self, state: hamerly.CodedRows, scratch: hamerly.Scratch) -> np.ndarray:
         counts, k = np.zeros(len(state.slack), np.int32), len(self._decay)
-        counts[scratch.stale[: outcome.n_distances // k]] = k
+        counts[scratch.stale[: scratch.n_stale.item()]] = k
         return counts
 
 
@@ -145,7 +132,7 @@ class Boxed:
     def __init__(self, points: np.ndarray, extent: Extent, k: int, ordered: bool = True) -> None:
         self._scale, self._ordered = scale_for(extent), ordered
         self._shape = k, points.shape[1]
-        self._columns = np.full((points.shape[1], _padded(k, boxes.STRIDE)), np.nan)
+        self._columns = np.full((points.shape[1], padded(k, boxes.STRIDE)), np.nan)
 
     def aim(self, centers: np.ndarray) -> None:
         self._aim = boxes.Aim(centers, self._columns)
@@ -192,7 +179,7 @@ class Boxed:
         n_moves = boxes.assign_blocks(points, state, self._aim, scratch, moves)
         return Outcome(n_moves, scratch.n_distances.item())
 
-    def row_distances(self, state: boxes.Blocks, scratch: boxes.Scratch, outcome: Outcome) -> None:
+    def row_distances(self, state: boxes.Blocks, scratch: boxes.Scratch) -> None:
         return None
 
 
@@ -200,7 +187,7 @@ class Elkan:
     """A bound for each row and centre, so it alone needs n x k memory."""
 
     def __init__(self, points: np.ndarray, extent: Extent, k: int) -> None:
-        size = _padded(k, LANES)
+        size = padded(k, LANES)
         drifts, halves = np.zeros(size, np.float32), np.full((k, size), np.nan, np.float32)
         self._centers = elkan.Centers(
             np.zeros((k, points.shape[1])), drifts, halves, scale_for(extent)
@@ -229,7 +216,7 @@ class Elkan:
         n_moves = elkan.assign_elkan(points, state, labels, self._centers, moves)
         return Outcome(n_moves, int(state.row_distances.sum(dtype=np.int64)))
 
-    def row_distances(self, state: elkan.Bounds, scratch: None, outcome: Outcome) -> np.ndarray:
+    def row_distances(self, state: elkan.Bounds, scratch: None) -> np.ndarray:
         return state.row_distances
 
 

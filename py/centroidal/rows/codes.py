@@ -4,10 +4,16 @@ import math
 
 import numpy as np
 
-from centroidal.kernels.codes import BATCH, PANEL, Frame, Panels, Scores, encode
+from centroidal.kernels.codes import Frame, encode
+from centroidal.kernels.lanes import LANES
+from centroidal.kernels.tiles import CENTERS, ROWS, Targets, Tile
 from centroidal.rows.checks import LARGEST_VALUE, Extent
 
 _SAMPLE = 256
+
+
+def padded(count: int, multiple: int) -> int:
+    return -(-count // multiple) * multiple
 
 
 def sample_of(points: np.ndarray) -> np.ndarray:
@@ -27,24 +33,29 @@ def frame_for(points: np.ndarray, extent: Extent) -> Frame:
     return Frame(trimmed.sum(axis=0, dtype=np.float64) / len(trimmed), scale_for(extent))
 
 
+def _aligned(size: int) -> np.ndarray:
+    """Of int32. Vectors that straddle two cache lines take twice as long to load."""
+    memory = np.empty(size + 16, np.int32)
+    skip = -memory.__array_interface__["data"][0] // 4 % 16
+    return memory[skip : skip + size]
+
+
 def encoded(points: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray, float]:
-    """Codes as int32 pairs, lengths, and the longest rounding error."""
-    n, d = points.shape
-    codes, lengths = np.empty((n, d + d % 2), np.int16), np.empty(n, np.float32)
-    error = encode(points, frame, codes, lengths)
-    return codes.view(np.int32), lengths, error
+    """Codes as int32 pairs, with spare rows; lengths; and the longest rounding error."""
+    n, pairs = len(points), (points.shape[1] + 1) // 2
+    codes, lengths = _aligned((n + LANES) * pairs).reshape(-1, pairs), np.empty(n, np.float32)
+    return codes, lengths, encode(points, frame, codes.view(np.int16), lengths)
 
 
-def empty_panels(n_lanes: int, n_columns: int) -> Panels:
-    count = -(-n_lanes // PANEL)
-    return Panels(
-        np.zeros((count, (n_columns + 1) // 2, PANEL), np.int32),
-        np.zeros(count * PANEL, np.float32),
-        np.full(count * PANEL, np.inf, np.float32),
-    )
+def empty_targets(count: int, n_columns: int) -> Targets:
+    size = padded(count, CENTERS)
+    lengths, steps = np.zeros((2, size), np.float32)
+    codes = np.zeros((size, (n_columns + 1) // 2), np.int32)
+    return Targets(codes, lengths, steps, np.full(size, np.inf, np.float32))
 
 
-def empty_scores(panels: Panels) -> Scores:
-    return Scores(
-        np.empty((BATCH, len(panels.steps)), np.float32), np.empty((3, BATCH), np.float32)
-    )
+def empty_tile(targets: Targets, n_columns: int) -> Tile:
+    size = len(targets.codes)
+    lines = _aligned((n_columns + 2 * LANES + size + 1) * ROWS).reshape(-1, ROWS)
+    columns, scores = lines[: -size - 1], lines[-size - 1 : -1].view(np.float32)
+    return Tile(np.empty(LANES, np.int64), columns, scores, lines[-1], *np.empty((2, ROWS)))

@@ -2,8 +2,11 @@
 
 import numpy as np
 
-from centroidal.kernels.glance import CENTERS, ROWS, Filter, Scratch, fill_filter, glance
+from centroidal.kernels.codes import Frame
+from centroidal.kernels.glance import SHORTEST, glance
 from centroidal.kernels.lanes import LANES
+from centroidal.kernels.tiles import ROWS, aim_targets
+from centroidal.rows.codes import empty_targets, empty_tile
 from centroidal.rows.nearest import nearest
 from centroidal.threads import run_parallel, split_range, thread_count
 
@@ -26,26 +29,20 @@ def labels_and_slack(
     (n, d), k, centers = points.shape, len(centers), np.ascontiguousarray(centers, np.float64)
     if d <= 3 and k > _MOST_UNBOXED:
         return nearest(points, centers, n_threads), 0.0
-    padded = -(-k // CENTERS) * CENTERS
     origin = np.zeros(d + LANES, points.dtype)
     # A median of a few centres lies amid the rows, whatever the outliers.
     few = np.sort(centers[:: k // 8 + 1], axis=0)
     with np.errstate(over="ignore"):
         origin[:d] = few[len(few) // 2]
-    codes, steps = np.zeros((padded, (d + 1) // 2), np.int32), np.zeros(padded, np.float32)
-    sieve = Filter(origin, codes, steps, np.full(padded, np.inf, np.float32), centers)
-    labels = np.empty(n, np.int32)
+    targets, labels = empty_targets(k, d), np.empty(n, np.int32)
+    frame = Frame(origin.astype(np.float64), 1.0)
+    error = aim_targets(centers, frame, targets, targets.codes.view(np.int16))
 
     def label(span: tuple[int, int]) -> float:
-        # Vectors that straddle two cache lines take twice as long to load.
-        memory = np.empty((LANES + d + LANES + padded + 1) * ROWS, np.float32)
-        skip = -memory.__array_interface__["data"][0] // 4 % ROWS
-        tiles = memory[skip : skip - ROWS].reshape(-1, ROWS)
-        scratch = Scratch(tiles[:LANES].reshape(-1), tiles[LANES:-padded], tiles[-padded:])
-        return glance(points[slice(*span)], sieve, scratch, labels[slice(*span)])
+        rows, listed, tile = slice(*span), np.empty(ROWS, np.int32), empty_tile(targets, d)
+        return glance(points[rows], origin, centers, targets, error, tile, listed, labels[rows])
 
     parts = min(4 * thread_count(n_threads), 1 + n * (k + 16) * (d + 8) // _WORTH_A_THREAD)
-    slack = (
-        min(run_parallel(label, split_range(n, n, parts), n_threads)) if fill_filter(sieve) else -1
-    )
+    is_suited = 2**15 * SHORTEST < targets.lengths.max() < np.inf
+    slack = min(run_parallel(label, split_range(n, n, parts), n_threads)) if is_suited else -1
     return (labels, slack) if slack >= 0 else (nearest(points, centers, n_threads), 0.0)

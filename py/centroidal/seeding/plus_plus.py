@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from centroidal.kernels import seeding
-from centroidal.kernels.codes import BATCH, product_error
+from centroidal.kernels.codes import product_error
+from centroidal.kernels.tiles import ROWS
 from centroidal.rows.checks import survey
-from centroidal.rows.codes import empty_panels, empty_scores, encoded, frame_for
+from centroidal.rows.codes import empty_targets, empty_tile, encoded, frame_for
 from centroidal.work import Progress, Work
 
 _VALUES_BETWEEN_PAUSES = 1 << 26
@@ -19,31 +20,31 @@ def greedy_trials(k: int) -> int:
 
 
 def _workspace(
-    points: np.ndarray, weights: np.ndarray | None, k: int
+    points: np.ndarray, weights: np.ndarray | None, k: int, n_trials: int
 ) -> tuple[seeding.Rows, seeding.State, seeding.Scratch]:
     n, d = points.shape
     stretches = -(-n // seeding.STRETCH)
     padded, squared = np.zeros((2, stretches * seeding.STRETCH))
     padded[:n] = 1 if weights is None else weights
-    frame, panels = frame_for(points, survey(points)), empty_panels(seeding.MOST_TRIALS, d)
+    frame, targets = frame_for(points, survey(points)), empty_targets(n_trials, d)
     codes, lengths, error = encoded(points, frame)
     return (
         seeding.Rows(points, padded, codes, lengths, product_error(error, error), frame.scale),
         seeding.State(
-            np.zeros(k + BATCH, np.int32),
+            np.zeros(k + 2 * ROWS, np.int32),
             squared,
             np.zeros(len(squared), np.float32),
             np.zeros(len(squared), np.int32),
         ),
         seeding.Scratch(
             np.empty(stretches),
-            np.empty(seeding.MOST_TRIALS, np.int32),
-            np.empty(seeding.MOST_TRIALS),
-            panels,
-            empty_scores(panels),
-            np.empty(k, np.float32),
-            np.empty(len(squared) + BATCH, np.int32),
-            np.empty(n, np.uint8),
+            np.empty(n_trials, np.int32),
+            np.empty(n_trials),
+            targets,
+            empty_tile(targets, d),
+            np.empty(k + ROWS, np.float32),
+            np.empty(len(squared) + 2 * ROWS, np.int32),
+            np.empty(n + ROWS, np.uint8),
         ),
     )
 
@@ -57,7 +58,7 @@ def plus_plus(
     distinct rows have weight, the first is repeated.
     """
     n, d = points.shape
-    rows, state, scratch = _workspace(points, weights, k)
+    rows, state, scratch = _workspace(points, weights, k, n_trials)
     is_even = weights is None or weights.min() == weights.max()
     state.chosen[:] = rng.integers(n) if is_even else rng.choice(n, p=weights / rows.weights.sum())
     at_once = max(1, _VALUES_BETWEEN_PAUSES // (n * (d + 16)))
