@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import js
 import numpy as np
 import pyodide_js
-from pyodide.ffi import to_js
+from pyodide.ffi import create_proxy, to_js
 
 if TYPE_CHECKING:
     from centroidal.kernels.compiler import Kernel
@@ -30,7 +30,12 @@ def _exports(module: str) -> Any:
         "__linear_memory": pyodide_js._module.memory,
         "__stack_pointer": js.WebAssembly.Global.new(_object(value="i32", mutable=True), top),
     }
-    compiled = js.WebAssembly.Module.new(to_js(code))
+    # Not `to_js`, which gives zeros for bytes that lie above the 2 GiB address line.
+    proxy = create_proxy(code)
+    view = proxy.getBuffer()
+    compiled = js.WebAssembly.Module.new(view.data)
+    view.release()
+    proxy.destroy()
     return js.WebAssembly.Instance.new(compiled, _object(env=imports)).exports
 
 
