@@ -82,7 +82,7 @@ def page(shared_page):
 def test_a_lesson_from_the_preset_to_the_published_figures(page, capsys):
     press(page, "Outliers")
     expect(reading(page)).to_have_text("873.73")
-    expect(page.locator(".learn-verdict")).to_contain_text("33.3 %")
+    expect(page.locator(".learn-verdict")).to_contain_text("33.3%")
     choose(page, "Medoid")
     expect(reading(page)).to_have_text("176.26")
     assert printed_by_snippet(page, capsys) == pytest.approx(176.2649, abs=5e-5)
@@ -90,9 +90,9 @@ def test_a_lesson_from_the_preset_to_the_published_figures(page, capsys):
     choose(page, "Mean or medoid")
     rows = page.locator(".learn-panel[data-panel=centers] tbody tr")
     expect(rows.nth(0).locator("td")).to_have_text(
-        ["Mean", "873.7258", "273.6179", "4.8744", "33.3 %"]
+        ["Mean", "873.7258", "273.6179", "4.8744", "33.3%"]
     )
-    expect(rows.nth(3)).to_contain_text("p-median1004.4635176.26490.00000.0 %")
+    expect(rows.nth(3)).to_contain_text("p-median1004.4635176.26490.00000.0%")
 
     choose(page, "Other starts")
     expect(

@@ -34,12 +34,11 @@ const pairsOf = ({ x, y }) =>
  * @param {string} options.title what y is
  * @param {string} options.xLabel
  * @param {number} [options.height]
- * @param {boolean} [options.fromZero] whether y starts at 0: true unless given
  * @param {(value: number) => string} [options.format] of y, beside the title
  * @param {(x: number) => void} [options.onSelect] makes points selectable, by pointer and keys
  */
 export function createCurve(options) {
-  const { xLabel, height = 160, fromZero = true, format = formatNumber, onSelect } = options;
+  const { xLabel, height = 160, format = formatNumber, onSelect } = options;
   const figure = create("figure").attr("class", "chart curve");
   const element = /** @type {HTMLElement} */ (figure.node());
   const caption = figure.append("figcaption");
@@ -66,7 +65,7 @@ export function createCurve(options) {
     const [low = 0, high = 1] = extent(all, ([, value]) => value);
     const [bottom, right] = [height - MARGIN.bottom, width - MARGIN.right];
     x.domain([first, last]).range([MARGIN.left + 8, right]);
-    y.domain([fromZero ? Math.min(0, low) : low, high || 1]).range([bottom, MARGIN.top]);
+    y.domain([Math.min(0, low), high || 1]).range([bottom, MARGIN.top]);
     const count = Math.max(2, Math.round(height / 50));
     y.nice(count);
     const ticks = x.ticks(Math.max(2, width / 60));

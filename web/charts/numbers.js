@@ -13,22 +13,29 @@ export function formatNumber(value) {
   return format(size >= 1e4 ? ",.0f" : ",.5~r")(value);
 }
 
+/** Short enough for an axis: 1.5k, 20M. */
+export const formatTick = format("~s");
+
+/** @param {number | null | undefined} share from 0 to 1 */
+export function formatPercent(share) {
+  if (share == null) return "–";
+  return share > 0 && share < 0.0005 ? "<0.1%" : format(".1%")(share);
+}
+
 /**
+ * "1 row", "1,200 rows".
  * @param {number} count
  * @param {string} noun
  */
 export const counted = (count, noun) =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** Short enough for an axis: 1.5k, 20M. */
-export const formatTick = format("~s");
-
 /**
  * Fills a table. Each row's first cell is its heading.
  * @param {import("d3").Selection<HTMLTableElement, any, any, any>} table
  * @param {Numbers} numbers
  */
-export function fillTable(table, { columns, rows }) {
+function fillTable(table, { columns, rows }) {
   table.selectChildren().remove();
   const head = table.append("thead").append("tr");
   for (const column of columns) head.append("th").attr("scope", "col").text(column);

@@ -151,7 +151,6 @@ export function createPlayer({ onFrame, watched }) {
     pause,
     seek,
     index: () => index,
-    isPlaying: () => isPlaying,
 
     /**
      * @param {number} frames

@@ -190,7 +190,6 @@ export function createStage({ label, onCenterMove, onLayout }) {
     /** An SVG group on top, for a view's own marks. */
     overlay: front.append("g"),
     plane: () => plane,
-    findPoint: cloud.find,
     eachDot: (/** @type {import("./dots.js").DrawDot} */ draw) => cloud.eachDot(picture, draw),
     show,
 

@@ -45,7 +45,7 @@ def _shot(title: str, detail: str, preset: str, at: int = -1, **changes: Any) ->
     frames = frames[: at % len(frames) + 1]
     detail = detail.format(
         objective=f"{frames[-1].get('objective', 0):,.0f}",
-        wrong=f"{100 * (run.misassigned or 0):.0f} %",
+        wrong=f"{100 * (run.misassigned or 0):.0f}%",
     )
     if at == -1:
         frames = frames[-1:]
@@ -61,7 +61,7 @@ def _compared(title: str, method: str, preset: str) -> Shot:
     wrong = misassigned(labels, experiment.sample.truth) or 0
     recording = {"points": experiment.points.ravel(), "frames": [shown]}
     return Shot(
-        title, f"{100 * wrong:.0f} % misassigned", values | {"panel": "methods"}, recording, {}
+        title, f"{100 * wrong:.0f}% misassigned", values | {"panel": "methods"}, recording, {}
     )
 
 

@@ -136,4 +136,4 @@ class Story:
 
 
 def _percent(share: float) -> str:
-    return f"{100 * share:.2g} %" if 1e-6 < share < 0.995 else f"{100 * share:.0f} %"
+    return f"{100 * share:.2g}%" if 1e-6 < share < 0.995 else f"{100 * share:.0f}%"

@@ -55,7 +55,7 @@ def watch(experiment: Experiment) -> Work[Watched]:
         yield from (run.swap_medoids() if experiment.center == "medoid" else run.refine_means())
         before, after = (s.objective(experiment.center) for s in (stuck, run.story.latest))
         stop = (
-            f"Escaped: {100 * (1 - after / before):.3g} % below where it had stopped."
+            f"Escaped: {100 * (1 - after / before):.3g}% below where it had stopped."
             if len(run.story.frames) > n_frames_unaided
             else "Stopped, and no escape that was tried led lower."
         )
@@ -128,7 +128,7 @@ class _Run:
         self.calls.append(("KMeans", {"init": snippet.Code(written), **named}))
         if method != "lloyd" and result.stop == "settled":
             share = result.n_skipped / (result.n_skipped + result.n_distances)
-            return f"Stopped with Lloyd's very labels, and {100 * share:.0f} % fewer distances."
+            return f"Stopped with Lloyd's very labels, and {100 * share:.0f}% fewer distances."
         return result.stop
 
     def _mini_batch(self, start: np.ndarray, written: snippet.Code) -> Work[str]:

@@ -78,7 +78,7 @@ export function distribution(runs, objective, onPick) {
 
   const numbers = createNumbers();
   numbers.update(() => ({
-    columns: ["Start", "Best", "Mean", "Worst", "Within 1 % of the best"],
+    columns: ["Start", "Best", "Mean", "Worst", "Within 1% of the best"],
     rows: rules.map(([rule, own]) => {
       const values = own.map((run) => run.objective);
       return [START_NAMES[rule], min(values), mean(values), Math.max(...values), nBest(own)];

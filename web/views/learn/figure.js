@@ -63,7 +63,7 @@ export function createFigure(settings, hooks = {}) {
     const frame = run?.recording.frames[player.index()];
     const { top_chance: top } = /** @type {{top_chance?: number}} */ (frame);
     const chance = top && frame?.emphasis && 100 * top * frame.emphasis[index];
-    if (chance !== undefined) return `Chance of coming next: ${chance.toPrecision(2)} %`;
+    if (chance !== undefined) return `Chance of coming next: ${chance.toPrecision(2)}%`;
     const group = Number(run?.truth[index]);
     return group === OUTLIER ? "An outlier" : group < 0 ? "In no true group" : trueGroup(group);
   }

@@ -1,5 +1,6 @@
 /** The front page: k-means to play with, then to read about. */
 import "./learn.css";
+import { formatPercent } from "../../charts/numbers.js";
 import { pictureAt } from "../../charts/recording.js";
 import { prefersStillness } from "../../charts/stage.js";
 import { el, fill } from "../../controls/element.js";
@@ -12,7 +13,7 @@ import { createFindings } from "./findings.js";
 import { createLessons } from "./lessons.js";
 import { OPTIONS, PRESETS, presetOf } from "./presets.js";
 import { createTakeaways } from "./takeaways.js";
-import { percent, thumbnail } from "./thumbnail.js";
+import { thumbnail } from "./thumbnail.js";
 import { createTools } from "./tools.js";
 
 /**
@@ -54,7 +55,10 @@ export function mount(root) {
     onLayout: () => tools.drawHandles(),
     onResult(run) {
       const wrong = run.misassigned;
-      fill(verdict, wrong != null && ["Misassigned at the end", el("b", null, percent(wrong))]);
+      fill(
+        verdict,
+        wrong != null && ["Misassigned at the end", el("b", null, formatPercent(wrong))],
+      );
       takeaways.update(run);
       closer.refresh();
     },

@@ -1,11 +1,11 @@
 /** What each panel under the stage makes of the answer of the task `learn.panel`. */
 import { createCurve } from "../../charts/curve.js";
-import { counted, formatNumber } from "../../charts/numbers.js";
+import { counted, formatNumber, formatPercent } from "../../charts/numbers.js";
 import { el } from "../../controls/element.js";
 import { columns, notice } from "../../controls/parts.js";
 import { dataTable } from "../../controls/table.js";
 import { distribution } from "./distribution.js";
-import { percent, thumbnail } from "./thumbnail.js";
+import { thumbnail } from "./thumbnail.js";
 
 /**
  * @typedef {object} Context
@@ -41,12 +41,13 @@ const SEEKS = {
 
 const lead = (/** @type {string} */ text) => el("p", null, text);
 const gallery = (/** @type {Node[]} */ items) => el("div", { class: "learn-gallery" }, items);
+
 /** @type {Panel["draw"]} */
 function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, play }) {
   const onPick = (/** @type {Entry} */ { start, run }) => play({ start, run });
   const best = endings[0].objective;
   const cards = endings.map((/** @type {Entry} */ ending, /** @type {number} */ rank) => {
-    const excess = percent(ending.objective / best - 1);
+    const excess = formatPercent(ending.objective / best - 1);
     return thumbnail({ ...setting, points, spokes: false }, ending.sketch, {
       title: rank ? `${excess} worse` : "The best found",
       detail: `${formatNumber(ending.objective)}, from ${counted(ending.count, "start")}`,
@@ -74,7 +75,7 @@ function drawCenters({ points, results }, { setting, play }) {
     const isWatchable = name === center;
     const marker = name === "mean" ? "round" : "square";
     const exact = gap
-      ? `Proven within ${(100 * gap).toPrecision(2)} % of the optimum`
+      ? `Proven within ${formatPercent(Math.ceil(1000 * gap) / 1000)} of the optimum`
       : "Proven optimal";
     return thumbnail({ points, cells: setting.cells, marker }, sketch, {
       title: NAMES[name],
@@ -91,7 +92,7 @@ function drawCenters({ points, results }, { setting, play }) {
       result.inertia.toFixed(4),
       result.distances.toFixed(4),
       result.shift?.toFixed(4) ?? "–",
-      percent(result.misassigned),
+      formatPercent(result.misassigned),
     ]),
   });
   const note =
@@ -114,7 +115,7 @@ function drawMethods({ points, results }) {
     const { name, sketch, misassigned, refusal, most_rows: mostRows } = result;
     if (refusal) return notice("note", refusal);
     const facts = [
-      misassigned != null && `${percent(misassigned)} misassigned`,
+      misassigned != null && `${formatPercent(misassigned)} misassigned`,
       name === "dbscan" && `${counted(result.n_clusters, "cluster")}, ${result.n_noise} as noise`,
     ];
     const card = thumbnail({ points }, sketch, {

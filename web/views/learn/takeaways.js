@@ -1,5 +1,6 @@
 /** What a reader can take away from the stage: its picture, and the Python that repeats its run. */
 import { stageAsPng, stageAsSvg } from "../../charts/export.js";
+import { copyButton } from "../../controls/copy.js";
 import { el } from "../../controls/element.js";
 import { download } from "../../controls/files.js";
 import { button, folded, row } from "../../controls/parts.js";
@@ -8,11 +9,7 @@ import { button, folded, row } from "../../controls/parts.js";
 export function createTakeaways(figure) {
   const { stage } = figure.playback;
   const code = el("code");
-  const copy = button("Copy", async () => {
-    await navigator.clipboard.writeText(code.textContent);
-    copy.textContent = "Copied";
-  });
-  copy.hidden = !navigator.clipboard;
+  const copy = copyButton(() => code.textContent);
   const script = button("Save as a script", () => download("k-means.py", `${code.textContent}\n`));
   const python = folded("Show the Python", el("pre", { tabindex: 0 }, code), row(copy, script));
   const saveSvg = () => download("k-means.svg", stageAsSvg(stage), "image/svg+xml");
@@ -24,7 +21,6 @@ export function createTakeaways(figure) {
     /** @param {import("./presets.js").Watched} run */
     update(run) {
       code.textContent = run.python || "# There are no points yet.";
-      copy.textContent = "Copy";
     },
   };
 }

@@ -17,6 +17,3 @@ export function thumbnail(scene, picture, { title, detail, onPick }) {
     ? el("button", { type: "button", class: "learn-thumbnail", onclick: onPick }, content)
     : el("div", { class: "learn-thumbnail" }, content);
 }
-
-/** @param {number | null | undefined} share */
-export const percent = (share) => (share == null ? "–" : `${(100 * share).toFixed(1)} %`);
