@@ -17,8 +17,8 @@ def _preset(title: str, n: int, groups: int, spread: float, seed: int, **rest: A
 PRESETS = {
     "easy": _preset("Easy", 60, 3, 0.15, 1),
     "five": Preset("Five groups", {}),
-    "overlap": _preset("Some overlap", 120, 4, 0.4, 7),
-    "unequal": _preset("Unequal groups", 150, 5, 0.15, 1, imbalance=0.9),
+    "overlap": _preset("Overlap", 120, 4, 0.4, 7),
+    "unequal": _preset("Unequal", 150, 5, 0.15, 1, imbalance=0.9),
     "many": _preset("Many groups", 240, 8, 0.4, 11, imbalance=0.3),
     # From this one start, the mean and the medoid each reach the article's best of ten.
     "outliers": _preset("Outliers", 120, 3, 0.25, 3, outliers=5, start="k-means++", run=163),
