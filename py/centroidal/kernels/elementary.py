@@ -126,13 +126,6 @@ def log(x: float) -> float:
 
 
 @inline
-def log1p(x: float) -> float:
-    whole = 1 + x
-    # The factor makes up for what the addition rounded away.
-    return x if whole == 1 or x == math.inf else log(whole) * (x / (whole - 1))
-
-
-@inline
 def exp(x: float) -> float:
     if not -746 < x < 710:
         return 0.0 if x < 0 else x * math.inf

@@ -8,8 +8,8 @@ from centroidal.kernels.arrays import F64, I32, F64x2
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.costs import Costs
 from centroidal.kernels.lanes import at, put
-from centroidal.kernels.service import CLOCK, COST, EFFORT, LEAST_LOSS, Service, swap
 from centroidal.kernels.pam import rate_site
+from centroidal.kernels.service import CLOCK, COST, EFFORT, LEAST_LOSS, Service, swap
 
 MOST_FORCED = 3
 # Uniform numbers that a kick takes: its strength, its kind and its slot, then one for each site.
@@ -65,11 +65,9 @@ def _is_disturbed(service: Service, pool: Pool, i: int) -> bool:
 def _forced_place(service: Service, pool: Pool, draw: float, nearby: bool) -> int:
     """A random closed site of the pool, and if `nearby` a disturbed one. -1 if there is none."""
     size = len(pool.sites)
-    count = size
-    if nearby:
-        count = 0
-        for i in range(size):
-            count += _is_disturbed(service, pool, i)
+    count = 0 if nearby else size
+    for i in range(size if nearby else 0):
+        count += _is_disturbed(service, pool, i)
     skip = int(draw * count)
     for i in range(0 if nearby else skip, size):
         if nearby:

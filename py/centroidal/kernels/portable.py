@@ -7,31 +7,22 @@ from numpy.typing import ArrayLike
 
 from centroidal.kernels.arrays import F64
 from centroidal.kernels.compiler import kernel
-from centroidal.kernels.elementary import arc as scalar_arc
 from centroidal.kernels.elementary import asin as scalar_asin
 from centroidal.kernels.elementary import atan2 as scalar_atan2
 from centroidal.kernels.elementary import exp as scalar_exp
 from centroidal.kernels.elementary import log as scalar_log
-from centroidal.kernels.elementary import log1p as scalar_log1p
 from centroidal.kernels.elementary import sin_cos, sin_cos_degrees
 
-_LOG, _LOG1P, _EXP, _ASIN, _ARC = range(5)
+_LOG, _EXP, _ASIN = range(3)
 
 
 @kernel
-def _map_powers(function: int, values: F64) -> None:
+def _map(function: int, values: F64) -> None:
     for i in range(len(values)):
-        x = values[i]
-        if function == _EXP:
-            values[i] = scalar_exp(x)
+        if function == _LOG:
+            values[i] = scalar_log(values[i])
         else:
-            values[i] = scalar_log(x) if function == _LOG else scalar_log1p(x)
-
-
-@kernel
-def _map_arcs(function: int, values: F64) -> None:
-    for i in range(len(values)):
-        values[i] = scalar_asin(values[i]) if function == _ASIN else scalar_arc(values[i])
+            values[i] = scalar_exp(values[i]) if function == _EXP else scalar_asin(values[i])
 
 
 @kernel
@@ -52,16 +43,12 @@ def _copy(values: ArrayLike) -> np.ndarray:
 
 def _mapped(function: int, values: ArrayLike) -> np.ndarray:
     result = _copy(values)
-    (_map_arcs if function >= _ASIN else _map_powers)(function, result.reshape(-1))
+    _map(function, result.reshape(-1))
     return result
 
 
 def log(values: ArrayLike) -> np.ndarray:
     return _mapped(_LOG, values)
-
-
-def log1p(values: ArrayLike) -> np.ndarray:
-    return _mapped(_LOG1P, values)
 
 
 def exp(values: ArrayLike) -> np.ndarray:
@@ -70,11 +57,6 @@ def exp(values: ArrayLike) -> np.ndarray:
 
 def asin(values: ArrayLike) -> np.ndarray:
     return _mapped(_ASIN, values)
-
-
-def arc(chords: ArrayLike) -> np.ndarray:
-    """The angles between unit vectors that are `chords` apart."""
-    return _mapped(_ARC, chords)
 
 
 def _sin_cos(angles: ArrayLike, in_degrees: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -71,9 +71,14 @@ def _run_natively(
         solver.setOptionValue(name, value)
     sizes = len(integer), len(vectors[-1]), len(values)
     solver.passModel(*sizes, _BY_COLUMN, _MINIMISE, 0.0, *vectors, starts, rows, values, integer)
-    # Python can act on Ctrl-C only while it runs.
-    solver.cbMipInterrupt.subscribe(lambda event: None)
-    solver.run()
+    # In a thread of its own, so that this one can take a Ctrl-C and stop it.
+    solver.HandleUserInterrupt = True
+    thread = solver.startSolve()
+    try:
+        solver.wait()
+    finally:
+        solver.cancelSolve()
+        thread.join()
     info = solver.getInfo()
     solved = info.primal_solution_status == _FEASIBLE
     solution = np.array(solver.getSolution().col_value) if solved else None

@@ -14,7 +14,6 @@ ANGLES = np.r_[UNIT * 7, UNIT * 1e5, np.arange(-8, 9) * np.pi / 2]
     ("ours", "reference", "values"),
     [
         (portable.log, np.log, np.r_[WIDE, UNIT + 1.5, 0, -1, np.inf, np.nan]),
-        (portable.log1p, np.log1p, np.r_[WIDE, UNIT, -1, -2, np.inf, np.nan]),
         (portable.exp, np.exp, np.r_[UNIT, UNIT * 750, -np.inf, np.inf, np.nan]),
         (portable.asin, np.arcsin, np.r_[UNIT, -1, 2, np.nan]),
         (portable.sin, np.sin, np.r_[ANGLES, np.inf, np.nan]),
