@@ -100,6 +100,14 @@ def test_a_missing_column_is_refused_by_the_model_and_by_the_database(training, 
         by_sql(found, table)
 
 
+def test_the_sql_of_a_wide_array_stays_within_the_database_s_limits(tmp_path):
+    np.save(tmp_path / "a.npy", array := np.random.default_rng(0).normal(size=(12, 1536)))
+    found = segmented(tmp_path / "a.npy", k=3)
+    assert by_sql(found, dict(zip(found.columns, array.T.tolist(), strict=True))) == [
+        *found.labelling.labels
+    ]
+
+
 def test_sql_gives_null_for_text_that_is_no_number(training):
     table = customers(2, seed=1)[0] | {"Score 3": [60, "sixty"]}
     first, second = by_sql(segmented(training[1], k=5), table)
