@@ -14,6 +14,11 @@ from tooling.paths import BENCHMARKS, ROOT
 
 _PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
 
+# These reach kernels only through layers that have tests of their own.
+_ABOVE_KERNELS = [
+    f"--ignore=tests/python/{name}" for name in ("cli", "estimators", "tooling", "test_examples.py")
+]
+
 
 @dataclass(frozen=True)
 class Check:
@@ -25,7 +30,8 @@ class Check:
 CHECKS = {
     "browser": Check([*_PYTEST, "tests/browser"]),
     "python": Check([*_PYTEST, "tests/python"]),
-    "bounds": Check([*_PYTEST, "tests/python", "-m", "kernels"], {"NUMBA_BOUNDSCHECK": "1"}),
+    # WebAssembly checks no bounds within its heap, so a stray index must be caught natively.
+    "bounds": Check([*_PYTEST, "tests/python", *_ABOVE_KERNELS], {"NUMBA_BOUNDSCHECK": "1"}),
     "mypy": Check([sys.executable, "-m", "mypy"]),
     "tsc": Check([node_tool("tsc")]),
     "imports": Check(["lint-imports"]),

@@ -93,7 +93,7 @@ class Runtime:
 
     def python(self, code: str) -> Any:
         """Run `code` in the worker. Its last expression must be a number, text or boolean."""
-        return self.page.workers[-1].evaluate("code => pyodide.runPythonAsync(code)", code)
+        return self.page.workers[0].evaluate("code => pyodide.runPythonAsync(code)", code)
 
 
 def _without_paths(value: Any, paths: list[Path]) -> Any:

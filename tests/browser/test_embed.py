@@ -14,6 +14,7 @@ from centroidal.work import finish
 from tooling.driver import SUB_PATH, served
 from tooling.paths import DIST, ROOT
 
+NOTHING = "default-src 'none'"
 HOSTILE = '"><img src=x onerror=alert(1)>'
 LISTEN = """
 window.heard = { step: [], result: [] };
@@ -43,7 +44,7 @@ def post(site, new_page, watch, policies, tmp_path):
             is_bare = "<centroidal-demo" in html and "<script" not in html
             (tmp_path / "index.html").write_text(
                 '<!doctype html><html lang="en"><meta charset="utf-8"><title>A post</title>'
-                f'<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; {policy}">'
+                f'<meta http-equiv="Content-Security-Policy" content="{NOTHING}; {policy}">'
                 f"<main>{script if is_bare else ''}{html}</main>"
             )
             page = new_page(**options)

@@ -125,12 +125,12 @@ def test_bad_input_is_refused_in_words(runtime, arguments, words):
 def test_a_cancelled_task_is_closed_while_others_carry_on(runtime):
     runtime.python(PROBES)
     runtime.page.evaluate("""() => {
-        window.stop = new AbortController();
-        const how = { signal: stop.signal };
-        window.endless = centroidal.engine.call("fit.endless", {}, how).catch((error) => error.name);
+        window.stopper = new AbortController();
+        const how = { signal: stopper.signal };
+        window.ended = centroidal.engine.call("fit.endless", {}, how).catch((error) => error.name);
     }""")
     assert np.array_equal(labels_in(runtime), native_labels())
-    assert runtime.page.evaluate("stop.abort(), endless") == "AbortError"
+    assert runtime.page.evaluate("stopper.abort(), ended") == "AbortError"
     labels_in(runtime)  # by now the worker has had the cancellation
     assert runtime.python("module.was_closed")
 
@@ -157,7 +157,7 @@ def test_a_session_outlives_its_worker(own_runtime, watch, tmp_path, ending):
         (tmp_path / name).write_text("a,b\n1,2\n3,5\n")
         own_runtime.call("source.load", {"file": tmp_path / name}, "view")
     with own_runtime.page.expect_worker():
-        own_runtime.page.workers[-1].evaluate(f"void setTimeout(() => {{ {ending} }}, 50)")
+        own_runtime.page.workers[0].evaluate(f"void setTimeout(() => {{ {ending} }}, 50)")
     own_runtime.call("fit", {"points": [1, 2], "n_features": 1, "n_clusters": 1}, "view")
     kept = "from centroidal import bridge; [*bridge._states.values()][0]['table'].name"
     assert own_runtime.python(kept) == "second.csv"
@@ -168,7 +168,7 @@ def test_running_out_of_memory_is_explained_and_the_memory_returned(own_runtime,
     with pytest.raises(TaskError, match="more memory than a browser tab can give"):
         own_runtime.call("fit.greedy", {"dtype": dtype})
     assert np.array_equal(labels_in(own_runtime), native_labels())
-    assert own_runtime.page.workers[-1].evaluate("pyodide._module.HEAPU8.length") < 2**29
+    assert own_runtime.page.workers[0].evaluate("pyodide._module.HEAPU8.length") < 2**29
 
 
 def test_arrays_above_the_2_gib_line_arrive_whole(own_runtime, tmp_path):
