@@ -16,7 +16,8 @@ _PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
 
 # These reach kernels only through layers that have tests of their own.
 _ABOVE_KERNELS = [
-    f"--ignore=tests/python/{name}" for name in ("cli", "estimators", "tooling", "test_examples.py")
+    f"--ignore=tests/python/{name}"
+    for name in ("backends/test_distributed.py", "cli", "estimators", "test_examples.py", "tooling")
 ]
 
 

@@ -1,7 +1,10 @@
 """With the server gone, across an update, and as one file."""
 
+import itertools
 import json
+import os
 import shutil
+import time
 
 import pandas as pd
 import pytest
@@ -46,9 +49,10 @@ def use_every_view(page, folder):
     page.get_by_role("link", name="Table", exact=True).click()
     rows = pd.DataFrame({"secret": [1, 2, 3, 51, 52, 53] * 5, "spend": [5, 7, 6, 90, 95, 97] * 5})
     rows.to_excel(folder / "private.xlsx", index=False, engine="xlsxwriter")
-    page.set_input_files("input[name=table]", folder / "private.xlsx")
-    expect(page.locator(".source-summary b")).to_have_text("private.xlsx")
-    expect(page.locator(".view[data-view=table]")).to_have_attribute("data-phase", "done")
+    table = page.locator(".view[data-view=table]")
+    table.locator("input[name=table]").set_input_files(folder / "private.xlsx")
+    expect(table.locator(".source-summary b")).to_have_text("private.xlsx")
+    expect(table).to_have_attribute("data-phase", "done")
 
     assert "Mozilla Public License" in notices(page)
     expect(page.locator(".notice.is-error")).to_have_count(0)
@@ -84,15 +88,20 @@ def test_every_view_works_after_one_visit_and_keeps_no_data(site, new_page, watc
 
 def test_an_update_is_taken_whole_or_not_at_all(site, new_page, watch, tmp_path, monkeypatch):
     monkeypatch.setattr(dist, "notices", lambda assets: SECOND)
-    second = dist.site_files("second")
+    second = dist.site_files("0123456789abcdef")
     [changed] = (name for name in second if name.startswith("assets/notices"))
 
+    # A server dates files to the second, and these are published faster than that.
+    dates = itertools.count(time.time() + 10, 10)
+
     def publish(files):
+        date = next(dates)
         shutil.rmtree(tmp_path)
         (tmp_path / "assets").mkdir(parents=True)
         for name, content in files.items():
             if not name.startswith("wheels/"):
                 (tmp_path / name).write_bytes(content)
+                os.utime(tmp_path / name, (date, date))
 
     shutil.copytree(DIST, tmp_path, dirs_exist_ok=True)
     with served(tmp_path) as address:
