@@ -4,7 +4,9 @@ import json
 import sys
 import tempfile
 import time
+import warnings
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import harness
@@ -112,7 +114,7 @@ def page():
             app.locator("input[type=file]").first.set_input_files(path)
             app.wait_for_selector("[data-phase=done]", timeout=0)
         seconds = time.perf_counter() - began
-        shown = app.locator(".table-outcome dd").first.inner_text()
+        shown = app.locator(".table-outcome dd").nth(1).inner_text()
         row = (
             "5.0 GB .npy",
             shown,
@@ -122,7 +124,7 @@ def page():
         )
     table(
         "The page on a large file, 128 columns, k = 16",
-        ["file", "shown", "time", "heap", "longest block"],
+        ["file", "rows", "time", "heap", "longest block"],
         [row],
     )
 
@@ -135,17 +137,18 @@ def on_dask(n, d, k, block_rows):
     from parity import blobs
 
     points = blobs(n, d, k, spread=8, dtype="float32")
-    wait(array := da.from_array(points, (block_rows, d)).persist())
     options = {"init": points[:k], "tol": 0, "max_iter": 10}
-    centroidal.KMeans(k, **options | {"max_iter": 1}).fit(array)
-    PeerKMeans(k, **options | {"max_iter": 1}).fit(array)
-    contenders = {
-        kind: lambda kind=kind: kind(k, **options).fit(array)
-        for kind in (centroidal.KMeans, PeerKMeans)
-    }
-    ours, theirs = side_by_side(contenders, repeats=1).values()
+    with warnings.catch_warnings(action="ignore"):  # that the rows are sent from the client
+        wait(array := da.from_array(points, (block_rows, d)).persist())
+        contenders = {
+            kind: partial(kind(k, **options).fit, array) for kind in (centroidal.KMeans, PeerKMeans)
+        }
+        for kind in contenders:  # so that no timing includes imports on the workers
+            kind(k, **options | {"max_iter": 1}).fit(array)
+        ours, theirs = side_by_side(contenders, repeats=1).values()
+        labels = ours.result.labels_.compute()
     each = [timing.seconds / timing.result.n_iter_ for timing in (ours, theirs)]
-    is_same = np.array_equal(ours.result.labels_, centroidal.fit(points, k, **options).labels)
+    is_same = np.array_equal(labels, centroidal.fit(points, k, **options).labels)
     return f"{n:,} x {d}, {k}", *map(duration, each), ratio(*each[::-1]), is_same
 
 
