@@ -1,4 +1,4 @@
-"""Iterated local search: force a few swaps in one neighbourhood, then repair what they disturbed."""
+"""Iterated local search: force a few swaps in one neighbourhood, then repair around them."""
 
 from typing import NamedTuple
 

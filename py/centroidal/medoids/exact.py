@@ -10,10 +10,10 @@ from centroidal.metrics.distances import costs_from
 from centroidal.threads import split_range
 from centroidal.work import Progress, Work
 
-# HiGHS gets no more pairs of a customer and a site than this.
-_MOST_PAIRS = 40_000
+# HiGHS gets no more pairs of a customer and a site than this: no node limit bounds its first node.
+_MOST_PAIRS = 12_000
 # Nor more nodes of its tree than this divided by the pairs.
-_NODE_PAIRS = 20_000_000
+_NODE_PAIRS = 3_000_000
 _BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 1e9, 30, 1.0
 _CLOSING = Progress("Closing the gap")
 
