@@ -1,7 +1,6 @@
 // One card for each segment: its name, which can be edited, its size and what sets it apart.
 
-import { format } from "d3";
-import { counted } from "../../charts/numbers.js";
+import { counted, formatPercent } from "../../charts/numbers.js";
 import { el } from "../../controls/element.js";
 import { MOST_SHOWN, remark } from "./legend.js";
 
@@ -41,7 +40,7 @@ export function segmentCards(result, legend, onRename) {
       el(
         "p",
         { class: "segment-size" },
-        el("b", null, format(".1~%")(share)),
+        el("b", null, formatPercent(share)),
         ` ${counted(size, "row")}`,
       ),
       el(

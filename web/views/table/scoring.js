@@ -1,8 +1,7 @@
 // Labels another file, by the segments on screen or by a model that was saved earlier.
 
-import { format } from "d3";
 import { clusterColor } from "../../charts/colors.js";
-import { counted } from "../../charts/numbers.js";
+import { counted, formatPercent } from "../../charts/numbers.js";
 import { el, fill } from "../../controls/element.js";
 import { fileDrop } from "../../controls/files.js";
 import { createJob } from "../../controls/job.js";
@@ -106,14 +105,13 @@ export function createScoring(session) {
       names: scored.names,
       colors: earlier?.legend.colors ?? [...scored.names.keys()].map(clusterColor),
     };
-    const share = format(".1%");
     const rows = scored.sizes
       .slice(0, MOST_SHOWN)
       .map((size, j) => [
         segmentLabel(legend, j),
         size,
-        share(size / (scored.n_rows || 1)),
-        ...(earlier ? [share(earlier.result.sizes[j] / earlier.result.n_rows)] : []),
+        formatPercent(size / (scored.n_rows || 1)),
+        ...(earlier ? [formatPercent(earlier.result.sizes[j] / earlier.result.n_rows)] : []),
       ]);
     const headings = ["Segment", "Rows", "Share", ...(earlier ? ["Share in the first table"] : [])];
     fill(
