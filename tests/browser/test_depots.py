@@ -74,7 +74,7 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
 
     # Dragging a depot pins it, and the cost follows before the button is released.
     marker = page.locator(".depots-map .stage-center").nth(3)
-    marker.locator("rect").hover()
+    marker.locator("text").first.hover()
     box = marker.locator("rect").bounding_box()
     page.mouse.down()
     page.mouse.move(box["x"] + 40, box["y"] - 60, steps=3)
@@ -135,6 +135,6 @@ def test_a_plane_gets_no_map_and_a_table_without_places_a_remedy(page, tmp_path)
     expect(total_distance(page)).to_have_text("1")
     expect(page.locator(".depots-land")).to_have_count(0)
 
-    page.get_by_text("Fewest to cover").click()
+    page.get_by_text("To cover").click()
     enter(page, "Within a distance of", 4)
     expect(page.locator(".depots-details tbody tr")).to_have_count(2)

@@ -21,7 +21,6 @@ p { max-width: none; margin: 0.3rem 0 }
 table { margin: 0.5rem 0; font-size: 0.75rem }
 th, td { padding: 0.05rem 0.5rem }
 tr > :nth-child(2) { text-align: left }
-.name { fill: var(--ink); stroke: var(--paper); stroke-width: 3; paint-order: stroke }
 @page { margin: 12mm }
 @media print { body { margin: 0 auto } }
 """
@@ -91,11 +90,6 @@ def _map(review: Review) -> str:
             f'<circle class="center" style="stroke:{color}" cx="{x:.1f}" cy="{y:.1f}" r="9"/>'
         )
         marks.append(svg_text(x, y + 4, str(label), "middle", 'class="strong"'))
-        if len(depots) <= 10:
-            offset, anchor = (14, "start") if x < 0.8 * _WIDTH else (-14, "end")
-            marks.append(
-                svg_text(x + offset, y + 4, plan.depots[label].name, anchor, 'class="name"')
-            )
     return svg(_WIDTH, _HEIGHT, "The customers, coloured by depot", marks)
 
 

@@ -78,7 +78,7 @@ export function createResults({ onEdit, onCount, onMarking }) {
       const percents = plan.reach.shares.map((share) => 100 * share);
       reach.update({
         series: [{ name: "Demand, %", x: plan.reach.distances, y: percents }],
-        title: `Share of demand within a distance in ${plan.summary.units}, %`,
+        title: `% of demand by distance (${plan.summary.units})`,
       });
       drawCosts();
     },

@@ -30,7 +30,7 @@ export function createRules() {
   const element = stack(
     control("count", {
       label: "How many depots",
-      labels: { k: "A set number", cover: "Fewest to cover", cost: "Cheapest" },
+      labels: { k: "Set number", cover: "To cover", cost: "Cheapest" },
     }),
     columns(k, cover, within),
     columns(
