@@ -41,11 +41,11 @@ def hosted_pages(script: str, styles: str, version: str) -> dict[str, bytes]:
 def one_file(script: str, styles: str, packed: dict[str, bytes]) -> bytes:
     """The whole app, with each asset inside it where `web/engine/assets.js` looks."""
     inlined = "".join(
-        f'<script type="text/plain" id="centroidal-asset:{name}">{_base64(content)}</script>'
+        f'<script type="text/plain" id="asset:{name}">{_base64(content)}</script>'
         for name, content in packed.items()
     )
-    head = f'<style>{styles}</style><script type="module">{script}</script>'
-    return _page("app/index.html", head, inlined)
+    head = f'<meta name="centroidal-one-file" content=""><style>{styles}</style>'
+    return _page("app/index.html", head, f'<script type="module" async>{script}</script>{inlined}')
 
 
 def _base64(content: bytes) -> str:

@@ -26,7 +26,7 @@ new MutationObserver(() => {
         moments.playing = Infinity;
         requestAnimationFrame(() => { moments.playing = performance.now(); });
     }
-    if (document.documentElement.dataset.engine === 'ready') moments.ready ??= performance.now();
+    if (document.documentElement?.dataset.engine === 'ready') moments.ready ??= performance.now();
 }).observe(document, { subtree: true, childList: true, attributeFilter: ['data-engine'] });
 """
 

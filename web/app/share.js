@@ -3,6 +3,7 @@ import { copyButton } from "../controls/copy.js";
 import { showDialog } from "../controls/dialog.js";
 import { textField } from "../controls/fields.js";
 import { button, notice } from "../controls/parts.js";
+import { isOneFile, siteFolder } from "../engine/assets.js";
 import { hashOf, readAddress, settingsOf } from "../state/address.js";
 
 const ELSEWHERE = "https://example.org/centroidal/";
@@ -12,9 +13,8 @@ export const shareButton = () => button("Share", showShare, "quiet");
 
 async function showShare() {
   const { view } = readAddress();
-  const isHosted = location.protocol !== "file:" && document.querySelector("link[rel=manifest]");
-  const isPrivate = !isHosted || /^(localhost|127\.|\[::1\])/.test(location.hostname);
-  const site = isHosted ? new URL(".", location.href).href : ELSEWHERE;
+  const isPrivate = isOneFile || /^(localhost|127\.|\[::1\])/.test(location.hostname);
+  const site = isOneFile ? ELSEWHERE : siteFolder.href;
   const link = location.href.split("#")[0] + hashOf(view);
   const settings = view === "learn" && settingsOf(view);
   const advice = `This copy is on your own machine. For others to open these, put the site on a web host, and use its address in place of ${site}`;

@@ -7,6 +7,10 @@ const places = manifest;
 const STALL_MS = 30_000;
 const BASE64_CHUNK = 1 << 19; // a multiple of four, which decodes without holding up a frame
 
+export const isOneFile = Boolean(
+  globalThis.document?.querySelector("meta[name=centroidal-one-file]"),
+);
+
 /** The folder that holds the site, wherever the page that uses it may be. */
 export const siteFolder = new URL(".", import.meta.url);
 
@@ -81,10 +85,13 @@ async function read(name, cache, onProgress) {
  * @param {string} name
  * @param {RequestInit} how
  */
-function open(name, how) {
-  const inlined = globalThis.document?.getElementById(`centroidal-asset:${name}`);
-  if (inlined) return new Response(decoded(inlined.textContent));
-  return fetch(new URL(places[name].path, siteFolder), how);
+async function open(name, how) {
+  if (!isOneFile) return fetch(new URL(places[name].path, siteFolder), how);
+  // The app starts while the browser is still reading the assets that follow it.
+  if (document.readyState === "loading") {
+    await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
+  }
+  return new Response(decoded(document.getElementById(`asset:${name}`)?.textContent ?? ""));
 }
 
 /** @param {string} base64 */

@@ -13,6 +13,3 @@ export class EngineError extends Error {
     this.detail = detail;
   }
 }
-
-/** @param {unknown} error */
-export const isCancelled = (error) => error instanceof DOMException && error.name === "AbortError";

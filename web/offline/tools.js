@@ -1,16 +1,14 @@
 // The footer's ways to take Centroidal offline: kept by the browser, installed, or as one file.
 import { el } from "../controls/element.js";
 import { button } from "../controls/parts.js";
+import { isOneFile } from "../engine/assets.js";
 import { engine } from "../engine/engine.js";
 
 export function offlineTools() {
-  if (!document.querySelector("link[rel=manifest]")) return []; // this is the one file
+  if (isOneFile) return [];
   const status = el("p", { id: "offline-status", role: "status" });
   // Only once Python is in, so that keeping the rest does not slow the first visit.
-  engine.start().ready.then(
-    () => keepSite(status),
-    () => {},
-  );
+  engine.addEventListener("change", () => engine.state === "ready" && keepSite(status));
   const example = { class: "button quiet", href: "example.html" };
   const oneFile = { class: "button quiet", href: "centroidal.html", download: "centroidal.html" };
   return [
