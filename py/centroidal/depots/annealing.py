@@ -20,6 +20,7 @@ def regroup(
 ) -> Work[tuple[Layout, np.ndarray]]:
     """Groups that fit and cost no more than the given ones. Free depots choose among customers."""
     n, k = len(labels), len(layout.sites)
+    sites: np.ndarray
     if problem.free:
         options = problem.at_places(np.concatenate([layout.places, problem.points]))
         sites, fixed = np.arange(k), np.zeros(k + n)
