@@ -1,5 +1,7 @@
 """Colours as points: OKLab, pooling on a grid, error diffusion and the error that is left."""
 
+from typing import Any
+
 import numpy as np
 
 from centroidal.kernels.arrays import F32, F64, I32, I64, U8, U32, F32x2, F64x2, Flags
@@ -84,7 +86,7 @@ def pool_points(
     for row in range(points.shape[0]):
         key = 0
         for column in range(columns):
-            cell = np.int32((at(points, row * columns + column) + np.float32(4)) * scale)
+            cell: Any = np.int32((at(points, row * columns + column) + np.float32(4)) * scale)
             key = key * 8_388_617 + cell
         slot = (key * 0x2545F4914F6CDD1D) >> 40 & (slots.size - 1)
         while at(slots, slot) and at(keys, at(slots, slot) - 1) != key:
@@ -166,7 +168,7 @@ def diffuse_errors(
 
 
 @inline
-def _pass_on(carry: F32x2, place: int, error: float, sixteenths: int) -> None:
+def _pass_on(carry: F32x2, place: int, error: Any, sixteenths: int) -> None:
     put(carry, place, at(carry, place) + error * np.float32(sixteenths))
 
 

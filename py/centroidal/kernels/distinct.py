@@ -1,5 +1,7 @@
 """Groups equal rows, and orders the groups by their content alone."""
 
+from typing import Any
+
 import numpy as np
 
 from centroidal.kernels.arrays import I32, U64, Realx2
@@ -31,6 +33,11 @@ def hash_rows(points: Realx2, first: int, keys: U64) -> None:
 
 
 @inline
+def _row_of(key: np.uint64) -> Any:
+    return np.int64(key & _LOW)
+
+
+@inline
 def _compare(points: Realx2, one: int, other: int) -> int:
     d = points.shape[1]
     for f in range(d):
@@ -50,7 +57,7 @@ def group_rows(points: Realx2, keys: U64, rows: I32, groups: I32) -> int:
             stop += 1
         # Different rows that share a hash are put in order of their values.
         for i in range(start, stop):
-            row, place, order = np.int64(at(keys, i) & _LOW), first, 1
+            row, place, order = _row_of(at(keys, i)), first, 1
             while place < count:
                 order = _compare(points, row, at(rows, place))
                 if order <= 0:
@@ -62,7 +69,7 @@ def group_rows(points: Realx2, keys: U64, rows: I32, groups: I32) -> int:
                 put(rows, place, row)
                 count += 1
         for i in range(start, stop):
-            row, place = np.int64(at(keys, i) & _LOW), first
+            row, place = _row_of(at(keys, i)), first
             while place < count - 1 and _compare(points, row, at(rows, place)):
                 place += 1
             put(groups, row, place)

@@ -252,7 +252,7 @@ def _wasm_instruction(call: _Call, name: str, result: Any, *values: Any) -> Any:
 
 
 def _dot_pairs(call: _Call, *operands: Any) -> Any:
-    first, second, addend = operands = operands or call.operands()
+    first, second, addend = operands = operands or tuple(call.operands())
     width, builder = first.type.count, call.builder
     if width > lanes.LANES:
         halves = [

@@ -70,6 +70,6 @@ def parallel_start(each_block: EachBlock, k: int, rng: np.random.Generator) -> W
         known = _joined(passes).rows
         yield Progress("Choosing starting centres", number / (_PASSES + 1))
     found = _joined(passes)
-    weights = np.sum((yield from each_block(partial(_weigh, found.rows))), 0, np.float64)
+    weights = np.array((yield from each_block(partial(_weigh, found.rows))), np.float64).sum(axis=0)
     kept = yield from plus_plus(found.rows, weights, k, greedy_trials(k), rng)
     return Candidates(*(part[kept] for part in found))

@@ -19,7 +19,9 @@ def _random_rows(
     if weights is None or weights.min() == weights.max():
         return np.resize(rng.choice(n, min(k, n), replace=False), k)
     shares = weights / weights.sum()
-    return np.resize(rng.choice(n, min(k, np.count_nonzero(shares)), replace=False, p=shares), k)
+    return np.resize(
+        rng.choice(n, min(k, int(np.count_nonzero(shares))), replace=False, p=shares), k
+    )
 
 
 def pick_start(
@@ -31,7 +33,7 @@ def pick_start(
     if rule != "k-means||":
         n_trials = {"classic": 1, "k-means++": greedy_trials(k)}[rule]
         return (yield from plus_plus(points, weights, k, n_trials, rng))
-    spans = Spans(*points.shape, 8 * k, n_threads=1)
+    spans = Spans(len(points), points.shape[1], 8 * k, n_threads=1)
 
     def each_block(function: Callable[..., Any]) -> Work[list[Any]]:
         return spans.run(
