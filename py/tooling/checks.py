@@ -38,7 +38,7 @@ CHECKS = {
     "imports": Check(["lint-imports"]),
     "ruff": Check([sys.executable, "-m", "ruff", "check"]),
     "format": Check([sys.executable, "-m", "ruff", "format", "--check"]),
-    "biome": Check([node_tool("biome"), "ci", "--error-on-warnings"]),
+    "biome": Check([node_tool("biome"), "ci", "--error-on-warnings", "--colors=off"]),
 }
 
 
