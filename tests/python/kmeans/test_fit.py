@@ -26,14 +26,12 @@ def least_inertia(points, k):
     return np.square(points).sum() - explained.max()
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("seed", range(12))
 def test_small_sets_reach_the_true_optimum(seed):
     points = np.random.default_rng(seed).normal(size=(9, 2 + seed % 3))
     assert fit(points, 3).inertia == pytest.approx(least_inertia(points, 3))
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize("kind", AWKWARD)
 @pytest.mark.parametrize("d", [2, 11])
 def test_the_result_is_consistent_and_no_worse_for_refining(kind, d):
@@ -47,7 +45,6 @@ def test_the_result_is_consistent_and_no_worse_for_refining(kind, d):
     assert (np.diff(np.bincount(found.labels, weights, 7)) <= 0).all()
 
 
-@pytest.mark.kernels
 @pytest.mark.parametrize(
     ("n", "d", "init"),
     [*((900, 3, rule) for rule in RULES), (30_000, 2, RULES[0]), (30_000, 9, RULES[0])],
@@ -102,7 +99,6 @@ def test_an_escape_leaves_the_optimum_in_which_lloyd_sticks():
     assert steps[-1].inertia == 1
 
 
-@pytest.mark.kernels
 def test_cosine_ignores_length_and_counts_one_minus_the_cosine():
     rng = np.random.default_rng(0)
     points = cloud(800, 10, 5, "overlapping", np.float64)

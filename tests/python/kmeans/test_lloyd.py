@@ -17,8 +17,6 @@ from centroidal.rows.assigners import ALGORITHMS
 from centroidal.work import finish
 from clouds import AWKWARD, SHAPES, awkward, cloud, plain_lloyd, squared_distances
 
-pytestmark = pytest.mark.kernels
-
 
 def steps(work):
     return (item for item in work if isinstance(item, Step))

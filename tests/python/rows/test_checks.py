@@ -5,8 +5,6 @@ from centroidal.errors import InputError
 from centroidal.rows.checks import Extent, as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.nearest import nearest, squared_to_own
 
-pytestmark = pytest.mark.kernels
-
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("value", "word"), [(np.nan, "NaN"), (-np.inf, "infinity")])

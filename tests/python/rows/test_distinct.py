@@ -1,9 +1,6 @@
 import numpy as np
-import pytest
 
 from centroidal.rows.distinct import distinct_rows
-
-pytestmark = pytest.mark.kernels
 
 
 def test_groups_match_numpy_and_their_order_ignores_the_rows_order():

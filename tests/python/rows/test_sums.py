@@ -10,7 +10,6 @@ from centroidal.kmeans.sweeps import memory_sweep
 from centroidal.rows.sums import exact_sum
 from centroidal.work import finish
 
-pytestmark = pytest.mark.kernels
 quickly = settings(max_examples=200)
 
 

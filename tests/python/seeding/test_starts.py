@@ -6,8 +6,6 @@ from centroidal.seeding.starts import RULES, pick_start
 from centroidal.work import finish
 from clouds import AWKWARD, awkward, cloud, missed_clusters, squared_distances
 
-pytestmark = pytest.mark.kernels
-
 
 def start(points, k, rule, weights=None, seed=0):
     return finish(pick_start(points, weights, k, rule, np.random.default_rng(seed))).tolist()
