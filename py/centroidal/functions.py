@@ -1,6 +1,7 @@
 """The plain functions. They need no scikit-learn, so they also run in Pyodide."""
 
 import warnings
+from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,21 @@ from centroidal.errors import ClusteringWarning
 from centroidal.kmeans.results import Clustering
 from centroidal.labelling import distance_table, label_rows
 from centroidal.methods import fit_method
+from centroidal.rows.checks import as_points
 from centroidal.work import finish
+
+
+def _warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, ClusteringWarning, stacklevel=3)
+
+
+def _doubts(centers: Any, metric: str) -> tuple[str, ...]:
+    if metric != "haversine":
+        return ()
+    from centroidal.metrics.angles import doubts_on_degrees
+
+    return doubts_on_degrees(as_points(centers, "centers"))
 
 
 def fit(X: Any, n_clusters: int = 8, *, sample_weight: Any = None, **options: Any) -> Clustering:
@@ -21,8 +36,7 @@ def fit(X: Any, n_clusters: int = 8, *, sample_weight: Any = None, **options: An
     named as in the estimator of that method.
     """
     result = finish(fit_method(X, sample_weight, {"n_clusters": n_clusters, **options}))
-    for message in result.warnings:
-        warnings.warn(message, ClusteringWarning, stacklevel=2)
+    _warn(result.warnings)
     return result
 
 
@@ -30,6 +44,7 @@ def predict(
     X: Any, centers: Any, *, metric: str = "euclidean", n_threads: int | None = None
 ) -> Any:
     """The nearest of `centers` for each row, the lowest on a tie. `X` is as in `fit`."""
+    _warn(_doubts(centers, metric))
     rows = finish(located(X))
     if is_dask(rows):
         from centroidal.backends.distributed import lazy_labels
@@ -38,10 +53,8 @@ def predict(
     if is_streamed(rows):
         from centroidal.backends.blocks import Blocks
 
-        blocks, labels = (
-            Blocks.for_threads(rows, None, n_threads),
-            np.empty(rows.shape[0], np.int32),
-        )
+        blocks = Blocks.for_threads(rows, None, n_threads)
+        labels = np.empty(rows.shape[0], np.int32)
 
         def label(span: slice) -> int:
             rows.check(points := rows.read(span), span.start)
@@ -57,4 +70,5 @@ def transform(
     X: Any, centers: Any, *, metric: str = "euclidean", n_threads: int | None = None
 ) -> np.ndarray:
     """Each row's distance to each of `centers`. Cosine distance is one minus the cosine."""
+    _warn(_doubts(centers, metric))
     return distance_table(finish(in_memory(X, "transform")), centers, metric, n_threads)

@@ -5,28 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.backends.choice import is_sparse
 from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.kmeans.transform import distances_to_centers
 from centroidal.rows.checks import as_points, as_weights, survey
+from centroidal.rows.dense import as_dense, is_sparse
 from centroidal.rows.glance import nearest_at_a_glance
 from centroidal.rows.nearest import nearest, squared_to_own
 from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to
 from centroidal.rows.sums import exact_sum
-from centroidal.threads import split_range
 from centroidal.work import finish
 
 _OF_MEANS = ("euclidean", "cosine")
 _OF_MEDOIDS = ("manhattan", "haversine")
-_TABLE_CELLS = 1 << 20
 
 
 def _comparable(points: Any, centers: Any, metric: str) -> tuple[Any, np.ndarray]:
     """Checked rows and centres, in the space where `metric` is measured."""
     if metric not in _OF_MEANS + _OF_MEDOIDS:
         raise InputError(f"metric is {metric!r}. Give one of {', '.join(_OF_MEANS + _OF_MEDOIDS)}.")
-    points = points if is_sparse(points) and metric in _OF_MEANS else as_points(points)
+    if not (is_sparse(points) and metric in _OF_MEANS):
+        points = as_points(as_dense(points, f"the {metric} metric"))
     centers = as_points(centers, "centers").astype(np.float64, copy=False)
     if points.shape[1] != centers.shape[1]:
         raise InputError(
@@ -82,12 +81,6 @@ def _sparse_squares(points: SparseRows, centers: np.ndarray) -> np.ndarray:
     return squared
 
 
-def _table(points: np.ndarray, centers: np.ndarray, metric: str) -> np.ndarray:
-    from centroidal.metrics.distances import distances_between
-
-    return distances_between(points, centers, metric)
-
-
 def _costs(
     points: Any, centers: Any, metric: str, n_threads: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -99,11 +92,9 @@ def _costs(
         to_own = squared_to if isinstance(points, SparseRows) else squared_to_own
         squared = to_own(points, centers, labels)
         return labels, squared if metric == "euclidean" else _to_cosine_distance(squared, points)
-    labels, distances = np.empty(len(points), np.int32), np.empty(len(points))
-    for start, stop in split_range(len(points), _TABLE_CELLS // len(centers)):
-        table = _table(points[start:stop], centers, metric)
-        labels[start:stop], distances[start:stop] = table.argmin(axis=1), table.min(axis=1)
-    return labels, distances
+    from centroidal.medoids.labels import cheapest_sites
+
+    return finish(cheapest_sites(points, centers, metric))
 
 
 def label_rows(points: Any, centers: Any, metric: str, n_threads: int | None = None) -> np.ndarray:
@@ -137,7 +128,9 @@ def distance_table(
     """(n, k) distances, as `assign` measures them."""
     rows, centers = _comparable(points, centers, metric)
     if metric in _OF_MEDOIDS:
-        return _table(rows, centers, metric)
+        from centroidal.metrics.distances import distances_between
+
+        return distances_between(rows, centers, metric)
     if isinstance(rows, SparseRows):
         squared = _sparse_squares(rows, centers)
         table = (

@@ -11,6 +11,7 @@ from centroidal.kmeans.settings import Settings
 from centroidal.labelling import label_rows
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Problem
+from centroidal.metrics.angles import doubts_on_degrees
 from centroidal.rows.checks import as_points, as_weights, refuse_few_rows
 from centroidal.work import Work
 
@@ -36,4 +37,5 @@ def fit_as_clustering(
     centers = points[plan.sites].astype(np.float64)
     centers = centers[numbering(centers, np.bincount(plan.labels, weights, len(centers)))]
     labels = label_rows(points, centers, metric, settings.n_threads)
-    return Clustering(centers, labels, plan.cost, plan.n_iter, warnings=tuple(plan.warnings))
+    doubts = doubts_on_degrees(points) if metric == "haversine" else ()
+    return Clustering(centers, labels, plan.cost, plan.n_iter, warnings=plan.warnings + doubts)

@@ -21,12 +21,12 @@ class Method:
     """The options that a method takes, and its choices for two of them."""
 
     options: tuple[str, ...]
-    metrics: tuple[str, ...] = ("euclidean",)
+    metrics: tuple[str, ...] = ("euclidean", "cosine")
     algorithms: tuple[str, ...] = _EXACT
 
 
 METHODS = {
-    "k-means": Method(("n_clusters", *_FOR_MEANS, "device"), ("euclidean", "cosine")),
+    "k-means": Method(("n_clusters", *_FOR_MEANS, "device")),
     "mini-batch": Method(
         ("n_clusters", *_FOR_MEANS, "batch_size", "max_no_improvement"), algorithms=("auto",)
     ),
@@ -125,16 +125,15 @@ def fit_method(
     may be an array. Each method is imported only when it runs, because start-up time counts.
     """
     name, options = _chosen(values)
-    from centroidal.backends.choice import in_memory, is_sparse, run_kmeans
+    from centroidal.backends.choice import in_memory, run_kmeans
+    from centroidal.rows.dense import as_dense
 
     if name == "k-means":
         from centroidal.kmeans.settings import Settings
 
         device = options.pop("device")
         return (yield from run_kmeans(points, weights, Settings(**options), device, watch))
-    points = yield from in_memory(points, name)
-    if is_sparse(points):
-        raise InputError(f"{name} needs dense rows. Pass X.toarray(), or use k-means.")
+    points = as_dense((yield from in_memory(points, name)), name)
     if name == "mini-batch":
         from centroidal.kmeans.minibatch import BatchSettings, fit_minibatch
 

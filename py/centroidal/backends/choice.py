@@ -17,20 +17,17 @@ from centroidal.kmeans.fit import MakeSweep, fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import memory_sweep
+from centroidal.rows.dense import is_sparse
 from centroidal.work import Work
 
 DEVICES = ("cpu", "gpu", "auto")
-# Products in one pass. Opening a GPU takes about as long as a few such passes.
-_WORTH_A_GPU = 1 << (31 if IN_PYODIDE else 34)
+# Products in one pass. Opening a GPU takes about as long as a few such passes. Natively a failing
+# driver can end the process, so a GPU is opened only on request.
+_WORTH_A_GPU = 1 << 31 if IN_PYODIDE else math.inf
 
 
 def is_dask(rows: Any) -> bool:
     return hasattr(rows, "__dask_graph__") and hasattr(rows, "chunks")
-
-
-def is_sparse(rows: Any) -> bool:
-    """Whether `rows` is one of SciPy's sparse matrices."""
-    return hasattr(rows, "tocsr")
 
 
 def is_streamed(rows: Any) -> bool:

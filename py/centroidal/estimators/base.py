@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -14,10 +13,10 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from centroidal.errors import ClusteringWarning, InputError
-
-# A sparse matrix is made dense, for a method that needs it so, only up to this size.
-DENSE_BYTES_LIMIT = 256 << 20
+from centroidal.backends.choice import in_memory, is_elsewhere
+from centroidal.errors import ClusteringWarning
+from centroidal.rows.dense import as_dense
+from centroidal.work import finish
 
 
 class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -49,6 +48,8 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         """
         if not fitting:
             self._require_fitted()
+        if is_elsewhere(X):
+            X = finish(in_memory(X, type(self).__name__))
         if _is_ready(X) and not hasattr(self, "feature_names_in_"):
             if fitting:
                 self.n_features_in_ = X.shape[1]
@@ -63,21 +64,11 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
             order="C",
             ensure_all_finite=False,
         )
-        return self._dense(X) if sparse.issparse(X) and not keep_sparse else X
+        return X if keep_sparse else as_dense(X, type(self).__name__)
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-
-    def _dense(self, matrix: Any) -> np.ndarray:
-        size = int(matrix.shape[0]) * int(matrix.shape[1]) * matrix.dtype.itemsize
-        if size > DENSE_BYTES_LIMIT:
-            raise InputError(
-                f"{type(self).__name__} needs dense rows here, and this sparse matrix would fill "
-                f"{size >> 20:,} MiB, above the limit of {DENSE_BYTES_LIMIT >> 20} MiB. Use "
-                "KMeans, which keeps it sparse, or pass X.toarray() if it fits in memory."
-            )
-        return matrix.toarray()
 
     def _seed(self) -> Any:
         """`random_state` as the engine takes it: a generator gives one draw."""

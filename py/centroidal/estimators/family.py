@@ -42,13 +42,14 @@ class MiniBatchKMeans(MeansClusterer):
         batch_size: int = 1024,
         max_no_improvement: int | None = 10,
         refine: bool | float | str = "auto",
+        metric: str = "euclidean",
         n_threads: int | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters, self.init, self.n_init = n_clusters, init, n_init
         self.max_iter, self.tol, self.refine = max_iter, tol, refine
         self.batch_size, self.max_no_improvement = batch_size, max_no_improvement
-        self.n_threads, self.random_state = n_threads, random_state
+        self.metric, self.n_threads, self.random_state = metric, n_threads, random_state
 
     def partial_fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Take `X` as one more batch. Clusters keep their numbers from call to call.
@@ -60,7 +61,7 @@ class MiniBatchKMeans(MeansClusterer):
         if is_first:
             settings, earlier = BatchSettings(**self._options(rows)), None
         else:
-            settings = BatchSettings(len(self.cluster_centers_), n_threads=self.n_threads)
+            settings = BatchSettings(len(self.cluster_centers_), **self._measuring())
             earlier = self.cluster_centers_, self._memory, self.n_steps_
         result = finish(learn_batch(rows, sample_weight, settings, earlier))
         self._keep(result)
@@ -100,13 +101,14 @@ class BisectingKMeans(MeansClusterer):
         algorithm: str = "auto",
         bisecting_strategy: str = "biggest_inertia",
         refine: bool | str = "auto",
+        metric: str = "euclidean",
         n_threads: int | None = None,
         random_state: Any = 0,
     ) -> None:
         self.n_clusters, self.init, self.n_init = n_clusters, init, n_init
         self.max_iter, self.tol, self.algorithm = max_iter, tol, algorithm
         self.bisecting_strategy, self.refine = bisecting_strategy, refine
-        self.n_threads, self.random_state = n_threads, random_state
+        self.metric, self.n_threads, self.random_state = metric, n_threads, random_state
 
 
 class XMeans(MeansClusterer):
@@ -136,12 +138,14 @@ class XMeans(MeansClusterer):
         max_iter: int = 300,
         tol: float = 1e-4,
         algorithm: str = "auto",
+        metric: str = "euclidean",
         n_threads: int | None = None,
         random_state: Any = 0,
     ) -> None:
         self.min_clusters, self.max_clusters = min_clusters, max_clusters
         self.init, self.n_init, self.max_iter, self.tol = init, n_init, max_iter, tol
-        self.algorithm, self.n_threads, self.random_state = algorithm, n_threads, random_state
+        self.algorithm, self.metric = algorithm, metric
+        self.n_threads, self.random_state = n_threads, random_state
 
     def _keep(self, result: Clustering) -> None:
         super()._keep(result)

@@ -19,7 +19,7 @@ class MeansClusterer(Clusterer):
     """Runs the method `_method`, with the constructor's parameters as its options."""
 
     _method: ClassVar[str]
-    metric = "euclidean"
+    metric: str
     n_threads: int | None
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
@@ -101,7 +101,7 @@ class KMeans(MeansClusterer):
     refine : "auto", bool or float
         Whether to search past local optima. A number multiplies the usual budget of work.
     metric : "euclidean" or "cosine"
-    device : "cpu", "gpu" or "auto"
+    device : "cpu" or "gpu"
     n_threads : int or None
         None uses every core.
     random_state : int, None, RandomState or Generator

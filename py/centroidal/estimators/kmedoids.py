@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from centroidal.errors import InputError
 from centroidal.estimators.base import Clusterer
+from centroidal.kmeans.settings import Settings
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.labels import cheapest_sites
 from centroidal.medoids.problem import Problem
+from centroidal.metrics.angles import are_radians, as_degrees, doubts_on_degrees, look_like_radians
 from centroidal.metrics.distances import distances_between, embed
 from centroidal.rows.checks import as_weights
 from centroidal.rows.sums import exact_sum
@@ -22,8 +23,8 @@ class KMedoids(Clusterer):
     Parameters
     ----------
     metric : "euclidean", "manhattan", "cosine", "haversine" or "precomputed"
-        Haversine rows are latitude and longitude, and distances are angles in radians. Rows are
-        in radians, as in scikit-learn, unless a value is too large for that: then in degrees.
+        Haversine rows are latitude, then longitude: in radians, as in scikit-learn, or in degrees
+        if any value is too large for radians. Either way, distances are angles in radians.
         A precomputed matrix has a column for each candidate medoid, and need not be square.
     method : "fasterpam", "alternate" or "exact"
     init : "k-means++", or the row numbers to start from
@@ -36,7 +37,8 @@ class KMedoids(Clusterer):
     ----------
     medoid_indices_, labels_, n_iter_
     cluster_centers_ : the medoids' rows, or None for a precomputed matrix
-    inertia_ : the weighted sum of distances
+    inertia_ : the weighted sum of distances; for haversine, times 6,371 gives kilometres
+    angle_unit_ : "radians" or "degrees", as haversine rows were read; otherwise None
     lower_bound_ : with method="exact", the least that any choice of medoids can cost
     """
 
@@ -69,16 +71,24 @@ class KMedoids(Clusterer):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "KMedoids":
         rows = self._table(X, fitting=True)
-        self._in_radians = self.metric == "haversine" and _could_be_radians(rows)
+        self.angle_unit_ = None
+        if self.metric == "haversine":
+            self.angle_unit_ = "radians" if are_radians(rows) else "degrees"
         problem = Problem(self._as_given(rows), self.n_clusters, self.metric, weights=sample_weight)
+        settings = Settings(
+            max_iter=self.max_iter,
+            refine=self.refine,
+            n_threads=self.n_threads,
+            random_state=self._seed(),
+        )
         is_drawn = isinstance(self.init, str) and self.init == "k-means++"
         search = fit_medoids(
             problem,
             self.method,
             start=None if is_drawn else problem.site_list(self.init, "init"),
-            refine=self.refine,
+            refine=bool(settings.effort),
             max_iter=self.max_iter,
-            seed=self._seed(),
+            seed=settings.random_state,
             n_threads=self.n_threads,
         )
         plan = finish(search)
@@ -115,25 +125,18 @@ class KMedoids(Clusterer):
         return finish(cheapest_sites(points, self._sites, self.metric))
 
     def _table(self, X: Any, fitting: bool) -> np.ndarray:
-        if self.metric == "precomputed" and sparse.issparse(X):
-            raise InputError(
-                "X is sparse, so its missing distances would count as zero. Give every distance."
-            )
-        return self._rows(X, fitting)
+        # A sparse matrix of distances goes on to be refused.
+        return self._rows(X, fitting, keep_sparse=self.metric == "precomputed")
 
     def _as_given(self, rows: np.ndarray) -> np.ndarray:
         """Places in degrees, which is how the search takes them."""
-        if not self._in_radians:
+        if self.angle_unit_ == "degrees":
+            self._warn(doubts_on_degrees(rows))
+        if self.angle_unit_ != "radians":
             return rows
-        if np.isfinite(rows).all() and not _could_be_radians(rows):
+        if np.isfinite(rows).all() and not look_like_radians(rows):
             raise InputError(
                 f"X holds angles up to {np.abs(rows).max():g}, but the model was fitted on "
                 "radians. Convert them with numpy.radians."
             )
-        degrees = rows.astype(np.float64) / np.pi * 180
-        return np.where(np.isfinite(degrees), degrees.clip((-90, -360), (90, 360)), degrees)
-
-
-def _could_be_radians(rows: np.ndarray) -> bool:
-    """Read as degrees, such rows would all lie in the sea off West Africa."""
-    return rows.shape[1] == 2 and bool((np.abs(rows) <= (1.570797, 6.283186)).all())
+        return as_degrees(rows)

@@ -8,20 +8,12 @@ from typing import Any
 import numpy as np
 
 from centroidal.kmeans.fit import conclude, fit_kmeans, given_start, numbering
+from centroidal.kmeans.intake import Intake
 from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.one_round import one_round
 from centroidal.kmeans.results import Clustering, Step, Stop
 from centroidal.kmeans.settings import Settings, is_count
 from centroidal.kmeans.sweeps import memory_sweep
-from centroidal.kmeans.tally import Means
-from centroidal.rows.checks import (
-    Extent,
-    as_points,
-    as_weights,
-    refuse_few_rows,
-    refuse_vanishing,
-    survey,
-)
 from centroidal.rows.distinct import Distinct, distinct_rows
 from centroidal.rows.glance import nearest_at_a_glance
 from centroidal.rows.nearest import squared_to_own
@@ -63,13 +55,13 @@ class BatchClustering(Clustering):
 
 
 def _blended(
-    centers: np.ndarray, memory: np.ndarray, batch: Means
+    centers: np.ndarray, memory: np.ndarray, means: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Centres and their memory, the total weight of the rows behind each, after one more batch."""
-    total = memory + batch.weights
-    moved = centers - batch.centers
+    total = memory + weights
+    moved = centers - means
     moved *= (memory / np.maximum(total, 1e-300))[:, None]
-    moved += batch.centers
+    moved += means
     return moved, total
 
 
@@ -89,13 +81,10 @@ class _Draws:
 
 
 def _batches(
-    points: np.ndarray,
-    distinct: Distinct,
-    start: np.ndarray | None,
-    extent: Extent,
-    settings: BatchSettings,
+    given: Intake, distinct: Distinct, start: np.ndarray | None, settings: BatchSettings
 ) -> Work[BatchStep]:
     """Returns the last step."""
+    points, extent = given.points, given.extent
     n, k = int(np.count_nonzero(distinct.weights)), settings.n_clusters
     size = min(settings.batch_size, max(n, k))
     draw = _Draws(distinct, np.random.default_rng(settings.random_state))
@@ -107,8 +96,8 @@ def _batches(
         seeding = fit_kmeans(sample, sample_weights, _briefly(settings, min(k, len(sample))))
         first = yield from reporting(seeding, Progress("Choosing starting centres"))
         start = np.resize(first.centers, (k, points.shape[1]))
-    zeros, means = one_round(sample, sample_weights, start[:1], extent, 1)
-    variance = np.average(squared_to_own(sample, means.centers, zeros), 0, sample_weights)
+    zeros, mean, _ = one_round(sample, sample_weights, start[:1], extent, 1)
+    variance = np.average(squared_to_own(sample, mean, zeros), 0, sample_weights)
     least_shift = settings.tol * variance / points.shape[1]
     del sample
 
@@ -121,10 +110,11 @@ def _batches(
     while True:
         number += 1
         batch = points.take(rows := draw(size), axis=0)
-        labels, means = one_round(batch, None, centers, extent, settings.n_threads)
+        labels, means, weights = one_round(batch, None, centers, extent, settings.n_threads)
         inertia = float(squared_to_own(batch, centers, labels).mean() * total)
         # Early rows went to centres that have since moved on, so they fade.
-        moved, memory = _blended(centers, memory * ((number - 1) / number), means)
+        moved, memory = _blended(centers, memory * ((number - 1) / number), means, weights)
+        moved = given.centers(moved)
         smoothed += (inertia - smoothed) * max(smoothing, 1 / number)
         waited, least = (
             (0, smoothed) if smoothed < least * (1 - _LEAST_GAIN) else (waited + 1, least)
@@ -156,21 +146,16 @@ def fit_minibatch(
     points: Any, weights: Any, settings: BatchSettings, watch: bool = False
 ) -> Work[BatchClustering]:
     """Yields a `BatchStep` for each batch. Labels and inertia are those of all rows."""
-    points = as_points(points)
-    weights = as_weights(weights, len(points))
     k, n_threads = settings.n_clusters, settings.n_threads
-    refuse_few_rows(len(points), k)
-    extent = survey(points, n_threads=n_threads)
-    refuse_vanishing(extent)
-    given, distinct = (
-        given_start(settings, points.shape[1]),
-        distinct_rows(points, weights, n_threads),
-    )
-    last = yield from _batches(points, distinct, given, extent, settings)
+    given = Intake(points, weights, settings, k)
+    points, weights = given.points, given.weights
+    start = given_start(settings, points.shape[1])
+    distinct = distinct_rows(points, weights, n_threads)
+    last = yield from _batches(given, distinct, start, settings)
     n_iter = -(-last.iteration * last.n_changed // len(distinct.rows))
     del distinct
 
-    sweep = memory_sweep(points, weights, k, "auto", n_threads, extent=extent)
+    sweep = given.sweep(memory_sweep(points, weights, k, "auto", n_threads, extent=given.extent))
     ending = Progress("Labelling all rows")
     run = yield from reporting(lloyd(sweep, last.moved, 1 if settings.effort else 0), ending)
     for _ in range(k):
@@ -179,8 +164,8 @@ def fit_minibatch(
         # Lloyd's loop has the one rule for empty clusters.
         refilled = yield from reporting(lloyd(sweep, run.centers, 1), ending)
         run = refilled.after(run, refilled)
-    result = yield from conclude(sweep, run, renumber=given is None)
-    memory = run.weights if given is not None else run.weights[numbering(run.centers, run.weights)]
+    result = given.result((yield from conclude(sweep, run, renumber=start is None)))
+    memory = run.weights if start is not None else run.weights[numbering(run.centers, run.weights)]
     counts: dict[str, Any] = {
         "n_iter": n_iter,
         "n_distances": result.n_distances + last.iteration * last.n_distances,
@@ -196,9 +181,8 @@ def learn_batch(
     earlier: tuple[np.ndarray, np.ndarray, int] | None,
 ) -> Work[BatchClustering]:
     """One more batch, after the centres, memory and step count of an `earlier` result."""
-    points = as_points(points)
-    weights = as_weights(weights, len(points))
-    extent = survey(points, n_threads=settings.n_threads)
+    given = Intake(points, weights, settings, 1)
+    points, weights = given.points, given.weights
     warnings: tuple[str, ...] = ()
     if earlier is None:
         start = given_start(settings, points.shape[1])
@@ -207,12 +191,13 @@ def learn_batch(
             start, warnings = first.centers, first.warnings
         earlier = start, np.zeros(len(start)), 0
     centers, memory, n_steps = earlier
-    _, means = one_round(points, weights, centers, extent, settings.n_threads)
-    centers, memory = _blended(centers, memory, means)
+    _, means, totals = one_round(points, weights, centers, given.extent, settings.n_threads)
+    centers, memory = _blended(centers, memory, means, totals)
+    centers = given.centers(centers)
     labels = nearest_at_a_glance(points, centers, settings.n_threads)
     inertia = exact_sum(squared_to_own(points, centers, labels), weights)
     n_distances = 2 * len(points) * len(centers)
-    return BatchClustering(
+    result = BatchClustering(
         centers,
         labels,
         inertia,
@@ -223,3 +208,4 @@ def learn_batch(
         n_steps=n_steps + 1,
         memory=memory,
     )
+    return given.result(result)

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from centroidal.kernels.sums import Moves, move_rows
-from centroidal.kmeans.tally import Means, Tally
-from centroidal.rows.checks import Extent, survey
+from centroidal.rows.checks import Extent
 from centroidal.rows.glance import nearest_at_a_glance
-from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
+from centroidal.rows.means import means_of
 
 
 def one_round(
@@ -15,11 +13,10 @@ def one_round(
     centers: np.ndarray,
     extent: Extent,
     n_threads: int | None,
-) -> tuple[np.ndarray, Means]:
-    """The labels and means of a sweep, without the layout and the bounds that it builds."""
-    n, labels = len(points), nearest_at_a_glance(points, centers, n_threads)
-    grid = grid_for(extent, None if weights is None else survey(weights), n, points.dtype)
-    sums, moves = empty_sums(grid, *centers.shape), Moves(np.arange(n, dtype=np.int32), labels)
-    before = np.full(n, -1, np.int32)
-    move_rows(points, UNWEIGHTED if weights is None else weights, before, moves, n, grid, sums)
-    return labels, Tally(sums, grid, n, n * len(centers)).means(centers)
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The labels, means and weights of a sweep, without the layout and bounds that it builds."""
+    if len(centers) == 1:
+        labels = np.zeros(len(points), np.int32)
+    else:
+        labels = nearest_at_a_glance(points, centers, n_threads)
+    return labels, *means_of(points, weights, labels, centers, extent)

@@ -8,12 +8,12 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.kmeans.fit import conclude
+from centroidal.kmeans.intake import Intake
 from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.one_round import one_round
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
-from centroidal.rows.checks import as_points, as_weights, refuse_few_rows, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.nearest import nearest, squared_to_own
 from centroidal.seeding.starts import pick_start
@@ -79,12 +79,9 @@ class Splitter:
     ) -> None:
         if not isinstance(settings.init, str):
             raise InputError("init is an array, but each split draws its own start. Name a rule.")
-        points = as_points(points)
-        weights = as_weights(weights, len(points))
-        refuse_few_rows(len(points), fewest)
-        self._extent = survey(points, n_threads=settings.n_threads)
-        refuse_vanishing(self._extent)
-        distinct = distinct_rows(points, weights, settings.n_threads)
+        self._given = given = Intake(points, weights, settings, fewest)
+        points, self._extent = given.points, given.extent
+        distinct = distinct_rows(points, given.weights, settings.n_threads)
         self._groups, self._has_weight = distinct.groups, distinct.weights > 0
         self.points = points.take(distinct.rows[self._has_weight], axis=0)
         self._weightless = points.take(distinct.rows[~self._has_weight], axis=0)
@@ -154,11 +151,12 @@ class Splitter:
 
     def conclude(self, centers: np.ndarray, max_iter: int, watch: bool) -> Work[Clustering]:
         """Number the clusters after up to `max_iter` more rounds, and label the given rows."""
-        sweep = self._sweep(self.points, self.weights, len(centers))
+        sweep = self._given.sweep(self._sweep(self.points, self.weights, len(centers)))
+        centers = self._given.centers(centers)
         run = yield from lloyd(sweep, centers, max_iter, self._settings.tol, watch)
         if not max_iter:
             run = dataclasses.replace(run, stop="settled")
-        result = yield from conclude(sweep, run)
+        result = self._given.result((yield from conclude(sweep, run)))
         return dataclasses.replace(
             result,
             labels=self._of_given_rows(result.labels, result.centers),
@@ -191,6 +189,8 @@ class Splitter:
     def _averaged(
         self, points: np.ndarray, weights: np.ndarray | None, centers: np.ndarray
     ) -> Partition:
-        labels, means = one_round(points, weights, centers, self._extent, self._settings.n_threads)
+        labels, means, totals = one_round(
+            points, weights, centers, self._extent, self._settings.n_threads
+        )
         self._n_distances += len(points) * len(centers)
-        return Partition.of(points, weights, labels, means.centers, means.weights)
+        return Partition.of(points, weights, labels, means, totals)

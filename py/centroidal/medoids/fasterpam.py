@@ -8,7 +8,7 @@ from centroidal.kernels.pam import Ratings, rate_sites
 from centroidal.kernels.service import swap
 from centroidal.medoids.screen import Screen
 from centroidal.medoids.search import EFFORT_AT_ONCE, SEARCHING, Search
-from centroidal.metrics.groups import means_of
+from centroidal.rows.means import means_of
 from centroidal.rows.nearest import squared_to_own
 from centroidal.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
@@ -141,7 +141,9 @@ def _shortlist(search: Search, stale: np.ndarray) -> np.ndarray:
     found = _least_of_each(slots, np.abs(service.first[homes]), count)
     if is_wide:
         sites = layout.costs.sites if stale.all() else layout.costs.sites[members]
-        means = means_of(sites, layout.costs.weights[homes], slots, layout.k)
+        means, _ = means_of(
+            sites, layout.costs.weights[homes], slots, layout.costs.sites[service.sites]
+        )
         found = np.union1d(found, _least_of_each(slots, squared_to_own(sites, means, slots), count))
     return members[found].astype(np.int32)
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from centroidal.errors import ClusteringWarning
 from centroidal.metrics.agreement import adjusted_rand_score
+from centroidal.metrics.angles import are_radians, as_degrees
 from centroidal.metrics.silhouette import silhouette as _silhouette
 from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_score
+from centroidal.rows.checks import as_points
 from centroidal.work import finish
 
 __all__ = [
@@ -20,6 +22,13 @@ __all__ = [
 ]
 
 
+def _rows(X: Any, metric: str) -> Any:
+    """Haversine rows may be in radians, as for `KMedoids`."""
+    if metric == "haversine" and are_radians(places := as_points(X)):
+        return as_degrees(places)
+    return X
+
+
 def silhouette_samples(
     X: Any,
     labels: Any,
@@ -29,7 +38,9 @@ def silhouette_samples(
     n_threads: int | None = None,
 ) -> np.ndarray:
     """Each row's silhouette: near 1 deep inside its cluster, and below 0 if another is nearer."""
-    return finish(_silhouette(X, labels, sample_weight, metric=metric, n_threads=n_threads)).values
+    return finish(
+        _silhouette(_rows(X, metric), labels, sample_weight, metric=metric, n_threads=n_threads)
+    ).values
 
 
 def silhouette_score(
@@ -45,7 +56,7 @@ def silhouette_score(
     """The mean silhouette. With `sample_size` it is an estimate, and a warning says so."""
     result = finish(
         _silhouette(
-            X,
+            _rows(X, metric),
             labels,
             sample_weight,
             metric=metric,

@@ -9,6 +9,7 @@ from centroidal.errors import InputError
 from centroidal.kernels.costs import ARC, BLOCK, STRAIGHT, TAXICAB, Costs, fill_costs
 from centroidal.kernels.portable import unit_vectors
 from centroidal.rows.checks import as_points, refuse_vanishing, survey
+from centroidal.rows.dense import as_dense, is_sparse
 
 _KINDS = {"euclidean": STRAIGHT, "manhattan": TAXICAB, "cosine": STRAIGHT, "haversine": ARC}
 METRICS = (*_KINDS, "precomputed")
@@ -20,7 +21,11 @@ def embed(values: Any, metric: str, name: str = "X") -> np.ndarray:
     """Checked rows, in the space where `metric` is measured. A matrix is only checked."""
     if metric not in METRICS:
         raise InputError(f"metric is {metric!r}. Choose one of {', '.join(METRICS)}.")
-    points = as_points(values, name)
+    if metric == "precomputed" and is_sparse(values):
+        raise InputError(
+            f"{name} is sparse, so its missing distances would count as zero. Give every distance."
+        )
+    points = as_points(as_dense(values, f"the {metric} metric"), name)
     extent = survey(points, name)
     if metric == "precomputed":
         if points.min() < 0:

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.kernels.sums import Moves, cluster_means, move_rows
-from centroidal.rows.checks import as_weights, survey
-from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
+from centroidal.rows.checks import as_weights
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,10 @@ def label_codes(labels: Any, name: str = "labels") -> np.ndarray:
         return labels.astype(np.intp, copy=False)
     if labels.dtype.kind == "f" and np.isnan(labels).any():
         raise InputError(f"{name} has NaN at row {np.isnan(labels).argmax()}. Label or drop it.")
-    return np.unique(labels, return_inverse=True)[1]
+    try:
+        return np.unique(labels, return_inverse=True)[1]
+    except TypeError as error:
+        raise InputError(f"{name} has blanks or mixed types ({error}). Label every row.") from None
 
 
 def group_rows(labels: Any, weights: Any, n_rows: int) -> Groups:
@@ -50,19 +51,3 @@ def group_rows(labels: Any, weights: Any, n_rows: int) -> Groups:
         )
     numbers = np.where(used, np.cumsum(used) - 1, -1).astype(np.int32)
     return Groups(numbers[codes], checked, totals[used])
-
-
-def means_of(
-    points: np.ndarray, weights: np.ndarray | None, labels: np.ndarray, k: int
-) -> np.ndarray:
-    """(k, d) from exact sums, given int32 labels. A cluster of no weight gets zeros."""
-    n, d = points.shape
-    grid = grid_for(survey(points), None if weights is None else survey(weights), n, points.dtype)
-    sums, means = empty_sums(grid, k, d), np.zeros((k, d))
-    given, moves = (
-        UNWEIGHTED if weights is None else weights,
-        Moves(np.arange(n, dtype=np.int32), labels),
-    )
-    move_rows(points, given, np.full(n, -1, np.int32), moves, n, grid, sums)
-    cluster_means(sums, grid, means, means, np.empty(k))
-    return means

@@ -43,8 +43,8 @@ def silhouette(
 
     A row of weight w counts as w rows. A row alone in its cluster scores 0.
     """
-    points = embed(points, metric)
     is_matrix = metric == "precomputed"
+    points = embed(points, metric)
     if is_matrix and (points.shape[0] != points.shape[1] or points.diagonal().max() > 1e-6):
         raise InputError(
             f"X has shape {points.shape}, and up to {points.diagonal().max():g} on its diagonal. "

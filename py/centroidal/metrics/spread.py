@@ -5,8 +5,10 @@ from typing import Any
 import numpy as np
 
 from centroidal.metrics.distances import costs_from, lay_out
-from centroidal.metrics.groups import Groups, group_rows, means_of
+from centroidal.metrics.groups import Groups, group_rows
 from centroidal.rows.checks import as_points
+from centroidal.rows.dense import as_dense
+from centroidal.rows.means import means_of
 from centroidal.rows.nearest import squared_to_own
 from centroidal.threads import split_range
 
@@ -15,12 +17,14 @@ _PAIRS_AT_ONCE = 1 << 20
 
 def _spread(X: Any, labels: Any, weights: Any) -> tuple[Groups, np.ndarray, np.ndarray]:
     """The groups, their centres, and each row's squared distance to its own."""
-    points = as_points(X)
+    points = as_points(as_dense(X, "this score"))
     groups = group_rows(labels, weights, len(points))
     # Rows of a weightless cluster add nothing, wherever they are counted.
     groups = Groups(np.maximum(groups.codes, 0), groups.weights, groups.totals)
     given = None if weights is None else groups.weights
-    centers = means_of(points, given, groups.codes, len(groups.totals))
+    centers, _ = means_of(
+        points, given, groups.codes, np.zeros((len(groups.totals), points.shape[1]))
+    )
     return groups, centers, squared_to_own(points, centers, groups.codes)
 
 

@@ -79,3 +79,7 @@ def test_without_wgpu(monkeypatch):
     with pytest.raises(InputError, match=r"centroidal\[gpu\]"):
         fitted("gpu")
     assert fitted("auto").device_ == "cpu"
+
+
+def test_natively_no_size_opens_a_gpu_unasked():
+    assert not choice._suits_a_gpu(np.broadcast_to(0.0, (10**7, 128)), 1000)

@@ -5,7 +5,8 @@ from scipy import sparse
 from sklearn.metrics import pairwise_distances
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from centroidal.errors import InputError
+import centroidal
+from centroidal.errors import ClusteringWarning, InputError
 from centroidal.estimators.kmedoids import KMedoids
 
 RNG = np.random.default_rng(0)
@@ -38,6 +39,42 @@ def test_places_in_degrees_or_radians():
     assert in_degrees.inertia_ == pytest.approx(in_radians.inertia_)
     with pytest.raises(InputError, match="fitted on radians"):
         in_radians.predict(np.degrees(NEW))
+    with pytest.warns(ClusteringWarning, match="read as degrees"):
+        in_degrees.predict(NEW)
+    assert (in_radians.angle_unit_, in_degrees.angle_unit_) == ("radians", "degrees")
+
+
+@pytest.mark.parametrize("convert", [np.array, np.radians])
+@pytest.mark.parametrize(
+    ("places", "medoid", "degrees"),
+    [([[0, 179], [0, 180], [0, -179]], 1, 2), ([[5.5, -0.2], [5.9, -0.2], [5.6, -0.2]], 2, 0.4)],
+    ids=["date line", "Accra"],
+)
+def test_inertia_is_an_angle_in_radians(convert, places, medoid, degrees):
+    model = KMedoids(1, metric="haversine").fit(convert(places))
+    assert model.medoid_indices_.tolist() == [medoid]
+    assert model.inertia_ == pytest.approx(np.radians(degrees))
+
+
+def test_radians_are_never_silently_read_as_degrees():
+    with pytest.raises(InputError, match=r"row 1, -2\.13.*latitude, then longitude"):
+        KMedoids(1, metric="haversine").fit(np.radians([[-74, 41], [-122.4, 38]]))
+    with pytest.warns(ClusteringWarning, match="read as degrees"):
+        centroidal.fit(POINTS, 2, method="k-medoids", metric="haversine")
+    for function in centroidal.predict, centroidal.transform:
+        with pytest.warns(ClusteringWarning, match="read as degrees"):
+            function(NEW, POINTS[:2], metric="haversine")
+
+
+@pytest.mark.parametrize("option", [{"random_state": -1}, {"refine": "no"}, {"n_threads": 0}])
+def test_options_are_checked(option):
+    with pytest.raises(InputError, match=f"{next(iter(option))} is "):
+        KMedoids(2, **option).fit(POINTS)
+
+
+def test_rows_may_be_in_a_file(tmp_path):
+    np.save(path := tmp_path / "rows.npy", POINTS)
+    assert_array_equal(KMedoids(3).fit(path).predict(path), KMedoids(3).fit_predict(POINTS))
 
 
 def test_a_sparse_matrix_of_distances_is_refused():

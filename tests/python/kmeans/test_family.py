@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from sklearn import cluster
+from sklearn.metrics.pairwise import cosine_distances
 from threadpoolctl import threadpool_limits
 
 import centroidal
@@ -55,6 +56,34 @@ def test_a_weight_is_a_repetition(options):
     weighted = centroidal.fit(points, sample_weight=counts, **options)
     repeated = centroidal.fit(points.repeat(counts, axis=0), **options)
     np.testing.assert_allclose(weighted.centers, repeated.centers)
+
+
+@every_method
+def test_cosine_ignores_lengths_and_a_row_of_zeros_costs_its_weight(options):
+    rng = np.random.default_rng(0)
+    points, weights = blobs(4000, 5, 6) * rng.lognormal(0, 3, (4000, 1)), rng.random(4000)
+    points[7] = 0
+    result = centroidal.fit(points, sample_weight=weights, metric="cosine", **options)
+    table = cosine_distances(points, result.centers)
+    np.testing.assert_allclose(np.linalg.norm(result.centers, axis=1), 1)
+    assert np.delete(result.labels, 7).tolist() == np.delete(table.argmin(axis=1), 7).tolist()
+    assert (result.labels == centroidal.predict(points, result.centers, metric="cosine")).all()
+    assert result.inertia == pytest.approx(table.min(axis=1) @ weights)
+    best = centroidal.fit(points, len(result.centers), sample_weight=weights, metric="cosine")
+    assert result.inertia < 1.2 * best.inertia
+
+
+@pytest.mark.parametrize("method", ["mini-batch", "bisecting"])
+def test_directions_that_cancel_out_still_get_a_unit_centre(method):
+    result = centroidal.fit([[2, 0], [-3, 0]], 1, method=method, metric="cosine")
+    assert (np.linalg.norm(result.centers), result.inertia) == (1, 2)
+
+
+def test_partial_fit_by_cosine():
+    model = MiniBatchKMeans(2, init=[[1, 0], [-1, 0]], metric="cosine")
+    model.partial_fit([[4, 3], [-9, 0]]).partial_fit([[40, -30]])
+    np.testing.assert_allclose(model.cluster_centers_, [[1, 0], [-1, 0]], atol=1e-15)
+    assert model.inertia_ == pytest.approx(0.2)
 
 
 @every_method
@@ -147,7 +176,7 @@ def test_x_means_on_a_grid_one_blob_and_repeated_values():
         ({"method": "x-means", "n_clusters": 3}, "n_clusters is not an option of x-means"),
         ({"method": "mini-batch", "batch_size": 0}, "batch_size is 0"),
         ({"method": "bisecting", "init": np.zeros((8, 2))}, "each split draws its own start"),
-        ({"method": "bisecting", "metric": "cosine"}, "which bisecting does not offer"),
+        ({"method": "bisecting", "metric": "manhattan"}, "which bisecting does not offer"),
         ({"method": "kmeans"}, "must be 'k-means'"),
         ({"n_iter": 3}, "no option 'n_iter'"),
         ({"device": "cuda"}, "device is 'cuda'"),

@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn import metrics as reference
 
@@ -38,7 +39,11 @@ def test_silhouette_on_the_sphere_and_from_a_matrix():
     places, labels = rng.uniform((-90, -180), (90, 180), (200, 2)), rng.integers(4, size=200)
     matrix = reference.pairwise.haversine_distances(np.radians(places))
     expected = reference.silhouette_samples(matrix, labels, metric="precomputed")
-    for values, metric in [(places, "haversine"), (matrix, "precomputed")]:
+    for values, metric in [
+        (places, "haversine"),
+        (np.radians(places), "haversine"),
+        (matrix, "precomputed"),
+    ]:
         assert_allclose(metrics.silhouette_samples(values, labels, metric=metric), expected, 1e-9)
 
 
@@ -114,3 +119,16 @@ def test_adjusted_rand_takes_weights_as_repeats():
     first, second, weights = np.random.default_rng(0).integers(4, size=(3, 60))
     expected = reference.adjusted_rand_score(first.repeat(weights), second.repeat(weights))
     assert metrics.adjusted_rand_score(first, second, weights) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "name", ["silhouette_score", "davies_bouldin_score", "calinski_harabasz_score"]
+)
+def test_sparse_rows_and_blank_labels(name):
+    points, labels = np.random.default_rng(0).poisson(0.5, (60, 8)), np.arange(60) % 3
+    score = getattr(metrics, name)
+    assert score(sparse.csr_array(points), labels) == pytest.approx(
+        getattr(reference, name)(points, labels)
+    )
+    with pytest.raises(InputError, match="blanks or mixed types"):
+        score(points, [None, "a", "b"] * 20)
