@@ -93,7 +93,23 @@ class _Search:
             for merged in (yield from self._mergings(state))[1:]:
                 yield from self._consider((yield from self._settle(merged.centers)))
             yield from self._grow(state, is_forced=False)
-        return self._best.centers
+        return self._without_strays((yield from self._settle(self._best.centers)))
+
+    def _without_strays(self, state: Partition) -> np.ndarray:
+        """In many columns one row of a long tail pays for a centre, though it is no group.
+
+        It keeps that centre only if it lies further from the groups than they do from each other.
+        """
+        centers, sizes = state.centers, np.bincount(state.labels, minlength=len(state.centers))
+        is_kept = (sizes > 1) | (state.weights * self._n >= 2 * state.weights.sum())
+        groups = centers[is_kept]
+        if len(groups) < max(2, self._fewest):
+            return self._best.centers
+        for lone in np.flatnonzero(~is_kept & (sizes > 0)):
+            gaps = np.square(groups - centers[lone]).sum(axis=1)
+            spacing = np.sort(np.square(groups - groups[gaps.argmin()]).sum(axis=1))[1]
+            is_kept[lone] = gaps.min() > spacing
+        return self._best.centers if is_kept.all() else centers[is_kept]
 
     def _settle(self, centers: np.ndarray) -> Work[Partition]:
         return reporting(self._splitter.settle(centers), _PROGRESS)

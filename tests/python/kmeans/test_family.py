@@ -151,7 +151,8 @@ def test_bisecting_splits_the_cluster_that_its_strategy_names(strategy, parent):
 
 
 @pytest.mark.parametrize(
-    ("name", "k"), [("s1", 15), ("s4", 15), ("a2", 35), ("d31", 31), ("unbalance", 8)]
+    ("name", "k"),
+    [("s1", 15), ("s4", 15), ("a2", 35), ("d31", 31), ("unbalance", 8), ("dim128", 16)],
 )
 def test_x_means_finds_the_published_count(data, name, k):
     points = np.loadtxt(data / "labelled" / f"{name}.csv", delimiter=",", skiprows=1)[:, :-1]
@@ -167,6 +168,15 @@ def test_x_means_on_a_grid_one_blob_and_repeated_values():
     assert XMeans().fit(grid).n_clusters_ == 25
     assert XMeans().fit(rng.normal(size=(500, 3))).n_clusters_ == 1
     assert XMeans(min_clusters=3).fit(rng.normal(size=(500, 3))).n_clusters_ == 3
+
+
+def test_x_means_gives_a_lone_row_a_centre_only_if_it_is_far():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(400, 60)) + 30 * rng.normal(size=(4, 60)).repeat(100, axis=0)
+    points[::50] += 5 * rng.normal(size=(8, 60))
+    assert XMeans().fit(points).n_clusters_ == 4
+    points[1] += 1000
+    assert XMeans().fit(points).n_clusters_ == 5
 
 
 @pytest.mark.parametrize(
