@@ -17,6 +17,15 @@ def settled(page):
     page.wait_for_selector(".learn-figure[data-state=done]")
 
 
+def follow_link(page, link):
+    """The view rewrites the address for a moment after each change, and must not get in between."""
+    script = """(link) => {
+        history.pushState(null, "", link);
+        dispatchEvent(new HashChangeEvent("hashchange", { newURL: location.href }));
+    }"""
+    page.evaluate(script, link)
+
+
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).first.click()
 
@@ -70,9 +79,10 @@ def shared_page(open_shared_app):
 @pytest.fixture
 def page(shared_page):
     """The front page at its defaults. Reduced motion shows every run at its end."""
-    shared_page.evaluate("scrollTo(0, 0); location.hash = '#learn?v=1&k=2'")
+    shared_page.evaluate("scrollTo(0, 0)")
+    follow_link(shared_page, "#learn?v=1&k=2")
     expect(shared_page.locator(CENTERS)).to_have_count(2)
-    shared_page.evaluate("location.hash = '#learn'")
+    follow_link(shared_page, "#learn")
     expect(shared_page.locator(CENTERS)).to_have_count(5)
     choose(shared_page, "Move")
     at_end(shared_page)
@@ -215,9 +225,9 @@ def test_a_lessons_figure_loads_into_the_stage(page):
 
 
 def test_a_bad_link_is_clamped_or_explained(page):
-    page.evaluate("location.hash = '#learn?v=1&k=900&n=-4&shape=<b>'")
+    follow_link(page, "#learn?v=1&k=900&n=-4&shape=<b>")
     expect(page.locator(CENTERS)).to_have_count(12)
-    page.evaluate("location.hash = '#learn?v=1&painted=<b>1</b>'")
+    follow_link(page, "#learn?v=1&painted=<b>1</b>")
     expect(page.locator(".learn-figure [role=alert]")).to_contain_text("painted is '<b>1</b>'")
     press(page, "Easy")
     expect(page.locator(CENTERS)).to_have_count(3)
