@@ -91,3 +91,30 @@ def test_the_scores_of_a_small_table_are_those_of_scikit_learn(tmp_path):
 )
 def test_tiny_tables_get_an_answer(tmp_path, values, k):
     assert choice_for(np.array(values, float)[:, None], tmp_path).k == k
+
+
+@pytest.mark.parametrize(
+    ("name", "k"), [("unbalance", 8), ("twodiamonds", 2), ("wingnut", 2), ("engytime", 2)]
+)
+def test_groups_that_touch_or_differ_in_size_are_found(data, name, k):
+    choice = segmented(data / "labelled" / f"{name}.csv", describe=["label"]).choice
+    assert choice.k == k and choice.verdict != "no clear groups"
+
+
+def test_a_narrow_gap_parts_two_groups(tmp_path):
+    points = np.random.default_rng(0).random((1500, 2)) * [2, 1]
+    choice = choice_for(points[np.abs(points[:, 0] - 1) > 0.06], tmp_path)
+    assert choice.k == 2 and choice.verdict != "no clear groups"
+
+
+@pytest.mark.parametrize("shape", ["skewed", "skewed in five columns", "triangle", "whole numbers"])
+def test_one_cloud_of_any_shape_has_no_clear_groups(tmp_path, shape):
+    rng = np.random.default_rng(0)
+    square = rng.random((3000, 2))
+    clouds = {
+        "skewed": rng.exponential(size=(1500, 2)),
+        "skewed in five columns": rng.exponential(size=(1500, 5)),
+        "triangle": square[square.sum(axis=1) < 1],
+        "whole numbers": np.floor(20 * square[:, :1]),
+    }
+    assert choice_for(clouds[shape], tmp_path).verdict == "no clear groups"

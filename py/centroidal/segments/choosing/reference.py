@@ -25,9 +25,12 @@ class Groupless:
     lumpy: list[slice]
     deviations: np.ndarray
     origins: np.ndarray  # equal for the copies of one heavy row, which prove no group by agreeing
+    step: float  # between the values of a lone number, such as a count; or else 0
 
     def draw(self, size: int, rng: np.random.Generator) -> np.ndarray:
         box = (rng.random((size, len(self.deviations))) - 0.5) * (self.deviations * math.sqrt(12))
+        if self.step:
+            box = np.floor((box - box.min()) / self.step) * self.step
         lumps = [self.sample[rng.permutation(len(self.sample))[:size], span] for span in self.lumpy]
         return np.hstack([box, *lumps])[np.unique(self.origins[:size], return_inverse=True)[1]]
 
@@ -49,7 +52,9 @@ def groupless_like(
         components = yield from principal_components(sample[:, smooth], None, wanted)
         left = max(components.total_variance - float(components.variances.sum()), 0.0)
         variances = np.append(components.variances, np.full(count - wanted, left / count))
-    return Groupless(sample, [*categories, *scales], np.sqrt(variances), origins)
+    steps = np.diff(np.unique(sample[:, smooth])) if count == 1 else np.empty(0)
+    step = float(steps.min()) if _MOST_SCALE_POINTS <= len(steps) < len(sample) // 8 else 0.0
+    return Groupless(sample, [*categories, *scales], np.sqrt(variances), origins, step)
 
 
 def _is_scale(values: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_sc
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.nearest import nearest
 from centroidal.segments.choosing.reference import Groupless, groupless_like
+from centroidal.segments.choosing.valleys import find_valleys, is_finely_valued
 from centroidal.segments.choosing.verdict import Choice, Trial, is_still_rising, recommend
 from centroidal.segments.sampling import sample_rows
 from centroidal.work import Progress, Work, reporting
@@ -56,27 +58,31 @@ def choose_k(
         most = min(most, max(len(np.unique(origins)) // 3, k_min))
     groupless = yield from groupless_like(sample[:SCORED_ROWS], categories, origins)
     last = asked = min(k_max or max(_FIRST_RANGE, 2 * k_min), most)
+    attempt = partial(_try, sample, groupless, is_finely_valued(sample), seed)
     trials: list[Trial] = []
     while (k := k_min + len(trials)) <= last:
         progress = Progress(f"Trying k = {k}", (k - k_min) / (last - k_min + 1))
-        trials.append((yield from reporting(_try(sample, groupless, k, seed), progress)))
+        trials.append((yield from reporting(attempt(k), progress)))
         further = min(last + _FIRST_RANGE, _WIDEST_RANGE, most)
         if k < last or k_max is not None or further <= last:
             continue
         if is_still_rising(trials, asked):
             last = further
         elif sample.shape[1] <= _CROWDED_WIDTH:
-            ahead = yield from reporting(_try(sample, groupless, further, seed), progress)
+            ahead = yield from reporting(attempt(further), progress)
             last = further if is_still_rising([*trials, ahead], asked) else last
     return recommend(trials, asked, _sampling(len(sample), len(points)))
 
 
-def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> Work[Trial]:
+def _try(
+    sample: np.ndarray, groupless: Groupless, is_fine: bool, seed: int | None, k: int
+) -> Work[Trial]:
     rng = np.random.default_rng(None if seed is None else [seed, k])
     fit = yield from _fit(sample, k, seed)
     scored, labels = sample[:SCORED_ROWS], fit.labels[:SCORED_ROWS]
     score = yield from _silhouette(scored, labels)
     chance, doubt = yield from _chance(groupless, len(scored), k, rng)
+    has_valley, is_parted = find_valleys(sample, fit.centers, fit.labels)
     return Trial(
         k,
         fit.inertia / len(sample),
@@ -87,6 +93,8 @@ def _try(sample: np.ndarray, groupless: Groupless, k: int, seed: int | None) -> 
         calinski_harabasz_score(sample, fit.labels),
         (yield from _stability(scored, labels, k, rng)),
         float(np.bincount(fit.labels).max() / len(sample)),
+        has_valley,
+        is_parted and is_fine,
     )
 
 

@@ -24,6 +24,8 @@ class Trial:
     calinski_harabasz: float
     stability: float  # mean adjusted Rand index against fits to random halves
     largest_share: float
+    has_valley: bool  # whether the rows thin out between any two neighbouring clusters
+    is_parted: bool  # whether they surely do so between each cluster and its nearest
 
     @property
     def is_balanced(self) -> bool:
@@ -31,8 +33,14 @@ class Trial:
         return self.largest_share <= 0.98
 
     @property
+    def beats_chance(self) -> bool:
+        return self.silhouette > 1.1 * self.chance + self.doubt
+
+    @property
     def is_grouped(self) -> bool:
-        return self.is_balanced and self.silhouette > 1.1 * self.chance + self.doubt
+        # In many columns, a fit to few rows finds valleys of its own making, but never twice.
+        is_parted = self.is_parted and self.stability >= 0.7
+        return self.is_balanced and (self.beats_chance or is_parted)
 
 
 @dataclass(frozen=True)
@@ -85,13 +93,14 @@ def _pick(trials: Sequence[Trial], asked: int) -> tuple[Trial, str]:
         for trial in eligible
         if (trial.is_grouped, trial.is_balanced) == (best.is_grouped, best.is_balanced)
     ]
-    # The silhouette likes to merge neighbouring groups. A sharp elbow shows that they are distinct.
+    # The silhouette likes to merge neighbouring groups. Elbows and valleys show them distinct.
     for trial in reversed(rivals):
-        is_sharp = trial.stability >= _STABLE and bends.get(trial.k, 0) >= _SHARP_ELBOW
-        is_close = trial.silhouette >= 0.8 * best.silhouette
-        if best.is_grouped and trial.k > best.k and is_sharp and is_close:
-            return trial, f"is at a sharp elbow, and nearly has the silhouette of k = {best.k}"
-    if not stands_out(best):
+        is_sharp = bends.get(trial.k, 0) >= _SHARP_ELBOW
+        is_close = trial.stability >= _STABLE and trial.silhouette >= 0.8 * best.silhouette
+        if best.is_grouped and trial.k > best.k and is_close and (is_sharp or trial.is_parted):
+            merit = "is at a sharp elbow" if is_sharp else "has gaps between all of its clusters"
+            return trial, f"{merit}, and nearly has the silhouette of k = {best.k}"
+    if not stands_out(best) and not best.is_parted:
         simplest = next(
             trial
             for trial in rivals
@@ -99,6 +108,8 @@ def _pick(trials: Sequence[Trial], asked: int) -> tuple[Trial, str]:
         )
         if simplest is not best:
             return simplest, f"is the smallest that nearly has the silhouette of k = {best.k}"
+    if best.is_grouped and not best.beats_chance:
+        return best, "has gaps between all of its clusters"
     if best.silhouette >= max(trial.silhouette for trial in trials):
         return best, "has the best silhouette"
     if best is _best_silhouette(trials):
@@ -109,9 +120,14 @@ def _pick(trials: Sequence[Trial], asked: int) -> tuple[Trial, str]:
 def recommend(trials: Sequence[Trial], asked: int, sampling: str) -> Choice:
     chosen, merit = _pick(trials, asked)
     tried = f"k from {trials[0].k} to {trials[-1].k}"
-    if not chosen.is_grouped:
+    if not (chosen.is_grouped and chosen.has_valley):
+        finding = (
+            f"the rows do not thin out between the clusters of the best {tried}"
+            if chosen.is_grouped
+            else f"no {tried} separates the rows much better than chance"
+        )
         reason = (
-            f"No clear groups: no {tried} separates the rows much better than chance. Take "
+            f"No clear groups: {finding}. Take "
             f"k = {chosen.k}, with a silhouette of {_against_chance(chosen)}, as a handy cut "
             "through one cloud, or pick the k that suits your purpose."
         )
