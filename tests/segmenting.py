@@ -67,7 +67,7 @@ def labels_in_sqlite(expression, columns):
         database.execute(f"CREATE TABLE my_table ({names})")
         rows = zip(*columns.values(), strict=True)
         database.executemany(f"INSERT INTO my_table VALUES ({', '.join('?' * len(columns))})", rows)
-        query = f"SELECT {expression} AS cluster FROM my_table AS source ORDER BY rowid"
+        query = f"SELECT {expression} AS cluster FROM my_table ORDER BY rowid"
         return [-1 if label is None else label for (label,) in database.execute(query)]
 
 

@@ -91,13 +91,20 @@ def test_an_unseen_category_counts_as_the_average_and_is_reported(training, tmp_
     assert by_sql(found, unseen) == with_unseen.labels.tolist()
 
 
-def test_a_missing_column_is_refused_by_the_model_and_by_the_database(training, tmp_path):
+@pytest.mark.parametrize("name", ["Score 3", "Region 1"])
+def test_a_missing_column_is_refused_by_the_model_and_null_in_sqlite(training, tmp_path, name):
     found, (table, _) = segmented(training[1], k=5), customers(30, seed=1)
-    del table["Score 3"]
-    with pytest.raises(InputError, match=r"a\.csv lacks Score 3, which the model needs"):
+    del table[name]
+    with pytest.raises(InputError, match=rf"a\.csv lacks {name}, which the model needs"):
         scored(found.model, write_csv(tmp_path / "a.csv", table), tmp_path)
-    with pytest.raises(Exception, match=r"no such column: source\.Score 3"):
-        by_sql(found, table)
+    assert by_sql(found, table) == [-1] * 30
+
+
+def test_columns_may_have_the_names_that_the_sql_uses_itself(tmp_path):
+    names = ["label", "distance", "v0", "b1", "x0", "c0", "cells"]
+    table = dict(zip(names, np.random.default_rng(0).normal(size=(7, 50)).tolist(), strict=True))
+    found = segmented(write_csv(tmp_path / "t.csv", table), k=4)
+    assert by_sql(found, table) == found.labelling.labels.tolist()
 
 
 def test_the_sql_of_a_wide_array_stays_within_the_database_s_limits(tmp_path):

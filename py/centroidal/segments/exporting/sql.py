@@ -16,7 +16,7 @@ from centroidal.segments.preparing.features import (
     blanks_of,
     codes_of,
 )
-from centroidal.tables.columns import Column
+from centroidal.tables.columns import Column, category_key
 from centroidal.tables.table import Table
 
 # SQLite allows 2,000 columns in a row, and expressions 1,000 deep.
@@ -27,8 +27,8 @@ _JULIAN_1970 = 2440587.5
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _STORED_AS = {"true": ["1"], "false": ["0"]}
 _HEADER = """\
-/* The number of a row's cluster, or NULL if the row cannot be scored. Call its table "source":
-   SELECT *, <this expression> AS cluster FROM my_table AS source */
+/* The number of a row's cluster, or NULL if the row cannot be scored. Use it as in:
+   SELECT *, <this expression> AS cluster FROM my_table */
 """
 
 
@@ -47,7 +47,7 @@ def model_sql(model: Model, table: Table) -> str:
     cells, coordinates, blanks = [], [], []
     columns = find_columns(preparation.features, table)
     for index, (feature, column) in enumerate(zip(preparation.features, columns, strict=True)):
-        name, cell = f"v{index}", 'source."' + column.name.replace('"', '""') + '"'
+        name, cell = f"v{index}", '"' + column.name.replace('"', '""') + '"'
         is_blank = (
             f"COALESCE({_folded(cell)}, '') IN ({_spellings(table, column, blanks_of(column), '')})"
         )
@@ -136,7 +136,11 @@ def _scaled(feature: NumberFeature, value: str) -> str:
 def _level(feature: CategoryFeature, table: Table, column: Column, cell: str, is_blank: str) -> str:
     """The level's place in the feature, or -1."""
     places = feature.places(column)[codes_of(column)]
-    cases = []
+    # SQLite takes the name of a column that is missing for a text, which must not get a cluster.
+    is_a_level = category_key(column.name) in map(category_key, feature.levels)
+    cases = (
+        [] if is_a_level else [f"WHEN CAST({cell} AS VARCHAR) = {_quoted(column.name)} THEN NULL"]
+    )
     for place, level in enumerate(feature.levels):
         is_level = f"{_folded(cell)} IN ({_spellings(table, column, places == place, level)})"
         cases.append(f"WHEN {is_blank if level == BLANK else is_level} THEN {place}")
@@ -146,7 +150,7 @@ def _level(feature: CategoryFeature, table: Table, column: Column, cell: str, is
 def _positions(feature: CategoryFeature, place: str) -> Iterator[str]:
     for axis, fill in enumerate(feature.fill):
         own, average = _number(feature.step), _number(fill)
-        yield f"CASE {place} WHEN {axis} THEN {own} WHEN -1 THEN {average} ELSE 0 END"
+        yield f"CASE {place} WHEN {axis} THEN {own} WHEN -1 THEN {average} ELSE 0 * {place} END"
 
 
 def _folded(cell: str) -> str:
