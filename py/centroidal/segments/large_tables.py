@@ -12,6 +12,7 @@ from centroidal.backends.sources import CHUNK_BYTES, is_array_file, is_large
 from centroidal.tables.arrays import array_table, refuse_non_finite
 from centroidal.tables.chunks import TEXT_SUFFIXES, read_chunks
 from centroidal.tables.delimited import read_delimited
+from centroidal.tables.encodings import is_legacy
 from centroidal.tables.grid import padded
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.read import read_table, understand
@@ -98,6 +99,7 @@ def _sample_text(path: Path, reading: Reading) -> Work[tuple[Table, int, np.ndar
         lines.append(drawn.numbers)
         n_whole += chunk.n_rows
         yield Progress("Drawing a sample", min(1.0, (number + 1) * CHUNK_BYTES / size))
-    rewritten = replace(reading, encoding=None, separator=None, header_row=1)
+        encoding = chunk.source.encoding if is_legacy(chunk.source.encoding) else None
+    rewritten = replace(reading, encoding=encoding, separator=None, header_row=1)
     source = read_delimited(path.name, padded(text.getvalue()), rewritten)
     return (yield from understand(path.name, source, rewritten)), n_whole, np.concatenate(lines)

@@ -9,10 +9,10 @@ import numpy as np
 
 from centroidal.kernels.cells import PADDING
 from centroidal.tables.delimited import find_separator, split_delimited, without_mark
-from centroidal.tables.encodings import find_encoding, recoder
+from centroidal.tables.encodings import encoding_notes, find_encoding, recoder
 from centroidal.tables.grid import Grid, padded
 from centroidal.tables.interpret import read_columns
-from centroidal.tables.layout import data_rows, split_footer, without_empty_rows
+from centroidal.tables.layout import data_rows, split_footer, with_blank_cells, without_empty_rows
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.read import opened, read_table, understand
 from centroidal.tables.reading import AUTOMATIC, Reading
@@ -54,6 +54,8 @@ def read_chunks(
         body, footer = without_empty_rows(source.grid), source.grid.take(slice(0))
         if is_last:
             body, footer = split_footer(body, layout.width, layout.top, notes)
+        if layout.width == 1:
+            body = with_blank_cells(source.grid, body, 0) if is_last else source.grid
         body = data_rows(path.name, body, layout.header, layout.width, notes)
         if len(body):
             columns = tuple(finish(read_columns(body, requests, habits)))
@@ -74,6 +76,7 @@ def _sources(path: Path, reading: Reading, chunk_bytes: int) -> Iterator[tuple[S
         block = stream.read(max(chunk_bytes, _ENCODING_BYTES))
         encoding = find_encoding(path.name, np.frombuffer(block, np.uint8), reading.encoding)
         recode, has_mark = recoder(path.name, encoding), block.startswith(codecs.BOM_UTF8)
+        notes = encoding_notes(encoding, reading.encoding)
         stream.seek(0)
         block, rest, separator, n_rows = stream.read(chunk_bytes), b"", reading.separator, 0
         while block:
@@ -87,7 +90,8 @@ def _sources(path: Path, reading: Reading, chunk_bytes: int) -> Iterator[tuple[S
             if block:
                 rest, grid = _without_last_row(grid)
             if len(grid):
-                yield Source(grid.renumbered(n_rows), encoding, separator, has_mark), not block
+                source = Source(grid.renumbered(n_rows), encoding, separator, has_mark, notes=notes)
+                yield source, not block
             n_rows += len(grid)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.kernels.cells import PADDING
-from centroidal.tables.encodings import find_encoding, recoder
+from centroidal.tables.encodings import encoding_notes, find_encoding, recoder
 from centroidal.tables.grid import Grid, padded, split_padded, split_text
 from centroidal.tables.numerals import is_number
 from centroidal.tables.reading import SEPARATORS, Reading
@@ -35,9 +35,11 @@ def read_delimited(name: str, data: np.ndarray, reading: Reading) -> Source:
         data = padded(recoder(name, encoding)(raw.data))
     data = without_mark(data)
     separator = reading.separator or find_separator(data[:-PADDING])
-    return Source(
-        split_delimited(data, separator), encoding, separator, opening.startswith(codecs.BOM_UTF8)
+    has_mark, notes = (
+        opening.startswith(codecs.BOM_UTF8),
+        encoding_notes(encoding, reading.encoding),
     )
+    return Source(split_delimited(data, separator), encoding, separator, has_mark, notes=notes)
 
 
 def without_mark(data: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """From a text file's bytes to UTF-8."""
 
 import codecs
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -8,9 +9,9 @@ import numpy as np
 from centroidal.errors import InputError
 
 # Those that people really save, each with a head start on charset-normalizer's measure of mess.
-# Text that is valid Unicode is hardly ever anything else.
+# Its own ranking takes prices in euros for Cyrillic, and some valid UTF-8 for Korean.
 ENCODINGS = {
-    "utf_8": 3,
+    "utf_8": math.inf,
     "utf_16": 3,
     "cp1252": 0.05,
     "cp1251": 0,
@@ -20,6 +21,7 @@ ENCODINGS = {
     "utf_16_le": 0,
     "utf_16_be": 0,
 }
+_MOST_MESS = 2.5
 _JUDGED_BYTES = 1 << 16
 
 
@@ -44,16 +46,29 @@ def find_encoding(name: str, raw: np.ndarray, chosen: str | None) -> str:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(
-        _telling_lines(raw), cp_isolation=list(ENCODINGS), threshold=2.5, preemptive_behaviour=False
+        _telling_lines(raw),
+        cp_isolation=list(ENCODINGS),
+        threshold=math.inf,
+        preemptive_behaviour=False,
     )
     mess = {same: match.chaos for match in matches for same in match.could_be_from_charset}
-    usable = [encoding for encoding in ENCODINGS if encoding in mess]
-    if not usable:
+    scores = {each: mess[each] - lead for each, lead in ENCODINGS.items() if each in mess}
+    if min(scores.values(), default=_MOST_MESS) >= _MOST_MESS:
         raise InputError(
             f"{name} is not text in a usual encoding, and no workbook. Save it as CSV in UTF-8, "
             "or give its encoding (--encoding)."
         )
-    return codecs.lookup(min(usable, key=lambda each: mess[each] - ENCODINGS[each])).name
+    return codecs.lookup(min(scores, key=scores.__getitem__)).name
+
+
+def is_legacy(encoding: str | None) -> bool:
+    """Such encodings share their bytes, so that which one a file has is never more than a guess."""
+    return encoding is not None and not encoding.startswith("utf")
+
+
+def encoding_notes(encoding: str, chosen: str | None) -> tuple[str, ...]:
+    note = f"The text was taken for {encoding}. If letters look wrong, choose another (--encoding)."
+    return (note,) if is_legacy(encoding) and not chosen else ()
 
 
 def recoder(name: str, encoding: str) -> Callable[[memoryview], bytes]:

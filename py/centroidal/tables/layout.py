@@ -38,7 +38,7 @@ class Layout:
 
 
 def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
-    grid = without_empty_rows(grid)
+    whole, grid = grid, without_empty_rows(grid)
     if not len(grid):
         raise InputError(f"{name} is empty. Export or save it again.")
     check_limit(name, int(grid.filled.max()), MAX_COLUMNS, "columns", "Leave some out.")
@@ -62,6 +62,8 @@ def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
     header = _fitted_header(top.rows[first], top.lengths[first], body, notes) if has_header else []
     width = len(header) or max(min(top.width, int(body.filled.max())), int(np.median(body.filled)))
     body, footer = split_footer(body, width, top, notes)
+    if width == 1:
+        body = with_blank_cells(whole, body, top.numbers[first] + has_header + len(units))
     body = data_rows(name, body, header, width, notes)
     if not len(body):
         raise InputError(f"{name} has a header but no rows below it. Export it again.")
@@ -70,6 +72,11 @@ def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
 
 def without_empty_rows(grid: Grid) -> Grid:
     return grid.take(grid.filled > 0)
+
+
+def with_blank_cells(whole: Grid, body: Grid, first: int) -> Grid:
+    """`body` with the empty rows from number `first` on: in one column, they are blank cells."""
+    return whole.take((whole.numbers >= first) & (whole.numbers <= body.numbers.max(initial=0)))
 
 
 def _fitted_header(header: Row, length: int, body: Grid, notes: list[str]) -> Row:

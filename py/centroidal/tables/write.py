@@ -11,6 +11,7 @@ from centroidal.errors import InputError
 from centroidal.kernels.joining import join_cells
 from centroidal.tables.added import Added, Coded, spelled
 from centroidal.tables.columns import Column, category_key
+from centroidal.tables.encodings import is_legacy
 from centroidal.tables.grid import Grid, grid_of, quoted
 from centroidal.tables.reading import SEPARATORS
 from centroidal.tables.table import Table
@@ -121,6 +122,7 @@ def _write_text(
     )
     data = source.grid.cells.data if source else np.zeros(0, np.uint8)
     line_end = np.frombuffer(b"\r\n" if b"\r\n" in data[:65536].tobytes() else b"\n", np.uint8)
+    legacy = _legacy_encoding(table, names, extra)
     # Excel needs the mark to take a file for UTF-8, and other programs are better off without it.
     has_mark = source and (source.has_mark or (source.encoding != "utf-8" and data.max() > 127))
 
@@ -130,16 +132,15 @@ def _write_text(
             len(columns) + 1
         )
         out = np.empty(size, np.uint8)
-        stream.write(
-            out[: join_cells(own.cells, added.cells, columns, separator, line_end, out)].data
-        )
+        text = out[: join_cells(own.cells, added.cells, columns, separator, line_end, out)].data
+        stream.write(str(text, "utf-8").encode(legacy) if legacy else text)
 
     def write_aside(grid: Grid | None) -> None:
         if grid:
             write(grid, grid_of([[""] * len(grid)]), len(names) - len(extra), len(extra))
 
     if not is_continued:
-        stream.write(codecs.BOM_UTF8 if has_mark else b"")
+        stream.write(codecs.BOM_UTF8 if has_mark and not legacy else b"")
         header = grid_of([[_protected(name)] for name in names])
         write(header, header, len(names), 0)
         write_aside(layout.units if layout else None)
@@ -158,6 +159,21 @@ def _write_text(
         )
         yield Progress("Writing rows", start / table.n_rows)
     write_aside(layout.footer if layout else None)
+
+
+def _legacy_encoding(table: Table, names: list[str], extra: list[Added]) -> str | None:
+    """The source's, if it can spell what is added. Cells so keep their bytes, even if misread."""
+    encoding = table.source.encoding if table.source else None
+    if not encoding or not is_legacy(encoding):
+        return None
+    texts = [each.levels if isinstance(each, Coded) else each for each in extra]
+    try:
+        for each in (names, *texts):
+            if not isinstance(each, np.ndarray) or each.dtype.kind not in "iuf":
+                "".join(map(str, each)).encode(encoding)
+    except UnicodeError:
+        return None
+    return encoding
 
 
 def _protected(text: str) -> str:

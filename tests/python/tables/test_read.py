@@ -92,6 +92,7 @@ def test_headers(read, text, names, n_rows):
     ("encoding", "words"),
     [
         ("utf-8", "Raë Fâgä-Geçdégé 👨‍🔬"),
+        ("utf-8", "Ã© Ã¼"),
         ("cp1252", "£5 für Crème brûlée"),
         ("cp1251", "Москва столица России"),
         ("gb18030", "北京市的客户们都很满意"),

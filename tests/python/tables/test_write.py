@@ -136,3 +136,25 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, failure, seen):
     with atomic_output(path) as stream:
         stream.write(b"new")
     assert [each.read_text() for each in tmp_path.iterdir()] == ["new"]
+
+
+@pytest.mark.parametrize("towns", [("Łódź", "Gdańsk"), ("Plzeň", "Šťáhlavy"), ("Győr", "Pécs")])
+def test_cells_keep_their_bytes_whichever_encoding_was_guessed(read, towns):
+    rows = [f"{towns[row % 2]},{row * row}" for row in range(9)]
+    table = read("\n".join(["town,x", *rows]).encode("cp1250"))
+    assert "--encoding" in table.warnings[0]
+    lines = written(table, {"cluster": np.zeros(9, int)}).decode("cp1250").splitlines()
+    assert lines == ["town,x,cluster", *(f"{row},0" for row in rows)]
+
+
+def test_a_name_that_the_sources_encoding_lacks_brings_utf_8(read):
+    table = read("town,x\nKöln,1\nUlm,5\n".encode("cp1252"))
+    rows = csv_rows(written(table, {"name": Coded(np.array([0, 0]), ["東京"])}))
+    assert rows[1] == ["Köln", "1", "東京"]
+
+
+def test_an_empty_row_of_one_column_is_a_blank_cell(read):
+    table = read('\nx\n\n1.5\n\n""\n7\n\n')
+    assert (table.n_rows, table.columns[0].n_missing) == (5, 3)
+    rows = csv_rows(written(table, {"cluster": np.array([-1, 0, -1, -1, 1])}))
+    assert rows[1:] == [["", ""], ["1.5", "0"], ["", ""], ["", ""], ["7", "1"]]
