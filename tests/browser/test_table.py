@@ -71,7 +71,7 @@ def test_journey_segment_one_file_and_score_the_next(
     drop(page, january)
     expect(page.locator(".verdict")).to_contain_text("clear groups, and 5 fit best")
     expect(page.locator(".table-outcome")).to_contain_text("399 of 400")
-    expect(page.locator(".table-outcome")).to_contain_text("kept in the output: 1 row (line 5)")
+    expect(page.locator(".table-outcome")).to_contain_text("kept in the output: 1 row (row 5)")
     expect(page.locator(".stage figcaption")).to_contain_text("A projection")
     expect(page.locator(".choice-curves .curve")).to_have_count(5)
     assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path)

@@ -49,7 +49,7 @@ class Totals:
         return [
             *self.remarks,
             *(
-                f"{NOTES[note].capitalize()}: {counted(count, 'row')} (first at line {line})."
+                f"{NOTES[note].capitalize()}: {counted(count, 'row')} (first at row {line})."
                 for note, (count, line) in sorted(self.noted.items())
             ),
         ]

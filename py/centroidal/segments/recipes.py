@@ -129,7 +129,7 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
     if n_wordless := table.n_rows - len(rows):
         warnings.append(
             f"Left out of the clusters, but kept in the output: {counted(n_wordless, 'row')} with "
-            f"no usable words in {column.name} (first at line "
+            f"no usable words in {column.name} (first at row "
             f"{table.line(int(found.labels.argmin()))})."
         )
     encoded = Encoded(sketch[rows], rows, (found.labels < 0) * np.uint8(WORDLESS), ())

@@ -178,7 +178,7 @@ def customers(
         if len(out := np.flatnonzero(is_out & is_used)):
             notes.append(
                 f"{len(out):,} of {table.n_rows:,} transactions {why} "
-                f"and are left out, first row {table.line(out[0])}."
+                f"and are left out, first at row {table.line(out[0])}."
             )
             is_used[out] = False
     if not is_used.any():

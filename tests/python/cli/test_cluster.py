@@ -38,7 +38,7 @@ def test_the_output_is_the_input_with_each_row_s_cluster(run, tmp_path):
     assert (after["cluster"][3], after["cluster_note"][3]) == ("", "left out: too many blanks")
     squares = sum(float(cell or 0) ** 2 for cell in after["cluster_distance"])
     assert summary["inertia"] == pytest.approx(squares, rel=1e-4)
-    assert "1 row (line 5)" in summary["warnings"][0]
+    assert "1 row (row 5)" in summary["warnings"][0]
 
 
 def test_an_output_clustered_again_gives_the_same(run):

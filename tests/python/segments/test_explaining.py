@@ -153,3 +153,14 @@ def test_the_report_stands_alone_and_keeps_markup_as_text(tmp_path):
     assert not page.attributes & {"src", "href", "onerror"}
     for text in (heading, level, name, found.choice.reason, "Centroidal put 40 of the 40 rows"):
         assert text in page.text
+
+
+def test_two_columns_are_marked_in_their_own_units(tmp_path):
+    table = {"age": [20, 30, 40, 50, 60, 70], "spend": [1, 10, 100, 1000, 10_000, 100_000]}
+    found = segmented(write_csv(tmp_path / "t.csv", table), k=2, log=["spend"])
+    picture = finish(draw(found))
+    assert (picture.x_label, picture.y_label) == ("age", "spend (logarithmic)")
+    assert [tick.text for tick in picture.x_ticks] == ["20", "30", "40", "50", "60", "70"]
+    np.testing.assert_allclose([tick.at for tick in picture.x_ticks], found.encoded.points[:, 0])
+    assert picture.y_ticks[-1].text == "100,000"
+    assert picture.y_ticks[-1].at == pytest.approx(found.encoded.points[-1, 1])

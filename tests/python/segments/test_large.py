@@ -74,7 +74,7 @@ def test_a_table_keeps_every_row_and_accounts_for_blanks(command, customers):
         "cluster", "customers.csv", *options, "--out", "out.csv", "--save-model", "model.json"
     )
     assert (summary["sizes"], summary["n_left_out"]) == ([3000, 2000, 999], 1)
-    assert "Left out: too many blanks: 1 row (first at line 5997)." in summary["warnings"]
+    assert "Left out: too many blanks: 1 row (first at row 5997)." in summary["warnings"]
     command("predict", "model.json", "customers.csv", "--out", "scored.csv")
     for name in "out.csv", "scored.csv":
         written = pd.read_csv(name, sep=";", decimal=",")

@@ -133,7 +133,7 @@ def test_rows_with_blanks_are_filled_or_left_out_and_always_counted(segment):
     assert np.flatnonzero(found.labelling.labels < 0).tolist() == [7]
     assert found.encoded.points[3, 0] == 0
     left_out, filled = found.labelling.warnings
-    assert "1 row (line 9)" in left_out and "a and b" in left_out and "1 row (line 5)" in filled
+    assert "1 row (row 9)" in left_out and "a and b" in left_out and "1 row (row 5)" in filled
 
     skipped = segment(table, k=2, blanks="skip")
     assert np.flatnonzero(skipped.labelling.labels < 0).tolist() == [3, 7]
@@ -185,7 +185,7 @@ def test_values_whose_squares_overflow_are_split_by_sign(segment):
         ({"columns": ["empty"]}, "because of blanks in empty"),
         ({"column_weights": ["a=-1"]}, "'a=-1' is not COLUMN=WEIGHT"),
         ({"columns": ["a"], "log": ["b"]}, "b is given a logarithm, but does not form"),
-        ({"weight": "debt"}, "Line 4 of t.csv has the weight -2.5 in debt"),
+        ({"weight": "debt"}, "Row 4 of t.csv has the weight -2.5 in debt"),
         ({"k_min": 5, "k_max": 3}, "from 5 down to 3"),
         ({"method": "dbscan", "k": 3}, "finds its own number"),
         ({"method": "ward", "metric": "cosine"}, "metric is not an option of ward"),

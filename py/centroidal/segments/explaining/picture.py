@@ -8,18 +8,14 @@ import numpy as np
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.playback import Recording
 from centroidal.segments.explaining.replay import Projection, replay
+from centroidal.segments.explaining.ticks import Tick, ticks_of
 from centroidal.segments.pca import principal_components
-from centroidal.segments.preparing.features import CategoryFeature, Feature
+from centroidal.segments.preparing.features import Feature, NumberFeature
 from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
 
 MOST_DRAWN = 5_000
-_SCALE_WORDS = {
-    "standard": "standardised",
-    "minmax": "scaled from 0 to 1",
-    "robust": "robustly scaled",
-}
 
 
 @dataclass(frozen=True)
@@ -28,6 +24,8 @@ class Picture:
     recording: Recording  # its last frame is the result
     x_label: str
     y_label: str
+    x_ticks: list[Tick]  # in the column's own units; none on a projection
+    y_ticks: list[Tick]
     note: str
     has_cells: bool  # whether the clusters are the Voronoi cells of the plane on screen
 
@@ -51,7 +49,19 @@ def draw(segmentation: Segmentation) -> Work[Picture]:
         )
     has_cells = points.shape[1] <= 2 and metric == "euclidean" and segmentation.model is not None
     lines = np.array([*map(segmentation.labelling.table.line, rows.tolist())], np.int32)
-    return Picture(lines, recording, x_label, y_label, note.strip(), has_cells)
+    x_ticks, y_ticks = _ticks(segmentation, points)
+    return Picture(lines, recording, x_label, y_label, x_ticks, y_ticks, note.strip(), has_cells)
+
+
+def _ticks(segmentation: Segmentation, points: np.ndarray) -> list[list[Tick]]:
+    prepared = segmentation.prepared
+    ticks: list[list[Tick]] = [[], []]
+    if prepared and points.shape[1] <= 2 and segmentation.metric != "haversine":
+        preparation = prepared.preparation
+        parts = zip(preparation.features, prepared.selection.forming, strict=True)
+        for axis, (feature, column) in enumerate(() if preparation.components else parts):
+            ticks[axis] = ticks_of(feature, column)
+    return ticks
 
 
 def _plane(
@@ -68,7 +78,7 @@ def _plane(
     if prepared is not None and width <= 2:
         titles = [f"Principal component {axis + 1}" for axis in range(width)]
         if prepared.preparation.components is None:
-            titles = [_title(feature, prepared.scale) for feature in prepared.preparation.features]
+            titles = [_title(feature) for feature in prepared.preparation.features]
         note = (
             "One column was clustered. Its rows are spread upwards only so that they can be seen."
         )
@@ -96,8 +106,6 @@ def _plane(
     )
 
 
-def _title(feature: Feature, scale: str) -> str:
-    if isinstance(feature, CategoryFeature):
-        return f"{feature.column} is {feature.levels[0] or 'blank'}"
-    remarks = ["logarithm" if feature.log_unit else "", _SCALE_WORDS.get(scale, "")]
-    return ", ".join(filter(None, [feature.column, *remarks]))
+def _title(feature: Feature) -> str:
+    is_logged = isinstance(feature, NumberFeature) and feature.log_unit
+    return f"{feature.column} (logarithmic)" if is_logged else feature.column

@@ -126,12 +126,12 @@ def _rows(findings: Findings, colors: Sequence[str]) -> Iterator[str]:
 
     yield tag("h2", "Typical rows")
     yield table(
-        ["Segment", "Line", *findings.headings],
+        ["Segment", "Row", *findings.headings],
         (_row(row.cluster, cells(row)) for row in findings.typical),
     )
     yield tag("h2", "The most unusual rows")
     yield table(
-        ["Segment", "Distance", "Most unusual in", "Line", *findings.headings],
+        ["Segment", "Distance", "Most unusual in", "Row", *findings.headings],
         (
             _row(row.cluster, [f"{row.distance:.3g}", row.oddest, *cells(row)])
             for row in findings.anomalies

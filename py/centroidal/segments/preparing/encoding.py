@@ -190,8 +190,8 @@ def _rows_at(table: Table, marked: np.ndarray) -> str:
     rows = np.flatnonzero(marked)
     lines = [str(table.line(int(row))) for row in rows[:3]]
     place = (
-        f"first at line {lines[0]}"
+        f"first at row {lines[0]}"
         if len(rows) > 3
-        else f"line{'s' * (len(rows) > 1)} {listed(lines)}"
+        else f"row{'s' * (len(rows) > 1)} {listed(lines)}"
     )
     return f"{counted(len(rows), 'row')} ({place})"

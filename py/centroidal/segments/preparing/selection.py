@@ -106,7 +106,7 @@ def _weight_column(table: Table, name: str) -> Column:
     values = values_of(column)
     if len(negative := np.flatnonzero(values < 0)):
         raise InputError(
-            f"Line {table.line(int(negative[0]))} of {table.name} has the weight "
+            f"Row {table.line(int(negative[0]))} of {table.name} has the weight "
             f"{values[negative[0]]:g} in {column.name}. Weights must be zero or more."
         )
     if not (values > 0).any():
