@@ -18,8 +18,9 @@ def streaming(runtime):
 
 
 @pytest.mark.parametrize("name", ["rows.npy", "rows.csv"])
-def test_fit_streams_a_file_to_the_answer_in_memory(streaming, tmp_path, name):
-    points, path = blobs(5000, 9, 4, spread=6, decimals=2), tmp_path / name
+@pytest.mark.parametrize("columns", [2, 9])
+def test_fit_streams_a_file_to_the_answer_in_memory(streaming, tmp_path, name, columns):
+    points, path = blobs(5000, columns, 4, spread=6, decimals=2), tmp_path / name
     if name.endswith(".npy"):
         np.save(path, points)
     else:

@@ -1,4 +1,4 @@
-"""Sweeps over a file. Both leave settled blocks unread; they differ in what they keep."""
+"""Sweeps over a file. All leave settled blocks unread; they differ in what they keep."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ from centroidal.backends.blocks import Blocks
 from centroidal.backends.census import prepared
 from centroidal.backends.files import needing_disk, working_file
 from centroidal.backends.shelf import Kept, Shelf, disk_has_room
-from centroidal.kernels.sums import Grid, move_rows
+from centroidal.kernels.relabel import NO_LABEL, STAGED_ROWS, WIDTH, relabel
+from centroidal.kernels.sums import Grid, Moves, move_rows
 from centroidal.kmeans.sweeps import Bench, LabelledSweep, assign_block, measure_block
 from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.assigners import (
@@ -52,8 +53,9 @@ class Job:
 
 def file_sweep(job: Job) -> LabelledSweep:
     (n, d), size = job.blocks.file.shape, job.blocks.file.dtype.itemsize
-    is_light = d <= MOST_BOXED_COLUMNS and job.n_clusters <= _MOST_LEAN_CENTERS
-    if not is_light and disk_has_room(n * (4 * d + 24 + d * size * job.converts_rows)):
+    if d <= MOST_BOXED_COLUMNS and job.n_clusters <= _MOST_LEAN_CENTERS:
+        return NarrowSweep(job, Shelf(disk_has_room(8 * n)))
+    if disk_has_room(n * (4 * d + 24 + d * size * job.converts_rows)):
         return ShelvedSweep(job)
     return LeanSweep(job, Shelf(disk_has_room(8 * n)))
 
@@ -187,9 +189,18 @@ class LeanSweep(_FileSweep):
         if self._slacks[block] > 0:
             return Outcome(0, 0)
         assert self._centers is not None
-        (points, weights), k = self._rows_of(block), len(self._centers)
-        found, self._slacks[block] = labels_and_slack(points, self._centers, 1)
-        narrow = found.astype(np.min_scalar_type(k - 1))
+        points, weights = self._rows_of(block)
+        before, n_moves = self._relabel(block, points, self._centers, bench.moves)
+        weights = UNWEIGHTED if weights is None else weights
+        move_rows(points, weights, before, bench.moves, n_moves, self._job.grid, bench.sums)
+        return Outcome(n_moves, len(points) * len(self._centers))
+
+    def _relabel(
+        self, block: int, points: np.ndarray, centers: np.ndarray, moves: Moves
+    ) -> tuple[np.ndarray, int]:
+        """Update the block's labels and slack, and list its moves. Gives the movers' old labels."""
+        found, self._slacks[block] = labels_and_slack(points, centers, 1)
+        narrow = found.astype(np.min_scalar_type(len(centers) - 1))
         if block in self._labels:
             kept = self._labels[block]()
             rows, before = np.flatnonzero(narrow != kept), found
@@ -198,7 +209,31 @@ class LeanSweep(_FileSweep):
         else:
             rows, before = np.arange(len(points)), np.full_like(found, -1)
             self._labels[block] = self._shelf.keep(narrow)
-        bench.moves.rows[: len(rows)], bench.moves.labels[: len(rows)] = rows, narrow[rows]
-        weights = UNWEIGHTED if weights is None else weights
-        move_rows(points, weights, before, bench.moves, len(rows), self._job.grid, bench.sums)
-        return Outcome(len(rows), len(points) * k)
+        moves.rows[: len(rows)], moves.labels[: len(rows)] = rows, narrow[rows]
+        return before, len(rows)
+
+
+class NarrowSweep(LeanSweep):
+    """For few columns and few centres, where plain differences are the quickest."""
+
+    def __init__(self, job: Job, shelf: Shelf) -> None:
+        super().__init__(job, shelf)
+        self._origin = np.sort(job.sample, axis=0)[len(job.sample) // 2].astype(
+            job.blocks.file.dtype
+        )
+        self._padded: dict[int, Kept] = {}
+
+    def _relabel(
+        self, block: int, points: np.ndarray, centers: np.ndarray, moves: Moves
+    ) -> tuple[np.ndarray, int]:
+        (n, d), slack = points.shape, self._slacks[block:]
+        if block not in self._padded:
+            self._padded[block] = kept = self._shelf.keep(np.full(n + WIDTH, NO_LABEL, np.uint8))
+            self._labels[block] = lambda: kept()[:n]
+        with np.errstate(over="ignore"):
+            shifted = (centers - self._origin).astype(np.float32)
+        staged, before = np.empty((d, STAGED_ROWS), np.float32), np.empty(n + WIDTH, np.int32)
+        labels = self._padded[block]()
+        return before, relabel(
+            points, centers, self._origin, shifted, staged, labels, before, moves, slack
+        )

@@ -26,7 +26,7 @@ def small_limits(monkeypatch, tmp_path):
 
 @pytest.fixture(params=["shelved", "usual", "no disk"])
 def either_sweep(request, monkeypatch):
-    monkeypatch.setattr(file_sweeps, "_MOST_LEAN_CENTERS", 0 if request.param == "shelved" else 99)
+    monkeypatch.setattr(file_sweeps, "_MOST_LEAN_CENTERS", 99 if request.param == "usual" else 0)
     if request.param == "no disk":
         monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
 
@@ -106,6 +106,26 @@ def test_the_sample_holds_a_small_far_cluster_and_ignores_the_thread_count(saved
     one, two = (centroidal.fit(saved(points), 4, n_threads=count) for count in (1, 2))
     assert np.bincount(one.labels)[3] == 3
     assert_same(one, two)
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset", "dtype"),
+    [
+        (1, 5.8e6, "f4"),
+        (1e-25, 0, "f4"),
+        (1e30, 0, "f4"),
+        (1e-3, 1e9, "f8"),
+        (1e100, 0, "f8"),
+        (1e-20, 0, "f8"),
+    ],
+)
+@pytest.mark.parametrize("columns", [2, 5])
+def test_ties_offsets_and_extreme_scales_in_few_columns(saved, scale, offset, dtype, columns):
+    rng = np.random.default_rng(0)
+    signs = rng.choice([-1, 1], (3001, 1))
+    points = (rng.integers(12, size=(3001, columns)) * scale + offset * signs).astype(dtype)
+    options = {"init": points[:9], "max_iter": 8, "tol": 0}
+    assert_same(centroidal.fit(saved(points), 9, **options), centroidal.fit(points, 9, **options))
 
 
 def test_settled_blocks_are_not_read_again(saved, monkeypatch):
