@@ -4,6 +4,8 @@ Each command is a module here, imported only when it is chosen. It has `declare(
 its arguments, and `run(arguments) -> Work[Outcome]`.
 """
 
+import atexit
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -32,6 +34,11 @@ class _Parser(ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    if argv is None:
+        # The process is ours. Imports make few cycles, and searching Numba's objects for them, now
+        # and again at exit, takes a sixth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     try:
         arguments = _parse(sys.argv[1:] if argv is None else list(argv))
         show_outcome(watch(arguments.run(arguments)), as_json=arguments.json)
