@@ -18,7 +18,7 @@ _ANCHOR_WEIGHT = 2.0**20
 # That adds at most a ninth to the cluster's error.
 _FLAT_SHARE = 0.9
 # Refinement does the rest of what Lloyd's rounds would, for less work.
-_COARSE_ROUNDS, _FINE_ROUNDS = 5, 4
+_COARSE_ROUNDS, _FINE_ROUNDS = 5, 10
 
 
 def fit_centers(
