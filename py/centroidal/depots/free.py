@@ -1,7 +1,8 @@
 """Depots that may stand anywhere: the multi-source Weber problem.
 
 Alternation alone stops at the nearest local optimum. So one depot at a time jumps to a costly
-customer, the network settles again, and the jump is kept if that lowers the cost.
+customer, the network settles again, and the jump is kept if that lowers the cost. The search ends
+when jumps have long gained nothing.
 """
 
 import numpy as np
@@ -18,7 +19,7 @@ _TARGETS = 3  # customers looked at for each jump
 def place_freely(problem: Problem, k: int, rng: np.random.Generator) -> Work[Layout]:
     if k == problem.n_pinned:
         return problem.at_places(problem.sites[:k])
-    summary = yield from summarise(problem, min(max(1500, 60 * k), 12_000))
+    summary = yield from summarise(problem, min(300 + 60 * k, 12_000))
     descent = Descent(summary, _start(summary, k, rng)).run(0)
     for turn in range(7):
         yield Round(descent.places.copy(), descent.cost, "move" if turn else "start")
@@ -64,9 +65,9 @@ def _jump(descent: Descent, rng: np.random.Generator) -> Work[Descent]:
     # One median is found by descent, unless the customers are spread round the globe.
     trials = 30 * problem.space.sphere if k == 1 else min(100 + 40 * movable, 3000)
     ranks, changes = np.empty((n, 3)), np.zeros((_TARGETS, k))
-    ranked = None
+    ranked, last_gain, patience = None, 0, 20 + 10 * movable
     for trial in range(trials):
-        if descent.cost == 0:
+        if descent.cost == 0 or trial - last_gain > patience:
             break
         if ranked is not descent:
             rank_depots(problem.customers, descent.network, ranks)
@@ -84,6 +85,7 @@ def _jump(descent: Descent, rng: np.random.Generator) -> Work[Descent]:
         jumped = descent.moved(depot, problem.points[rows[target]]).run(60, goal=descent.cost)
         if jumped.cost < descent.cost * (1 - 1e-7):
             if jumped.cost < descent.cost * (1 - 1e-4):
+                last_gain = trial
                 yield Round(jumped.places.copy(), jumped.cost, "jump")
             descent = jumped
         if trial % 32 == 0:
