@@ -16,7 +16,7 @@ SAMPLE = gzip.decompress((DATA / "sample.csv.gz").read_bytes())
 
 def sample():
     table = pd.read_csv(io.BytesIO(SAMPLE))
-    return table[["latitude", "longitude"]].to_numpy(), table["pallets"].to_numpy(float)
+    return table[["latitude", "longitude"]].to_numpy(), table["demand"].to_numpy(float)
 
 
 def km(first, second):

@@ -66,7 +66,7 @@ def main() -> None:
         )
         for place in _without_districts(places)[:SAMPLE_SIZE]
     )
-    _write("sample.csv.gz", ("place", "latitude", "longitude", "pallets"), sample, ",")
+    _write("sample.csv.gz", ("place", "latitude", "longitude", "demand"), sample, ",")
 
 
 if __name__ == "__main__":

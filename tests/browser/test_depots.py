@@ -67,7 +67,7 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     command = json.loads(capsys.readouterr().out)
     assignments = saved(page, "Assignments (CSV)", tmp_path)
     assert assignments.read_bytes() == (tmp_path / "command.csv").read_bytes()
-    loads = pd.read_csv(assignments).groupby("cluster")["pallets"].sum()
+    loads = pd.read_csv(assignments).groupby("cluster")["demand"].sum()
     assert (loads <= [9000, 14000, 19000, 19000]).all()
     total = total_distance(page)
     assert number(total) == round(command["total_distance"])

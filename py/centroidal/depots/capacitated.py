@@ -10,11 +10,10 @@ import numpy as np
 
 from centroidal.depots.annealing import regroup
 from centroidal.depots.assignment import Assignment, assign_whole, cost_of, round_off
-from centroidal.depots.descent import Descent, converge
+from centroidal.depots.descent import Descent, converge, relocate
 from centroidal.depots.geometry import nearest_sites
 from centroidal.depots.packing import check_room
 from centroidal.depots.problem import Layout, Problem, Round, draw_rows
-from centroidal.depots.relocation import relocate
 from centroidal.depots.summary import summarise
 from centroidal.depots.transport import Sizes, Transport, transport
 from centroidal.work import Progress, Work, finish

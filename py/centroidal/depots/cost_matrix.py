@@ -47,7 +47,7 @@ def attach_matrix(
         )
     if len(lost := rows[np.isnan(costs).all(axis=0)]):
         raise InputError(
-            f"{matrix.name} has no costs for {counted(len(lost), 'customer')}, the first on line "
+            f"{matrix.name} has no costs for {counted(len(lost), 'customer')}, the first in row "
             f"{customers.line(lost[0])} of {customers.name}. Add them, or remove those rows."
         )
     warnings = reader.doubts[:3]
@@ -130,7 +130,7 @@ class _Reader:
         for row, text in zip(unusable, matrix.texts(column, unusable), strict=True):
             if category_key(text) not in ("", "-", "na", "n/a", "nan", "inf", "null"):
                 raise InputError(
-                    f"{matrix.name}, line {matrix.line(row)}: {column.name} is {text!r}. "
+                    f"{matrix.name}, row {matrix.line(row)}: {column.name} is {text!r}. "
                     "Give a cost from 0 to 1e15, or leave it blank if there is no route."
                 )
         sites, rows, values = np.broadcast_arrays(sites, rows, values)
@@ -138,7 +138,7 @@ class _Reader:
         self.costs[sites[known], rows[known]] = values[known]
         if len(clashes := known[self.costs[sites[known], rows[known]] != values[known]]):
             raise InputError(
-                f"{matrix.name}, line {matrix.line(clashes[0])}: this site and customer "
+                f"{matrix.name}, row {matrix.line(clashes[0])}: this site and customer "
                 "have another cost further down. Keep one."
             )
 

@@ -4,13 +4,12 @@ import copy
 
 import numpy as np
 
-from centroidal.depots.descent import Descent
+from centroidal.depots.descent import Descent, relocate
 from centroidal.depots.exact import fewest_exactly
 from centroidal.depots.geometry import nearest_sites
 from centroidal.depots.limits import MOST_DEPOTS
 from centroidal.depots.problem import ImpossiblePlan, Layout, PlanNotFound, Problem
 from centroidal.depots.reach import Reach, map_reach
-from centroidal.depots.relocation import relocate
 from centroidal.depots.transport import Sizes
 from centroidal.kernels.allocation import toggle_site
 from centroidal.work import Progress, Work

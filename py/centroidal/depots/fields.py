@@ -24,7 +24,14 @@ _USUAL_NAMES = {
     "pinned": "pinned keep",
     "current": "currentdepot depot warehouse",
 }
+_DEMAND = {"demand", "bedarf", "nachfrage"}  # the other names may mean something else
 _VAGUE = {"cost", "breite", "länge", "laenge"}  # as one word of a longer name
+# Units, periods and the like: beside these words, an amount's name still means that amount.
+_QUALIFIERS = (
+    "total annual yearly monthly weekly daily avg average mean forecast customer order shipment "
+    "delivery gross net number of per in day week month year kg t tons tonnes lb lbs m3 cbm l "
+    "litres liters units pcs pallets eur usd gbp"
+)
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = re.compile(
     rf"([NSEWO]?)\s*([-+\u2212]?){_NUMBER}(?:[°º:\s]+{_NUMBER}(?:['\u2032\u2019:\s]+{_NUMBER})?)?"
@@ -50,12 +57,50 @@ def find_column(table: Table, field: str, given: str | None = None) -> Column | 
     if given is not None:
         return table.column(given)
     found = usual_columns(table, field)
-    if len(found) > 1 and field in ("lat", "lon", "x", "y", "weight"):
-        raise InputError(
-            f"{table.name} has several columns that may be the {field}: "
-            f"{listed([column.name for column in found])}. Choose one with --{field}."
-        )
+    if len(found) > 1 and field in ("lat", "lon", "x", "y"):
+        raise _several(table, found, field, field)
     return found[0] if found else None
+
+
+def is_plainly(column: Column, names: list[str], also: str = "") -> bool:
+    """`Demand (kg)` is plainly the demand, and `demand zone` is not."""
+    words = {word for word in name_words(column.name) if not word.isdigit()}
+    return bool(words & {*names}) and words <= {*names, *also.split(), *_QUALIFIERS.split()}
+
+
+def find_demand(table: Table) -> tuple[Column | None, list[str]]:
+    """The column that its name and numbers show to be the demand, and what to say about that."""
+    usual = _USUAL_NAMES["weight"].split()
+    named = [column for column in table.columns if set(usual) & set(name_words(column.name))]
+    plain = [column for column in named if is_plainly(column, usual) and _is_amount(table, column)]
+    certain = [column for column in plain if _DEMAND & set(name_words(column.name))]
+    found = [column for column in certain if len(name_words(column.name)) == 1] or certain or plain
+    if len(found) > 1:
+        raise _several(table, found, "demand", "weight")
+    if certain or not named:
+        return next(iter(found), None), []
+    if found:
+        note = f"{found[0].name} is taken as the demand. If it is not, choose another or none"
+        return found[0], [f"{table.name}: {note} (--weight)."]
+    return None, [
+        f"{table.name}: all customers count the same, because {named[0].name} is not plainly a "
+        "column of demand. If one is, choose it (--weight)."
+    ]
+
+
+def _is_amount(table: Table, column: Column) -> bool:
+    """Whether most of the cells that hold anything hold a number."""
+    if column.role == "number":
+        return True
+    n_numbers = np.count_nonzero(~np.isnan(np.asarray(numbers(table, column).values)))
+    return 2 * int(n_numbers) > sum(bool(text.strip()) for text in table.texts(column))
+
+
+def _several(table: Table, columns: list[Column], meaning: str, flag: str) -> InputError:
+    return InputError(
+        f"{table.name} has several columns that may be the {meaning}: "
+        f"{listed([column.name for column in columns])}. Choose one (--{flag})."
+    )
 
 
 def numbers(table: Table, column: Column) -> Column:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.depots.cost_matrix import attach_matrix
-from centroidal.depots.fields import find_column, numbers, usual_columns
+from centroidal.depots.fields import find_column, find_demand, is_plainly, numbers, usual_columns
 from centroidal.depots.geometry import Space
 from centroidal.depots.limits import LARGEST_NUMBER
 from centroidal.depots.locating import locate
@@ -58,7 +58,7 @@ def take_in(
 ) -> Intake:
     """`given` holds the column options; `others` may hold existing, candidates and matrix."""
     located = locate(table, given, towns)
-    weight, demand = _demand(table, given.get("weight"), located.columns)
+    weight, demand, notes = _demand(table, given.get("weight"))
     faults = located.faults | {
         "the demand is blank or no number": np.isnan(demand),
         "the demand is negative": demand < 0,
@@ -72,7 +72,7 @@ def take_in(
             usable[rows] = False
     left_out = [
         f"{counted(part.count, 'row')} of {table.name} left out, because {part.reason}: "
-        f"line {part.first_lines()}."
+        f"row {part.first_lines()}."
         for part in skipped
     ]
     rows = np.flatnonzero(usable)
@@ -82,7 +82,7 @@ def take_in(
 
     read = [weight] if located.space.sphere else [weight, *located.columns]
     reading = tuple(table.warnings_on(filter(None, read)))
-    warnings = located.warnings + left_out
+    warnings = located.warnings + notes + left_out
     sites: dict[str, Any] = {}
     for kind in "existing", "candidates":
         if kind in others:
@@ -100,18 +100,16 @@ def take_in(
     return Intake(study, rows, names, table, tuple(skipped), (*warnings, *doubts), reading)
 
 
-def _demand(
-    table: Table, given: str | None, axes: tuple[Column, ...]
-) -> tuple[Column | None, np.ndarray]:
-    is_off = given is not None and given.lower() == "none" and table.find(given) is None
-    column = None if is_off else find_column(table, "weight", given)
-    if column is None or (given is None and column in axes):
-        return None, np.ones(table.n_rows)
+def _demand(table: Table, given: str | None) -> tuple[Column | None, np.ndarray, list[str]]:
+    column, notes = None, list[str]()
+    if given is None:
+        column, notes = find_demand(table)
+    elif given.lower() != "none" or table.find(given):
+        column = table.column(given)
+    if column is None:
+        return None, np.ones(table.n_rows), notes
     read = column if column.role == "number" else numbers(table, column)
-    assert read.values is not None
-    if given is None and np.isnan(read.values).all():
-        return None, np.ones(table.n_rows)
-    return read, read.values
+    return read, np.asarray(read.values), notes
 
 
 def _sites(
@@ -128,7 +126,7 @@ def _sites(
     for reason, marked in located.faults.items():
         if marked.any():
             line = table.line(int(marked.argmax()))
-            raise InputError(f"{table.name}, line {line}: {reason}. Correct or remove that row.")
+            raise InputError(f"{table.name}, row {line}: {reason}. Correct or remove that row.")
     named = [column for column in usual_columns(table, "name") if column not in located.columns]
     names = table.texts(named[0]) if named else [""] * table.n_rows
     (capacities, first), (costs, second) = (_amounts(table, f) for f in ("capacity", "fixed_cost"))
@@ -157,11 +155,15 @@ def _amounts(table: Table, field: str) -> tuple[list[float | None], list[str]]:
             value = np.inf
         elif value < 0 or (np.isnan(value) and category_key(text) not in ("", "-", "na", "n/a")):
             raise InputError(
-                f"{table.name}, line {table.line(row)}: {column.name} is {text!r}. "
+                f"{table.name}, row {table.line(row)}: {column.name} is {text!r}. "
                 "Give a number of at least 0, or leave it blank."
             )
         amounts.append(None if np.isnan(value) else value)
-    return amounts, [doubt.message for doubt in read.ambiguities]
+    doubts = [doubt.message for doubt in read.ambiguities]
+    if not is_plainly(column, ["capacity", "kapazität", "fixed", "fixkosten"], also="cost costs"):
+        meaning = field.replace("_", " ")
+        doubts.append(f"{table.name}: {column.name} is taken as the {meaning}. If not, rename it.")
+    return amounts, doubts
 
 
 def _pins(table: Table, default: bool) -> list[bool]:
@@ -174,7 +176,7 @@ def _pins(table: Table, default: bool) -> list[bool]:
         if key and key not in _YES | _NO:
             line = table.line(row)
             raise InputError(
-                f"{table.name}, line {line}: {column.name} is {key!r}. Write yes or no."
+                f"{table.name}, row {line}: {column.name} is {key!r}. Write yes or no."
             )
     blank = not _YES.intersection(keys)
     return [key in _YES if key else blank for key in keys]

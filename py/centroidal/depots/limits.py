@@ -12,7 +12,7 @@ RULE_OPTIONS = (
         "k",
         "integer",
         help="How many depots in all, the pinned ones included. "
-        "Leave it out to let --cover or fixed costs decide.",
+        "Leave it out to let a share to cover, or fixed costs, decide.",
         low=1,
         high=MOST_DEPOTS,
         label="Depots",
@@ -42,7 +42,7 @@ RULE_OPTIONS = (
     Option(
         "cover",
         "number",
-        help="Find the fewest depots that serve this percentage of demand --within a distance.",
+        help="Find the fewest depots that serve this percentage of demand within a distance (--within).",
         low=1,
         high=100,
     ),

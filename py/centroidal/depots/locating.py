@@ -38,7 +38,8 @@ def locate(table: Table, given: Mapping[str, str | None], towns: Towns | None) -
         ):
             warnings.append(
                 f"{table.name}: {columns[0].name} and {columns[1].name} are taken as a plane. "
-                f"If they are degrees, give --lon {columns[0].name} --lat {columns[1].name}."
+                "If they are degrees, choose them as longitude and latitude "
+                f"(--lon {columns[0].name} --lat {columns[1].name})."
             )
     else:
         if columns[0] is columns[1]:
@@ -117,7 +118,8 @@ def _unswapped(
     if looks_so:
         return coordinates, [
             f"{table.name}: the coordinates may be swapped. As given, the places lie far from "
-            f"towns, and exchanged they lie near them. If so, give --lat {lon} --lon {lat}."
+            "towns, and exchanged they lie near them. If so, choose the columns the other way "
+            f"round (--lat {lon} --lon {lat})."
         ]
     rows, known = rows[_in_range(known)], known[_in_range(known)]
     if len(known) < 4:
@@ -132,6 +134,6 @@ def _unswapped(
         return coordinates, []
     return coordinates, [
         f"{table.name}: the coordinates of {counted(len(strays), 'row')} may be swapped "
-        f"(line {listed([str(table.line(row)) for row in strays])}). They lie far from the rest, "
+        f"(row {listed([str(table.line(row)) for row in strays])}). They lie far from the rest, "
         "and among them if exchanged. They are used as given."
     ]

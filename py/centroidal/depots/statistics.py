@@ -27,7 +27,6 @@ class Saving:
     today: Plan
     cost: float  # today's less the plan's
     share: float  # of today's cost
-    distance: float  # of the total
     changed: np.ndarray  # (n,) whether a customer's depot is another than today's
 
 
@@ -79,6 +78,5 @@ def saving(plan: Plan, today: Plan) -> Saving:
         today,
         saved,
         saved / today.cost if today.cost else 0.0,
-        today.total_distance - plan.total_distance,
         kept[today.labels] != alike[plan.labels],
     )

@@ -82,7 +82,7 @@ class Rules:
         if checked["capacities"] and checked["capacity"] is not None:
             raise InputError("Both capacity and capacities are given. Keep one of them.")
         if checked["cover"] is not None and checked["within"] is None:
-            raise InputError("cover needs a distance. Add within, such as --cover 95 --within 100.")
+            raise InputError("The share to cover needs a distance. Give one (--within).")
         return cls(**checked)
 
     def scale(self, study: Study) -> float:

@@ -33,9 +33,9 @@ def run(capsys):
 
 
 def test_the_command_gives_the_plan_that_python_gives(run, stops):
-    places, demand = stops[["latitude", "longitude"]], stops["pallets"]
+    places, demand = stops[["latitude", "longitude"]], stops["demand"]
     for sites in "free", "customers":
-        summary = run("stops.csv", "-k", "3", "--weight", "pallets", "--sites", sites)
+        summary = run("stops.csv", "-k", "3", "--weight", "demand", "--sites", sites)
         plan = plan_depots(places, 3, demand=demand, sites=sites)
         assert [(depot["lat"], depot["lon"], depot["load"]) for depot in summary["depots"]] == [
             (*depot.position, depot.load) for depot in plan.depots
@@ -47,7 +47,7 @@ def test_the_command_gives_the_plan_that_python_gives(run, stops):
 def test_the_statistics_and_the_saving_follow_from_the_distances(run, stops):
     summary = run(*STUDY, "--within", "120", "--curve", "--out", "out.csv")
     depots = [(depot["lat"], depot["lon"]) for depot in summary["depots"]]
-    table, demand = km(stops[["latitude", "longitude"]], depots), stops["pallets"].to_numpy()
+    table, demand = km(stops[["latitude", "longitude"]], depots), stops["demand"].to_numpy()
     each_unit = np.repeat(table.min(axis=1), demand)
     assert summary["mean_distance"] == pytest.approx(each_unit.mean())
     assert summary["p95_distance"] == pytest.approx(

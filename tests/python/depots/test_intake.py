@@ -63,7 +63,7 @@ def test_unusable_rows_are_listed_with_their_lines(load):
     intake = load("\n".join(["lat,lon,demand", *rows]))
     assert intake.rows.tolist() == [0, 7, 8]
     assert [part.lines for part in intake.skipped] == [[6], [3], [8], [4], [7], [5]]
-    for words in "(0, 0)", "may be swapped: line 8", "negative: line 5":
+    for words in "(0, 0)", "may be swapped: row 8", "negative: row 5":
         assert words in " ".join(intake.warnings)
 
 
@@ -80,13 +80,39 @@ def test_demand_is_found_by_name_or_chosen(load):
     assert load(text, weight="none").study.demand.tolist() == [1, 1]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells", "taken", "said"),
+    [
+        ("Annual demand 2025 (t),weight", "2,7", "Annual demand 2025 (t)", ""),
+        ("demand 2024,Demand", "7,2", "Demand", ""),
+        ("pallets,weight limit", "2,7", "pallets", "pallets is taken as the demand"),
+        ("orderQty,weight", "2,heavy", "orderQty", "orderQty is taken as the demand"),
+        ("max weight,zone", "7,a", None, "max weight is not plainly"),
+        ("demand zone,volume discount %", "7,7", None, "demand zone is not plainly"),
+        ("demand,zone", "high,a", None, "all customers count the same"),
+        ("orders,zone", "2025-03-01,a", None, "all customers count the same"),
+    ],
+)
+def test_no_other_column_is_silently_taken_as_demand(load, header, cells, taken, said):
+    intake = load(f"lat,lon,{header}\n50,8,{cells}\n51,9,{cells}")
+    assert intake.columns["weight"] == taken
+    assert intake.study.demand.tolist() == ([2, 2] if taken else [1, 1])
+    assert [said in warning for warning in intake.warnings] == [True] * bool(said)
+
+
+def test_a_guessed_column_of_the_sites_is_announced(load):
+    sites = "name,lat,lon,Capacity (pallets),cost\nA,50,8,9,100"
+    (warning,) = load("lat,lon\n50,8\n51,9", existing=sites).warnings
+    assert "cost is taken as the fixed cost" in warning
+
+
 def test_swapped_coordinates_are_pointed_out(load):
     german = sample()[0][::100]
     assert not load(as_text(german)).warnings
     assert "--lat lon --lon lat" in load(as_text(german[:, ::-1])).warnings[0]
     assert "--lon x --lat y" in load(as_text(german[:, ::-1], "x,y")).warnings[0]
     german[7] = german[7, ::-1]
-    assert "1 row may be swapped (line 9)" in load(as_text(german)).warnings[0]
+    assert "1 row may be swapped (row 9)" in load(as_text(german)).warnings[0]
 
 
 def test_columns_that_cannot_be_right_as_named_are_exchanged(load):
@@ -131,14 +157,15 @@ def test_a_cost_matrix_is_matched_by_name_in_each_form(load, matrix):
         ("from_lat,to_lat,lon\n1,2,3", {}, "several columns.*--lat"),
         ("lat,lon\n0,0", {}, r"no usable row.*\(0, 0\)"),
         ("lat,lon,demand\n1,2,0", {}, "no demand above 0"),
+        ("lat,lon,weight,pallets\n1,2,3,4", {}, "may be the demand: weight and pallets"),
         (CUSTOMERS, {"weight": "tons"}, "no column 'tons'"),
         (CUSTOMERS, {"existing": "x,y\n1,2"}, "same coordinates"),
-        (CUSTOMERS, {"existing": "lat,lon\n50,8\n0,0"}, r"line 3: the place is \(0, 0\)"),
-        (CUSTOMERS, {"existing": "lat,lon,capacity\n50,8,big"}, "line 2: capacity is 'big'"),
+        (CUSTOMERS, {"existing": "lat,lon\n50,8\n0,0"}, r"row 3: the place is \(0, 0\)"),
+        (CUSTOMERS, {"existing": "lat,lon,capacity\n50,8,big"}, "row 2: capacity is 'big'"),
         (CUSTOMERS, {"existing": "lat,lon,pinned\n50,8,maybe"}, "Write yes or no"),
         (CUSTOMERS, {"matrix": "id,West\na,1"}, "needs the places of its sites"),
         (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West\na,1\nb,1\nc,1"}, "for East"),
-        (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West,East\na,1,2\nb,1,2"}, "line 4"),
+        (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West,East\na,1,2\nb,1,2"}, "row 4"),
         (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West,East\na,1,-2\nb,1,2"}, "'-2'"),
     ],
 )
