@@ -2,12 +2,14 @@
 
 import numpy as np
 
-from centroidal.kernels.costs import take_cheapest
+from centroidal.kernels.costs import BLOCK, take_cheapest
 from centroidal.metrics.distances import lay_out
 from centroidal.threads import split_range
 from centroidal.work import Progress, Work
 
 _PRODUCTS_AT_ONCE = 1 << 26
+# A span's layout stays in the processor's cache.
+_VALUES_AT_ONCE = 1 << 17
 
 
 def cheapest_sites(
@@ -17,7 +19,8 @@ def cheapest_sites(
     n, d = customers.shape
     labels, distances = np.empty(n, np.int32), np.empty(n)
     width = 32 if metric == "precomputed" else d + 8
-    for start, stop in split_range(n, min(1 << 16, _PRODUCTS_AT_ONCE // (len(sites) * width))):
+    longest = min(_VALUES_AT_ONCE, _PRODUCTS_AT_ONCE // len(sites)) // width
+    for start, stop in split_range(n, max(longest, BLOCK)):
         if start:
             yield Progress("Assigning rows", start / n)
         rows = slice(start, stop)
