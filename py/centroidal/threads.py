@@ -5,7 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
+from numbers import Integral
 from typing import Any, TypeVar
+
+from centroidal.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,6 +16,8 @@ Result = TypeVar("Result")
 
 def thread_count(n_threads: int | None = None) -> int:
     """`n_threads`, or every core that this process may use. Pyodide has one thread."""
+    if n_threads is not None and not (isinstance(n_threads, Integral) and n_threads > 0):
+        raise InputError(f"n_threads is {n_threads!r}. Give None or a whole number from 1 up.")
     if sys.platform == "emscripten":
         return 1
     if n_threads is not None:

@@ -65,8 +65,8 @@ def in_memory(rows: Any, purpose: str) -> Work[Any]:
     elif not (is_dask(rows) or is_streamed(rows)):
         return rows
     raise InputError(
-        f"These rows are not in memory, as {purpose} needs them. Load them into a NumPy array, "
-        "or use k-means, which works through them block by block."
+        f"These rows are not in memory, as {purpose} needs them. Load them into a NumPy array. "
+        "Only a k-means fit, and predict, work through rows block by block."
     )
 
 

@@ -47,9 +47,14 @@ def as_whole_rows(array: Any) -> Any:
 def lazy_labels(array: Any, label: Callable[[np.ndarray], np.ndarray]) -> Any:
     """A Dask array of `label` for each block."""
     none = np.empty(0, np.int32)
-    return as_whole_rows(array).map_blocks(
-        lambda block: label(block) if len(block) else none, drop_axis=1, meta=none
-    )
+
+    def checked(block: np.ndarray, block_info: Any) -> np.ndarray:
+        if not len(block):
+            return none
+        survey(block, first_row=block_info[0]["array-location"][0][0], n_threads=1)
+        return label(block)
+
+    return as_whole_rows(array).map_blocks(checked, drop_axis=1, meta=none)
 
 
 def _as_dask_weights(weights: Any, points: Any) -> Any:

@@ -36,7 +36,7 @@ class Intake:
         self.points = unit_rows(self.points)
         self.extent, is_blank = survey(self.points), ~self.points.any(axis=1)
         if is_blank.any():
-            weights = np.ones(len(is_blank)) if self.weights is None else self.weights
+            weights = np.ones(len(self.points)) if self.weights is None else self.weights
             self._blank_weight = exact_sum(weights[is_blank])
             self.weights = np.where(is_blank, 0.0, weights)
             if not self.weights.any():

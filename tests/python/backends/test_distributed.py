@@ -81,3 +81,11 @@ def test_a_missing_value_is_named_by_its_row_in_the_whole_array():
     points[2345, 1] = np.nan
     with pytest.raises(InputError, match="NaN at row 2345, column 1"):
         KMeans(3).fit(da.from_array(points, 500))
+
+
+def test_lazy_labels_name_a_missing_value_by_its_row_in_the_whole_array():
+    points = blobs(900, 3, 2)
+    points[700, 1] = np.nan
+    labels = centroidal.predict(da.from_array(points, (250, 2)), points[:2])
+    with pytest.raises(centroidal.InputError, match="row 700, column 1"):
+        labels.compute(scheduler="synchronous")

@@ -132,3 +132,9 @@ def test_sparse_rows_and_blank_labels(name):
     )
     with pytest.raises(InputError, match="blanks or mixed types"):
         score(points, [None, "a", "b"] * 20)
+
+
+def test_a_negative_count_of_threads_is_refused():
+    points = np.random.default_rng(0).normal(size=(5000, 3))
+    with pytest.raises(InputError, match="n_threads is -1"):
+        metrics.silhouette_score(points, np.arange(5000) % 3, n_threads=-1)
