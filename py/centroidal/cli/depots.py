@@ -71,7 +71,10 @@ def run(arguments: Namespace) -> Work[Outcome]:
     for _, kind in targets:
         check_kind(state["intake"].study, kind)
     if rules or pinned is None:
-        yield from depots.plan.run(rules | {"pinned": pinned}, state)
+        try:
+            yield from depots.plan.run(rules | {"pinned": pinned}, state)
+        except InputError as error:  # rows that were left out may be its cause
+            raise InputError(" ".join([str(error), *state["intake"].warnings])) from None
 
     review = state["review"]
     summary, text = review.summary(), _describe(review)

@@ -83,8 +83,8 @@ def find_demand(table: Table) -> tuple[Column | None, list[str]]:
         note = f"{found[0].name} is taken as the demand. If it is not, choose another or none"
         return found[0], [f"{table.name}: {note} (--weight)."]
     return None, [
-        f"{table.name}: all customers count the same, because {named[0].name} is not plainly a "
-        "column of demand. If one is, choose it (--weight)."
+        f"{table.name}: all customers count the same, because the name or the cells of "
+        f"{named[0].name} do not plainly give a demand. If a column does, choose it (--weight)."
     ]
 
 

@@ -29,9 +29,9 @@ class Skipped:
     count: int
     lines: list[int]
 
-    def first_lines(self) -> str:
+    def first_rows(self) -> str:
         rest = [f"{self.count - 10:,} more"] * (self.count > 10)
-        return listed([*map(str, self.lines[:10]), *rest], 11)
+        return f"row{'s' * (self.count > 1)} {listed([*map(str, self.lines[:10]), *rest], 11)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ def take_in(
             usable[rows] = False
     left_out = [
         f"{counted(part.count, 'row')} of {table.name} left out, because {part.reason}: "
-        f"row {part.first_lines()}."
+        f"{part.first_rows()}."
         for part in skipped
     ]
     rows = np.flatnonzero(usable)

@@ -42,7 +42,7 @@ RULE_OPTIONS = (
     Option(
         "cover",
         "number",
-        help="Find the fewest depots that serve this percentage of demand within a distance (--within).",
+        help="Find the fewest depots with this percentage of demand in reach (--within).",
         low=1,
         high=100,
     ),

@@ -134,6 +134,6 @@ def _unswapped(
         return coordinates, []
     return coordinates, [
         f"{table.name}: the coordinates of {counted(len(strays), 'row')} may be swapped "
-        f"(row {listed([str(table.line(row)) for row in strays])}). They lie far from the rest, "
-        "and among them if exchanged. They are used as given."
+        f"(row{'s' * (len(strays) > 1)} {listed([str(table.line(row)) for row in strays])}). "
+        "They lie far from the rest, and among them if exchanged. They are used as given."
     ]

@@ -83,14 +83,15 @@ class Planner:
         problem, first = self.problem, self.problem.n_pinned
         if k < first:
             raise InputError(
-                f"k is {k}, but {first} depots are pinned. k counts them: raise it, or pin fewer."
+                f"{first:,} depots are pinned, but the plan is to have {k:,} in all. "
+                "Ask for more depots (-k), or pin fewer."
             )
         at_customers = problem.free or len(problem.sites) > len(self._listed)
         most = first + len(self.study.demand) if problem.free else len(problem.sites)
         if k > most and not (problem.free and problem.has_capacities):
             raise InputError(
-                f"k is {k}, but there are only {counted(most, 'place')} for a depot. "
-                f"Lower k, or give more {'customers' if at_customers else 'candidates'}."
+                f"{k:,} depots cannot stand at only {counted(most, 'place')}. Ask for fewer (-k), "
+                f"or give more {'customers' if at_customers else 'candidates'}."
             )
         if not at_customers or problem.has_capacities:
             return k, ()
@@ -103,8 +104,8 @@ class Planner:
         if k <= first + len(places):
             return k, ()
         return first + len(places), (
-            f"k is {k}, but the demand lies at only {counted(distinct, 'distinct place')}. "
-            f"The plan has {counted(first + len(places), 'depot')}: more would stand idle.",
+            f"The demand lies at only {counted(distinct, 'distinct place')}, so the plan has "
+            f"{counted(first + len(places), 'depot')} and not {k:,}: more would stand idle.",
         )
 
     def _cheapest_count(self) -> Work[int]:
@@ -114,7 +115,8 @@ class Planner:
             self.rules.fixed_cost if problem.free else problem.fixed_costs[problem.n_pinned :].any()
         ):
             raise InputError(
-                "k is missing. Give the number of depots, or let a fixed cost or cover decide it."
+                "Nothing decides how many depots there are. Give their number (-k), a fixed cost "
+                "for each (--fixed-cost), or a share to cover (--cover)."
             )
         costs: dict[int, float] = {}
 

@@ -15,15 +15,18 @@ def site_mode(study: Study, rules: Rules) -> str:
         mode = "candidates" if study.candidates or study.matrix is not None else "free"
     if study.matrix is not None and mode != "candidates":
         raise InputError(
-            f"sites is {mode!r}, but a cost matrix has costs only from the sites that it names. "
-            "Choose candidates, or leave the matrix out."
+            "A cost matrix has costs only from the sites that it names. "
+            "Place the depots at candidates (--sites), or leave the matrix out."
         )
     if mode == "candidates" and not study.candidates and not study.existing:
-        raise InputError("sites is 'candidates', but there are none. Give a table of candidates.")
+        raise InputError(
+            "Depots are to stand at candidates, but there are none. "
+            "Give a table of them (--candidates)."
+        )
     if mode == "free" and rules.method == "exact":
         raise InputError(
             "The exact method chooses among listed sites. "
-            "Set sites to customers, or give candidates."
+            "Place the depots at customers (--sites), or give candidates."
         )
     return mode
 

@@ -68,7 +68,7 @@ class Review:
         figures = [
             (f"Demand \N{MULTIPLICATION SIGN} {units}", amount(plan.total_distance, 5)),
             ("Mean distance", f"{amount(served.mean_distance, 4)} {units}"),
-            ("95 % of demand within", f"{amount(served.p95_distance, 4)} {units}"),
+            ("95% of demand within", f"{amount(served.p95_distance, 4)} {units}"),
             ("Worst distance", f"{amount(served.worst_distance, 4)} {units}"),
         ]
         return [("Cost", amount(plan.cost, 5))] * (plan.cost != plan.total_distance) + figures

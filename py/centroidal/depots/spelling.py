@@ -19,4 +19,4 @@ def percent(share: float, rounding: Literal["nearest", "up", "down"] = "nearest"
     digits = 2 if share < 0.001 else 1
     steps = round(share * 10 ** (digits + 2), 6)
     whole = math.ceil(steps) if rounding == "up" else math.floor(steps + 0.5 * (rounding != "down"))
-    return f"{whole / 10**digits:,g} %"
+    return f"{whole / 10**digits:,g}%"

@@ -40,6 +40,13 @@ class Study:
     matrix: Mapping[str, np.ndarray] | None = None  # each site's (n,) costs; inf for no route
     current: np.ndarray | None = None  # (n,) each customer's depot today, among `existing`
 
+    def __post_init__(self) -> None:
+        if 0 < (largest := np.abs(self.coordinates).max()) < 1e-100:
+            raise InputError(
+                f"The largest coordinate is {largest:g}, and its square would vanish. "
+                "Give them in a smaller unit."
+            )
+
     @cached_property
     def points(self) -> np.ndarray:
         return self.space.embed(self.coordinates)

@@ -152,17 +152,19 @@ def test_a_damaged_plan_opens_or_is_refused_but_never_crashes(key, value):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["stops.csv"], "k is missing"),
+        (["stops.csv"], "Nothing decides how many"),
         (["stops.csv", "-k", "0"], "-k is 0"),
         (["stops.csv", "-k", "2", "--capacity", "10"], "No plan exists"),
         ([*STUDY, "--out", "leased.csv"], "would replace"),
         ([*STUDY, "--out", "o.csv", "--report", "o.csv"], "would replace"),
         ([*STUDY, "--save-plan", "o.csv"], "End its name in .json"),
+        (["lost.csv", "-k", "2"], "2 rows of lost.csv left out"),
         (["cut.json"], "not a whole plan file"),
         (["later.json"], "version 2"),
     ],
 )
 def test_bad_input_is_one_message_and_writes_nothing(arguments, message, capsys):
+    Path("lost.csv").write_text("lat,lon\n50,8\n0,0\n0,0")
     Path("cut.json").write_text(json.dumps(VERSION_1)[:90])
     Path("later.json").write_text(json.dumps(VERSION_1 | {"version": 2}))
     assert main(["depots", *arguments]) == 2
