@@ -7,25 +7,22 @@ from typing import Any
 import numpy as np
 
 from centroidal.errors import InputError
+from centroidal.kmeans.intake import Intake
 from centroidal.kmeans.line import line_centers
 from centroidal.kmeans.lloyd import Run, lloyd
 from centroidal.kmeans.momentum import coast
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.search import search_centers
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sphere import SphericalSweep, unit_rows
+from centroidal.kmeans.sphere import unit_rows
 from centroidal.kmeans.summary import summarise
 from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
 from centroidal.rows.checks import (
-    Extent,
     as_points,
-    as_weights,
-    refuse_few_rows,
-    refuse_vanishing,
     survey,
 )
 from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.sums import exact_sum
+from centroidal.wording import counted
 from centroidal.work import Progress, Work, reporting
 
 # Called as `memory_sweep` is: (points, weights, n_clusters, algorithm, n_threads, extent=...).
@@ -66,9 +63,9 @@ def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[C
         warnings.append(
             f"Only {found} of the {len(centers)} clusters have rows, because "
             + (
-                "the rounds ran out. Raise max_iter."
-                if run.inertia and run.stop == "max_iter"
-                else f"there are only {found} distinct rows. Ask for fewer clusters."
+                "the run stopped early. Raise max_iter, or lower tol."
+                if run.inertia and run.stop != "settled"
+                else f"the data has only {counted(found, 'distinct row')}. Ask for fewer clusters."
             )
         )
     labels = yield from sweep.read_labels()
@@ -79,19 +76,15 @@ def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[C
 
 
 def _fit(
-    points: np.ndarray,
-    weights: np.ndarray | None,
-    extent: Extent,
-    settings: Settings,
-    watch: bool,
-    make_sweep: MakeSweep,
+    intake: Intake, settings: Settings, watch: bool, make_sweep: MakeSweep
 ) -> Work[Clustering]:
+    points, weights, extent = intake.points, intake.weights, intake.extent
     (n, d), k, n_threads = points.shape, settings.n_clusters, settings.n_threads
     is_spherical, given = settings.metric == "cosine", given_start(settings, d)
 
     def sweep_over(rows: np.ndarray, row_weights: np.ndarray | None) -> LabelledSweep:
         sweep = make_sweep(rows, row_weights, k, settings.algorithm, n_threads, extent=extent)
-        return SphericalSweep(sweep) if is_spherical else sweep
+        return intake.sweep(sweep)
 
     if given is not None and not settings.effort:
         sweep = sweep_over(points, weights)
@@ -137,20 +130,5 @@ def fit_kmeans(
 
     Under the cosine metric, inertia is the weighted sum of one minus each row's cosine.
     """
-    points = as_points(points)
-    weights = as_weights(weights, len(points))
-    refuse_few_rows(len(points), settings.n_clusters)
-    extent = survey(points, n_threads=settings.n_threads)
-    if settings.metric != "cosine":
-        refuse_vanishing(extent)
-        return (yield from _fit(points, weights, extent, settings, watch, make_sweep))
-    units = unit_rows(points)
-    # A row of zeros has no direction: it moves no centre, and its cosine with any counts as 0.
-    is_blank, blank_weight = ~units.any(axis=1), 0.0
-    if is_blank.any():
-        weights = np.ones(len(units)) if weights is None else weights
-        blank_weight, weights = exact_sum(weights[is_blank]), np.where(is_blank, 0.0, weights)
-        if not weights.any():
-            raise InputError("Every row is all zeros, and has no cosine. Use the Euclidean metric.")
-    result = yield from _fit(units, weights, survey(units), settings, watch, make_sweep)
-    return dataclasses.replace(result, inertia=result.inertia / 2 + blank_weight)
+    intake = Intake(points, weights, settings, settings.n_clusters)
+    return intake.result((yield from _fit(intake, settings, watch, make_sweep)))

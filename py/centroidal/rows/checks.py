@@ -27,8 +27,15 @@ class Extent:
 
 
 def _as_numbers(values: Any, name: str) -> np.ndarray:
+    """Every mark of a missing value becomes NaN, which `survey` then finds."""
     try:
         array = np.asarray(values)
+        if hasattr(values, "mask") and isinstance(values, np.ma.MaskedArray):
+            array = np.where(values.mask, np.nan, array)
+        elif array.dtype.kind in "mM":
+            array = np.where(np.isnat(array), np.nan, array.astype(np.float64))
+        elif array.dtype.kind == "O" and hasattr(values, "isna"):
+            array = np.where(values.isna(), np.nan, array)
         if array.dtype.kind == "c":
             raise TypeError("complex data is not supported")
         is_single = array.dtype.kind == "f" and array.dtype.itemsize <= 4

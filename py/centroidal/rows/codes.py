@@ -28,7 +28,7 @@ def scale_for(extent: Extent) -> float:
 
 def frame_for(points: np.ndarray, extent: Extent) -> Frame:
     """Codes are more precise near the origin, so it lies amid the rows, whatever the outliers."""
-    sample = np.sort(sample_of(points)[::4], axis=0)
+    sample = np.sort(points[:: max(1, len(points) // 32)], axis=0)
     trimmed = sample[len(sample) // 16 : len(sample) - len(sample) // 16]
     return Frame(trimmed.sum(axis=0, dtype=np.float64) / len(trimmed), scale_for(extent))
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from centroidal.errors import InputError
@@ -47,3 +48,16 @@ def test_mismatched_centres_never_reach_a_kernel():
         nearest(np.ones((4, 2)), np.ones((1, 3)))
     with pytest.raises(ValueError, match="label"):
         squared_to_own(np.ones((1, 2)), np.ones((1, 2)), np.array([-1]))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.ma.masked_equal([[1, 2], [-999, 4]], -999),
+        np.array([["2020-01-01", "2020-01-02"], ["NaT", "2020-01-03"]], "datetime64[D]"),
+        pd.DataFrame({"a": pd.array([1, None], "Int64"), "b": [2.5, 4]}),
+    ],
+)
+def test_every_mark_of_a_missing_value_is_found(values):
+    with pytest.raises(InputError, match="NaN at row 1, column 0"):
+        survey(as_points(values))
