@@ -78,7 +78,7 @@ def frame(beat: str, centers: np.ndarray, labels: np.ndarray | None = None, **fi
     """One frame, with `centers` (k, 2) as drawn. Without `labels`, points keep those they had."""
     made: Frame = {"beat": beat, "centers": np.array(centers, dtype=np.float64).ravel()}
     if labels is not None:
-        made["labels"] = labels.astype(np.uint8 if len(centers) <= 256 else np.int32)
+        made["labels"] = labels.astype(np.int8 if len(centers) <= 128 else np.int32)
     return made | {name: value for name, value in fields.items() if value is not None}
 
 

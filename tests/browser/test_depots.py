@@ -31,7 +31,7 @@ def enter(page, label, value):
 
 def saved(page, label, folder):
     with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
+        page.get_by_role("button", name=label, exact=True).click()
     download.value.save_as(path := folder / download.value.suggested_filename)
     return path
 
@@ -53,10 +53,10 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     expect(depots.first).to_contain_text("North <i>lease</i>")
 
     # A third depot cannot hold the rest, and a fourth can.
-    enter(page, "Depots, pinned ones too", 3)
+    enter(page, "Depots in all", 3)
     enter(page, "Capacity of a depot", 19000)
     expect(page.get_by_role("alert")).to_contain_text("3 depots can hold at most 42,000")
-    enter(page, "Depots, pinned ones too", 4)
+    enter(page, "Depots in all", 4)
     expect(page.get_by_role("alert")).to_have_count(0)
     settled(page)
     expect(headline).to_contain_text("Against today's 2 depots, this plan saves")
@@ -65,7 +65,7 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     flags = ["-k", "4", "--existing", str(leased), "--capacity", "19000", "--json"]
     assert main(["depots", str(stops), *flags, "--out", str(tmp_path / "command.csv")]) == 0
     command = json.loads(capsys.readouterr().out)
-    assignments = saved(page, "Assignments (CSV)", tmp_path)
+    assignments = saved(page, "Rows as CSV", tmp_path)
     assert assignments.read_bytes() == (tmp_path / "command.csv").read_bytes()
     loads = pd.read_csv(assignments).groupby("cluster")["demand"].sum()
     assert (loads <= [9000, 14000, 19000, 19000]).all()
@@ -89,10 +89,10 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     settled(page)
     assert command["total_distance"] < number(total) <= dragged
 
-    assert "West lease" in saved(page, "One-page report", tmp_path).read_text(encoding="utf-8")
+    assert "West lease" in saved(page, "Report", tmp_path).read_text(encoding="utf-8")
     assert len(json.loads(saved(page, "GeoJSON", tmp_path).read_bytes())["features"]) == 6004
-    assert saved(page, "Assignments (Excel)", tmp_path).read_bytes().startswith(b"PK")
-    plan, final = saved(page, "Plan file", tmp_path), total.inner_text()
+    assert saved(page, "Rows as XLSX", tmp_path).read_bytes().startswith(b"PK")
+    plan, final = saved(page, "Plan", tmp_path), total.inner_text()
 
     page.get_by_role("button", name="6,000 German places").click()
     expect(depots.first).to_contain_text("Hannover lease")

@@ -83,7 +83,7 @@ def test_a_designer_makes_a_palette(open_app, tmp_path, accessibility_faults):
     expect(centers.first).to_have_css("color", "rgb({}, {}, {})".format(*expected.palette[0]))
 
     page.get_by_label("Dither").check()
-    names = {"Download PNG": "png", "CSS": "css", "JSON": "json", "GIMP": "gpl"}
+    names = {"Download the PNG": "png", "CSS": "css", "JSON": "json", "GIMP": "gpl"}
     outputs = [f"--out={tmp_path / f'command.{suffix}'}" for suffix in names.values()]
     assert main(["palette", str(source), "-k", "6", "--lock", "0072b2", "--dither", *outputs]) == 0
     for name, suffix in names.items():
@@ -135,7 +135,7 @@ def test_a_download_after_a_cancelled_run_has_the_new_settings(shared):
         document.querySelector(".job-progress button").click();
     }""")
     expect(shared.locator(".job")).to_have_attribute("data-state", "cancelled")
-    image = Image.open(downloaded(shared, "Download PNG").path())
+    image = Image.open(downloaded(shared, "Download the PNG").path())
     assert np.array_equal(image.convert("RGBA"), reduce_colours(CUT_OUT, 8).to_rgba())
     shared.get_by_role("button", name="16", exact=True).click()
 

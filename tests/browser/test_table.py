@@ -99,7 +99,7 @@ def test_journey_segment_one_file_and_score_the_next(
     page.set_input_files("input[name=scored]", february)
     expect(page.locator(".scored")).to_contain_text("150 rows of february.csv scored")
     expect(page.locator(".scored")).to_contain_text("'Moon'")
-    in_page = saved(page, "Download scored CSV", tmp_path)
+    in_page = saved(page, "Scored rows as CSV", tmp_path)
     model, report, sql = (saved(page, kind, tmp_path) for kind in ("Model", "Report", "SQL"))
     assert main(["predict", str(model), str(february), "--out", str(tmp_path / "p.csv")]) == 0
     assert in_page.read_bytes() == (tmp_path / "p.csv").read_bytes()
@@ -113,7 +113,7 @@ def test_journey_segment_one_file_and_score_the_next(
     expect(page.get_by_text("the segments of january-model.json")).to_be_visible()
     page.set_input_files("input[name=scored]", february)
     assert (
-        saved(page, "Download scored CSV", tmp_path).read_bytes()
+        saved(page, "Scored rows as CSV", tmp_path).read_bytes()
         == (tmp_path / "p.csv").read_bytes()
     )
 
@@ -220,10 +220,10 @@ def test_a_long_run_shows_progress_and_gives_way_to_cancel_or_another_file(page,
     page.set_input_files("input[name=table]", noise)
     expect(page.locator(".source-summary b")).to_have_text("noise.npy")
     expect(page.get_by_text("Trying k =")).to_be_visible()
-    page.locator(".table-job").get_by_role("button", name="Cancel").click()
+    page.locator(".job.is-floating").get_by_role("button", name="Cancel").click()
     settled(page, "stopped")
     page.get_by_role("button", name="Find the segments").click()
-    expect(page.locator(".table-job").get_by_role("button", name="Cancel")).to_be_visible()
+    expect(page.locator(".job.is-floating").get_by_role("button", name="Cancel")).to_be_visible()
     page.evaluate("location.hash = '#table?k=3'")
     drop(page, january)
     assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path, "-k", "3")

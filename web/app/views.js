@@ -15,6 +15,7 @@ export function startViews() {
   addEventListener("hashchange", followAddress);
   followAddress();
   acceptDrops(document.body, openFile);
+  document.addEventListener("openfile", (event) => openFile(Object(event).detail));
   document.addEventListener("paste", paste);
   for (const link of links) {
     // A link leads back to its view as the user left it.
@@ -51,13 +52,29 @@ function mount(name) {
   mounted.set(name, { root, view: view.catch((error) => fill(root, errorNotice(error))) });
 }
 
+/**
+ * The view that a file belongs to. One of no known kind stays where it is, to be explained there.
+ * @param {File} file
+ */
+async function viewFor(file) {
+  if (file.type.startsWith("image/")) return "image";
+  if (/\.json$/i.test(file.name)) {
+    const head = await file
+      .slice(0, 200)
+      .text()
+      .catch(() => "");
+    if (head.includes('"centroidal-plan"')) return "depots";
+    if (head.includes('"centroidal-model"')) return "table";
+  }
+  const isTable = /\.([ct]sv|xls.?|ods|npy)$/i.test(file.name);
+  return current === "learn" || (current === "image" && isTable) ? "table" : current;
+}
+
 /** @param {File} file */
 async function openFile(file) {
-  const isImage = file.type.startsWith("image/");
-  const suitsCurrent = isImage ? current === "image" : ["table", "depots"].includes(current);
-  // A file of no known type may still be an image, so the image view keeps it.
-  if (!suitsCurrent && (file.type || current !== "image")) {
-    history.pushState(null, "", hashOf(isImage ? "image" : "table"));
+  const view = await viewFor(file);
+  if (view !== current) {
+    history.pushState(null, "", hashOf(view));
     followAddress();
   }
   (await mounted.get(current)?.view)?.openFile?.(file);

@@ -33,5 +33,21 @@ export function fill(element, ...children) {
   element.replaceChildren(...present.map((child) => (child instanceof Node ? child : `${child}`)));
 }
 
+/**
+ * As `fill`, for a part that is drawn anew while it is in use: a field of the same name keeps the
+ * focus, and its table stays scrolled as it was.
+ * @param {Element} element
+ * @param {...(Child | Child[])} children
+ */
+export function refill(element, ...children) {
+  const focused = element.querySelector(":focus")?.getAttribute("name");
+  const { scrollLeft = 0, scrollTop = 0 } = element.querySelector(".data-table") ?? {};
+  fill(element, ...children);
+  if (!focused) return;
+  element.querySelector(".data-table")?.scrollTo(scrollLeft, scrollTop);
+  const same = element.querySelector(`[name="${CSS.escape(focused)}"]`);
+  if (same instanceof HTMLElement) same.focus({ preventScroll: true });
+}
+
 let idCount = 0;
 export const uniqueId = () => `centroidal-${++idCount}`;

@@ -1,5 +1,6 @@
 // Files coming in and going out. Neither way touches the network.
 import { el } from "./element.js";
+import { row } from "./parts.js";
 
 /**
  * A place to drop a file, or to click and choose one.
@@ -21,6 +22,23 @@ export function fileDrop({ label, hint, accept, name, onFile }) {
   const element = el("label", { class: "file-drop" }, input, el("b", null, label), hintLine);
   acceptDrops(element, onFile);
   return element;
+}
+
+/**
+ * The bar under a view's title, where its file comes in. The app hears of the file, and hands it
+ * to the view that it belongs to.
+ * @param {{noun: string, formats: string, accept: string, name: string}} kind
+ * @param {...(import("./element.js").Child | HTMLElement[])} offers other ways in, such as samples
+ */
+export function openingBar({ noun, formats, accept, name }, ...offers) {
+  const drop = fileDrop({
+    label: `Drop ${noun} here, or choose a file`,
+    hint: `${formats}. It never leaves this tab.`,
+    accept,
+    name,
+    onFile: (detail) => drop.dispatchEvent(new CustomEvent("openfile", { detail, bubbles: true })),
+  });
+  return el("div", { class: "opening" }, drop, row(...offers));
 }
 
 /**

@@ -10,8 +10,12 @@ import { button, notice } from "./parts.js";
 const QUIET_MS = 250;
 const UNEXPECTED = "Centroidal met a fault of its own, and could not finish.";
 
-/** @param {{onCancel?: () => void}} [options] called when the user presses Cancel */
-export function createJob({ onCancel } = {}) {
+/**
+ * @param {object} [options]
+ * @param {() => void} [options.onCancel] called when the user presses Cancel
+ * @param {boolean} [options.floats] stays in sight: for a view's main work, as its last child
+ */
+export function createJob({ onCancel, floats } = {}) {
   const message = el("span", { role: "status" });
   const bar = el("progress", { "aria-label": "Progress" });
   const stop = button("Cancel", () => {
@@ -21,6 +25,7 @@ export function createJob({ onCancel } = {}) {
   const progress = el("div", { class: "job-progress", hidden: true }, message, bar, stop);
   const problem = el("div");
   const element = el("div", { class: "job", "data-state": "idle" }, progress, problem);
+  element.classList.toggle("is-floating", Boolean(floats));
   /** @type {AbortController | undefined} */
   let current;
   let timer = 0;
@@ -40,7 +45,9 @@ export function createJob({ onCancel } = {}) {
     element.dataset.state = state;
   }
 
+  /** Ends the work, or takes back the news of its failure. */
   function cancel() {
+    fill(problem);
     if (!current) return;
     current.abort();
     end("cancelled");

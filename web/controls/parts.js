@@ -13,7 +13,7 @@ export const button = (text, onclick, kind) =>
 
 /**
  * Rare options, folded away.
- * @param {string} summary
+ * @param {Child} summary
  * @param {...(Child | Child[])} children
  */
 export const folded = (summary, ...children) =>
@@ -36,11 +36,39 @@ export const viewHead = (title, lead) =>
   el("header", { class: "view-head" }, el("h1", null, title), el("p", null, lead));
 
 /**
- * @param {"note" | "warning" | "error"} kind
+ * @param {string} title
  * @param {...(Child | Child[])} children
  */
-export const notice = (kind, ...children) =>
-  el("div", { class: `notice is-${kind}`, role: kind === "error" && "alert" }, ...children);
+export const section = (title, ...children) =>
+  el("section", { class: "section" }, el("h2", null, title), ...children);
+
+/** @param {...Child} text */
+export const remark = (...text) => el("p", { class: "muted small remark" }, ...text);
+
+/** Python's messages name the command's flags in brackets, which are of no use in the page. */
+const FLAGS = / \((?:--[a-z]|-k\b)[^()]*\)/g;
+
+/**
+ * @param {"note" | "warning" | "error"} kind
+ * @param {Child} message
+ * @param {...Child} more
+ */
+export const notice = (kind, message, ...more) =>
+  el(
+    "div",
+    { class: `notice is-${kind}`, role: kind === "error" && "alert" },
+    typeof message === "string" ? message.replace(FLAGS, "") : message,
+    more,
+  );
+
+/**
+ * Dims what no longer matches the controls, until the run that replaces it ends.
+ * @param {HTMLElement[]} parts
+ * @param {boolean} isStale
+ */
+export function markStale(parts, isStale) {
+  for (const part of parts) part.classList.toggle("is-stale", isStale);
+}
 
 /**
  * Headline numbers, as pairs of a name and a value.

@@ -1,10 +1,10 @@
 // Where a view's table comes from, and how it is read. Python keeps it as `state["table"]`.
 import "./source.css";
 import { counted } from "../../charts/numbers.js";
-import { el, fill } from "../element.js";
-import { fileDrop } from "../files.js";
+import { el, fill, refill } from "../element.js";
+import { openingBar } from "../files.js";
 import { createJob } from "../job.js";
-import { button, row, stack } from "../parts.js";
+import { button, folded, stack } from "../parts.js";
 import { columnPreview } from "./preview.js";
 import { doubtList, noteList, readingFields } from "./reading.js";
 
@@ -12,10 +12,9 @@ import { doubtList, noteList, readingFields } from "./reading.js";
 /** @typedef {import("./types.d.ts").Reading} Reading */
 /** @typedef {{label: string, file: () => Promise<File>}} Sample */
 
-const FORMATS = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvecs";
+const ACCEPT = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvecs,.json";
 
 /**
- * Gives `element`, which fits a side panel, and `preview`, which wants the page's width.
  * @template {Sample} Offered
  * @param {object} options
  * @param {import("../../engine/session.js").Session} options.session
@@ -23,25 +22,17 @@ const FORMATS = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvec
  *   called for each new file, and whenever the user changes how it is read
  * @param {() => void} [options.onStart] called before that: stop what works on the old table
  * @param {Offered[]} [options.samples]
- * @param {string} [options.label]
+ * @param {string} [options.noun] what to drop
  * @param {boolean} [options.streams] whether the view can work from a sample of a very large file
- * @param {{accept: string, takes: (file: File) => boolean, onFile: (file: File) => void}}
- *   [options.intercept] for files of the view's own, which are no tables
  */
-export function createTableSource({
-  session,
-  onLoad,
-  onStart,
-  samples = [],
-  label,
-  intercept,
-  streams,
-}) {
+export function createTableSource({ session, onLoad, onStart, samples = [], noun, streams }) {
   const job = createJob();
-  const summary = el("p", { class: "source-summary", role: "status" });
+  const summary = el("span", { class: "source-summary", role: "status" });
   const findings = el("div", { class: "source-findings" });
   const remedies = el("div");
   const preview = el("div", { class: "stack source-preview" });
+  const fold = folded(el("span", null, summary, el("small", null, "Preview and reading")), preview);
+  fold.hidden = true;
   /** @type {{file: File, reading: Reading, table: Preview, sample?: Offered} | undefined} */
   let loaded;
   /** @type {File | undefined} the file whose cells Python is known to hold */
@@ -59,21 +50,21 @@ export function createTableSource({
     fill(remedies);
     const is_same_file = origin === held;
     if (!is_same_file) held = undefined;
-    let hasFailed = false;
+    let problem = "";
     const result = await job.run(async (how) => {
       const file = origin instanceof File ? origin : await origin();
       /** @type {Preview} */
       const table = await session
         .call("source.load", { file, is_same_file, may_sample: streams, ...reading }, how)
         .catch((error) => {
-          hasFailed = !how.signal.aborted;
+          if (!how.signal.aborted) problem = error.message;
           throw error;
         });
       return { file, reading, table, sample };
     });
     if (!result) {
       if (origin === loaded?.file) show();
-      else if (hasFailed && origin instanceof File) offerRemedies(origin, reading);
+      else if (problem && origin instanceof File) offerRemedies(origin, reading, problem);
       return;
     }
     const isNewFile = result.file !== loaded?.file;
@@ -89,10 +80,11 @@ export function createTableSource({
    * A file that could not be read may yet be, with another separator or header.
    * @param {File} file
    * @param {Reading} reading
+   * @param {string} problem
    */
-  function offerRemedies(file, reading) {
+  function offerRemedies(file, reading, problem) {
     const isTried = Object.keys(reading).length > 0;
-    if (!isTried && !/--(separator|encoding|header)/.test(job.element.textContent)) return;
+    if (!isTried && !/--(separator|encoding|header)/.test(problem)) return;
     fill(
       remedies,
       readingFields(null, reading, (next) => load(file, next)),
@@ -104,54 +96,56 @@ export function createTableSource({
     const { file, reading, table, sample } = loaded;
     /** @param {Reading} next */
     const change = (next) => load(file, next, sample);
-    const focused = document.activeElement?.closest(".source, .source-preview")
-      ? document.activeElement.getAttribute("name")
-      : null;
     const size = `${counted(table.n_rows, "row")}, ${counted(table.columns.length, "column")}`;
     fill(summary, el("b", null, table.name), " ", el("span", { class: "muted" }, size));
-    fill(findings, doubtList([...doubts.values()], reading, change), noteList(table.notes));
-    const scrolled = preview.querySelector(".data-table")?.scrollLeft ?? 0;
-    fill(
+    fold.hidden = false;
+    refill(findings, doubtList([...doubts.values()], reading, change), noteList(table.notes));
+    refill(
       preview,
       columnPreview(table, reading, change),
       !table.is_array && readingFields(table, reading, change),
     );
-    if (!focused) return;
-    preview.querySelector(".data-table")?.scrollTo(scrolled, 0);
-    const fields = [findings, preview].flatMap((part) => [...part.querySelectorAll("[name]")]);
-    const same = fields.find((field) => field.getAttribute("name") === focused);
-    if (same instanceof HTMLElement) same.focus({ preventScroll: true });
   }
 
   /** @param {File} file */
   function openFile(file) {
-    if (!intercept?.takes(file)) return load(file, {});
-    job.cancel();
-    loaded = held = undefined;
-    for (const part of [remedies, summary, findings, preview]) fill(part);
-    intercept.onFile(file);
+    bar.scrollIntoView({ block: "nearest" });
+    load(file, {});
+  }
+
+  /**
+   * Opens a file of the view's own in place of the table, which stays if that fails.
+   * @template Result
+   * @param {File} file
+   * @param {(how: import("../job.js").How) => Promise<Result>} read
+   */
+  async function openOther(file, read) {
+    bar.scrollIntoView({ block: "nearest" });
+    onStart?.();
+    fill(remedies);
+    const result = await job.run(read);
+    if (result) {
+      loaded = held = undefined;
+      fold.hidden = true;
+      fill(findings, el("p", null, el("b", null, file.name)));
+    }
+    return result;
   }
   /** @param {string} text */
   const openText = (text) => openFile(new File([text], "pasted cells.csv"));
   /** @param {Offered} sample */
   const openSample = (sample) => load(sample.file, {}, sample);
 
-  const drop = fileDrop({
-    label: label ?? "Drop a table here, or choose a file",
-    hint: "CSV, TSV, Excel, ODS or .npy. It never leaves this tab.",
-    accept: intercept ? `${FORMATS},${intercept.accept}` : FORMATS,
-    name: "table",
-    onFile: openFile,
-  });
   const paste = pasteBox(openText);
-  const offers = row(
+  const bar = openingBar(
+    { noun: noun ?? "a table", formats: "CSV, Excel, ODS or .npy", accept: ACCEPT, name: "table" },
     paste.opener,
     samples.length > 0 && el("span", { class: "muted small" }, "or try"),
     samples.map((sample) => button(sample.label, () => openSample(sample))),
   );
-  const element = stack(drop, offers, paste.element, job.element, remedies, summary, findings);
+  const element = stack(bar, paste.element, job.element, remedies, fold, findings);
   element.classList.add("source");
-  return { element, preview, openFile, openText, openSample };
+  return { element, openFile, openOther, openText, openSample };
 }
 
 /**

@@ -3,11 +3,11 @@ import "./depots.css";
 import { formatNumber } from "../../charts/numbers.js";
 import { el, fill } from "../../controls/element.js";
 import { createJob, errorNotice } from "../../controls/job.js";
-import { button, columns, folded, row, stack, viewHead } from "../../controls/parts.js";
+import { button, markStale, row, stack, viewHead } from "../../controls/parts.js";
+import { createSaving, takeawaySection } from "../../controls/saving.js";
 import { createTableSource } from "../../controls/source/index.js";
 import { assetFile } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
-import { createExports } from "./exports.js";
 import { createMap } from "./map.js";
 import { createPlanning } from "./planning.js";
 import { createResults } from "./results.js";
@@ -29,7 +29,7 @@ const SAMPLE = { label: "6,000 German places", file: () => assetFile("deliveries
  * @returns {import("../view.js").View}
  */
 export function mount(root) {
-  const [session, job, rules] = [new Session(), createJob(), createRules()];
+  const [session, job, rules] = [new Session(), createJob({ floats: true }), createRules()];
   const [warnings, mapProblem] = [stack(), el("div")];
   /** @type {Customers | undefined} */
   let customers;
@@ -49,19 +49,33 @@ export function mount(root) {
     onPlan: showPlan,
     onCurve: results.showCurve,
     onDrag: (sites) => rounds.preview(sites),
+    onStale(isStale) {
+      markStale([results.headline, exports], isStale);
+      exports.inert = isStale;
+    },
   });
-  const exports = createExports(session, () => customers?.name ?? "plan");
+  const saving = createSaving(session, "depots.export", () => customers?.name ?? "plan");
+  const exports = takeawaySection(
+    "Your rows come back with each one’s depot. The plan holds the whole study: drop it on this page to reopen it.",
+    [
+      saving.button("Rows as CSV", "csv", "depots.csv"),
+      saving.button("Rows as XLSX", "xlsx", "depots.xlsx"),
+      saving.button("Report", "report", "report.html"),
+      saving.button("Plan", "plan", "plan.json"),
+      saving.button("GeoJSON", "geojson", "depots.geojson"),
+    ],
+    saving.element,
+  );
   const tables = createTables(loadStudy);
   const source = createTableSource({
     session,
     samples: [SAMPLE],
-    label: "Drop customers or a plan, or choose a file",
-    intercept: { accept: ".json", takes: isPlanFile, onFile: reopen },
+    noun: "customers or a plan",
     onStart: planning.pause,
     async onLoad(table, { isNewFile, sample }) {
       const existing = sample && (await job.run(() => assetFile("leased-depots.csv")));
       const names = table.columns.map(({ name }) => name);
-      if (isNewFile || tables.columns.hidden) tables.start(names, existing);
+      if (isNewFile || tables.element.hidden) tables.start(names, existing);
       loadStudy();
     },
   });
@@ -90,7 +104,7 @@ export function mount(root) {
     showPlan();
     fill(mapProblem);
     map.element.hidden = !loaded;
-    for (const part of [tables.columns, tables.extras, preview]) part.hidden = isFromPlan;
+    tables.element.hidden = isFromPlan;
     tables.show(loaded);
     if (!loaded) return;
     rules.suit(loaded);
@@ -110,7 +124,7 @@ export function mount(root) {
 
   /** @param {File} file */
   async function reopen(file) {
-    const opened = await job.run(async (how) =>
+    const opened = await source.openOther(file, async (how) =>
       session.call("depots.reopen", { file, towns: await towns() }, how),
     );
     if (!opened) return;
@@ -137,29 +151,26 @@ export function mount(root) {
   rules.settings.subscribe(() => isAdopting || planning.replan());
   const actions = row(
     button("Plan depots", () => planning.replan(true), "primary"),
-    button("Open your customers", () => source.element.querySelector("input")?.click()),
     button("Reset pins", () => planning.resetPins(), "quiet"),
   );
-  const preview = folded("How the table was read", source.preview);
   root.append(
     viewHead("Plan depots", LEAD),
+    source.element,
     el(
       "div",
       { class: "workbench depots-bench" },
-      el("div", null, map.element, rounds.element, mapProblem),
-      stack(results.headline, rules.element, actions, job.element),
-      stack(warnings, columns(source.element, stack(tables.columns, tables.extras)), preview),
+      el("div", { class: "stage-place" }, map.element, rounds.element, mapProblem),
+      stack(results.headline, warnings, rules.element, actions, tables.element, rules.rare),
     ),
     results.details,
     exports,
+    job.element,
   );
   results.details.append(planning.curveProgress);
   showPlan();
   source.openSample(SAMPLE);
-  return { openFile: source.openFile, openText: source.openText };
+  return {
+ openFile: (file) => (/\.json$/i.test(file.name) ? reopen(file) : source.openFile(file)), openText: source.openText };
 }
 
 const towns = () => assetFile("towns.tsv");
-
-/** @param {File} file */
-const isPlanFile = (file) => /\.json$/i.test(file.name);

@@ -1,5 +1,5 @@
 // Keeps the plan in step with the rules, the pins and the depots that are dragged.
-import { formatNumber } from "../../charts/numbers.js";
+import { formatPercent } from "../../charts/numbers.js";
 import { createJob } from "../../controls/job.js";
 
 /**
@@ -16,8 +16,9 @@ import { createJob } from "../../controls/job.js";
  * @param {(plan: Plan | undefined, how?: {animate?: boolean, remark?: string}) => void} options.onPlan
  * @param {(points: CurvePoint[]) => void} options.onCurve
  * @param {(sites: Site[]) => void} options.onDrag shows depots whose cost is not yet known
+ * @param {(isStale: boolean) => void} options.onStale whether the plan on show is for earlier rules
  */
-export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag }) {
+export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag, onStale }) {
   const curveJob = createJob();
   /** @type {Plan | undefined} */
   let plan;
@@ -39,6 +40,7 @@ export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag })
 
   async function replan(animate = false) {
     if (!ready) return;
+    onStale(true);
     curveJob.cancel();
     dragged = undefined;
     /** @type {Record<string, any>} */
@@ -62,6 +64,7 @@ export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag })
   /** @param {Plan} found */
   function show(found, animate = false) {
     [plan, plannedCost] = [found, found.summary.cost];
+    onStale(false);
     onPlan(plan, { animate });
   }
 
@@ -93,6 +96,7 @@ export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag })
         continue;
       }
       plan = placed;
+      onStale(false);
       pinned = plan.sites.filter((site) => site.pinned);
       onPlan(plan, { remark: compared(plan.summary.cost, plannedCost) });
       if (dragged) onDrag(dragged);
@@ -177,8 +181,8 @@ export function createPlanning({ session, job, rules, onPlan, onCurve, onDrag })
  * @param {number} planned
  */
 function compared(cost, planned) {
-  const share = Number((100 * Math.abs(cost / planned - 1) || 0).toPrecision(2));
-  const change = `${formatNumber(share)} % ${cost < planned ? "less" : "more"} than`;
+  const share = Math.abs(cost / planned - 1) || 0;
+  const change = `${formatPercent(share)} ${cost < planned ? "less" : "more"} than`;
   const verdict = Number.isFinite(share) ? `, it costs ${change} the planned network` : "";
   return `Moved by hand${verdict}. “Plan depots” places the unpinned ones anew.`;
 }

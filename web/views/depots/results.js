@@ -2,9 +2,9 @@
 import { clusterColor } from "../../charts/colors.js";
 import { createCurve } from "../../charts/curve.js";
 import { formatNumber } from "../../charts/numbers.js";
-import { el, fill } from "../../controls/element.js";
+import { el, fill, refill } from "../../controls/element.js";
 import { checkbox } from "../../controls/fields.js";
-import { columns, figures, stack, swatch } from "../../controls/parts.js";
+import { columns, figures, section, stack, swatch } from "../../controls/parts.js";
 import { dataTable } from "../../controls/table.js";
 
 /**
@@ -38,13 +38,8 @@ export function createResults({ onEdit, onCount, onMarking }) {
   });
   const headline = stack(numbers, changed.element);
   headline.classList.add("depots-headline");
-  const details = el(
-    "section",
-    { class: "section depots-details" },
-    el("h2", null, "Each depot and its load"),
-    table,
-    columns(costs.element, reach.element),
-  );
+  const details = section("Each depot and its load", table, columns(costs.element, reach.element));
+  details.classList.add("depots-details");
   /** @type {Plan | undefined} */
   let shown;
   /** @type {import("./shapes.js").CurvePoint[]} */
@@ -72,13 +67,13 @@ export function createResults({ onEdit, onCount, onMarking }) {
       headline.hidden = details.hidden = !plan;
       if (!plan) return;
       const sentences = [...plan.findings, remark].filter(Boolean).join(" ");
-      fill(numbers, figures(plan.figures), el("p", null, sentences.replaceAll(" %", "\u00a0%")));
+      fill(numbers, figures(plan.figures), el("p", null, sentences));
       changed.element.hidden = !plan.changed;
-      fill(table, depotTable(plan, onEdit));
+      refill(table, depotTable(plan, onEdit));
       const percents = plan.reach.shares.map((share) => 100 * share);
       reach.update({
         series: [{ name: "Demand, %", x: plan.reach.distances, y: percents }],
-        title: `% of demand by distance (${plan.summary.units})`,
+        title: `% of demand by distance in ${plan.summary.units}`,
       });
       drawCosts();
     },
@@ -102,12 +97,14 @@ function depotTable({ summary: { depots, units }, sites }, onEdit) {
     const { name, load, capacity } = depot;
     const pin = el("input", {
       type: "checkbox",
+      name: `pin ${name}`,
       checked: depot.pinned,
       "aria-label": `Pin ${name}`,
       onchange: () => onEdit(j, { pinned: pin.checked }),
     });
     const limit = el("input", {
       type: "number",
+      name: `capacity of ${name}`,
       min: 0,
       step: "any",
       value: capacity,

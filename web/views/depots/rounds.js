@@ -8,11 +8,11 @@ import { prefersStillness } from "../../charts/stage.js";
 const QUICK_MS = 150;
 /** @type {Record<string, [string, string]>} */
 const PHASES = {
-  start: ["Start.", "New depots open at customers drawn by what they cost."],
-  move: ["Move.", "Each depot steps towards the best place for its customers."],
-  jump: ["Jump.", "A depot is tried elsewhere, and the network settles lower."],
-  swap: ["Swap.", "A depot goes to a better site."],
-  capacity: ["Balance.", "Full depots hand customers to their neighbours, and all move."],
+  start: ["Start", "New depots open at customers drawn by what they cost."],
+  move: ["Move", "Each depot steps towards the best place for its customers."],
+  jump: ["Jump", "A depot is tried elsewhere, and the network settles lower."],
+  swap: ["Swap", "A depot goes to a better site."],
+  capacity: ["Balance", "Full depots hand customers to their neighbours, and all move."],
 };
 
 /** @param {ReturnType<typeof import("./map.js").createMap>} map */
@@ -35,7 +35,7 @@ export function createRounds(map) {
     const shown = { coordinates, labels: round?.labels ?? plan.labels, units: summary.units };
     if (!round) {
       map.show({ ...shown, sites, marked }, duration);
-      return { name: "Plan.", text: `${plan.title}.`, place: "" };
+      return { name: "Plan", text: `${plan.title}.`, place: "" };
     }
     const trail = rounds.slice(0, index).map((earlier) => earlier.coordinates);
     map.show({ ...shown, trail }, duration);

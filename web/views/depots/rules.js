@@ -18,7 +18,7 @@ export function createRules() {
   const control = (/** @type {string} */ name, changes = {}) =>
     settingControl(settings, name, changes);
 
-  const k = control("k", { as: numberField, label: "Depots, pinned ones too" });
+  const k = control("k", { as: numberField, label: "Depots in all", help: "Pinned depots count too." });
   const cover = control("cover", { label: "Share of demand, %" });
   const within = control("within", { label: "Within a distance of", placeholder: "any" });
   const exact = checkbox({
@@ -47,7 +47,8 @@ export function createRules() {
       },
     }),
     exact.element,
-    folded(
+  );
+  const rare = folded(
       "Distances and costs",
       control("objective", {
         label: "Minimise",
@@ -56,7 +57,6 @@ export function createRules() {
       control("units", { labels: { km: "km", miles: "Miles" } }),
       control("detour", { label: "Detour factor" }),
       columns(control("rate", { label: "Cost of demand × distance" }), control("seed")),
-    ),
   );
 
   let hasCandidates = false;
@@ -78,6 +78,7 @@ export function createRules() {
 
   return {
     element,
+    rare,
     settings,
 
     /** The rules as the tasks take them. */

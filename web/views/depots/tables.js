@@ -34,7 +34,7 @@ export function createTables(onChange) {
         element,
         file
           ? row(el("span", null, `${label}: `, el("b", null, file.name)), remove)
-          : fileDrop({ label: `${label} (optional)`, hint, name, onFile: choose }),
+          : fileDrop({ label: `Add ${label.toLowerCase()}`, hint, name, onFile: choose }),
       );
     };
     set();
@@ -59,20 +59,16 @@ export function createTables(onChange) {
     [axes, weight] = [[first, second], third || "none"];
     onChange();
   }
-  const coordinates = folded(
-    "Coordinates",
+  const meanings = folded(
+    "Coordinates and demand",
     columns(choosers[0].element, choosers[1].element),
     plane.element,
+    choosers[2].element,
   );
-  const columnsPart = stack(choosers[2].element, coordinates);
+  const extras = el("div", { class: "depots-extras" }, slots.map(({ element }) => element));
 
   return {
-    columns: columnsPart,
-    extras: el(
-      "div",
-      { class: "depots-extras" },
-      slots.map(({ element }) => element),
-    ),
+    element: stack(extras, meanings),
 
     /**
      * @param {string[]} names of the new table's columns
@@ -96,7 +92,7 @@ export function createTables(onChange) {
     /** @param {Customers} [customers] absent if the table could not be used */
     show(customers) {
       if (!customers) {
-        coordinates.open = true;
+        meanings.open = true;
         return;
       }
       const { lat, lon, x, y, weight: used } = customers.columns;

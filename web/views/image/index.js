@@ -1,10 +1,12 @@
 // The image view: reduce an image to k colours.
 import "./image.css";
+import { counted } from "../../charts/numbers.js";
 import { el, fill } from "../../controls/element.js";
 import { slider } from "../../controls/fields.js";
-import { download, fileDrop } from "../../controls/files.js";
+import { download, openingBar } from "../../controls/files.js";
 import { createJob } from "../../controls/job.js";
 import { button, folded, stack, viewHead } from "../../controls/parts.js";
+import { namedAfter, takeawaySection } from "../../controls/saving.js";
 import { settingControl } from "../../controls/setting.js";
 import { assetFile } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
@@ -21,6 +23,7 @@ import { createRounds } from "./rounds.js";
 /** @typedef {{used: unknown, k: number, png: Blob}} Finished `used` is the settings' values */
 
 const SAMPLE = { name: "pagoda.jpg", credit: "Photograph: danielbuechele, CC BY 2.0." };
+const PALETTE_FILES = { css: "CSS", json: "JSON", gpl: "GPL (GIMP)" };
 const USUAL_COUNTS = [2, 4, 8, 16, 32, 64, 128, 256];
 /** Larger images are first reduced as a thumbnail. */
 const MOST_PIXELS_AT_ONCE = 300_000;
@@ -33,12 +36,12 @@ const SETTLE_MS = 100;
  */
 export function mount(root) {
   const settings = linkedSettings("image", optionsOf("image.reduce"));
-  const job = createJob();
+  const job = createJob({ floats: true });
   const comparison = createComparison();
   const caption = el("figcaption", { class: "muted small" });
   const locks = createLocks(settings);
   const palette = createPalette({ onSelect: comparison.showSegment, onToggleLock: locks.toggle });
-  const report = createReport(save);
+  const report = createReport();
   const rounds = createRounds();
   /** @type {{file: File, session: Session, isLarge: boolean, finished?: Finished} | undefined} */
   let image;
@@ -69,7 +72,7 @@ export function mount(root) {
     });
     image?.session.release();
     image = { file, session, isLarge: width * height > MOST_PIXELS_AT_ONCE };
-    present(`, ${count.toLocaleString("en")} ${count === 1 ? "colour" : "colours"}`);
+    present(`, ${counted(count, "colour")}`);
     palette.update([], []);
     rounds.element.hidden = true;
   }
@@ -136,15 +139,9 @@ export function mount(root) {
     if (image?.finished?.used !== settings.values) await run();
     if (image?.finished?.used !== settings.values) return;
     const { file, session, finished } = image;
-    const name = `${file.name.replace(/\.[^.]*$/, "")}-${finished.k}-colours.${format}`;
+    const name = namedAfter(file.name, `${finished.k}-colours.${format}`);
     if (format === "png") return download(name, finished.png, finished.png.type);
     job.run(async (how) => download(name, await session.call("image.export", { format }, how)));
-  }
-
-  /** @param {File} file */
-  async function openFile(file) {
-    await run((how) => load(file, how));
-    job.element.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
   }
 
   const counts = USUAL_COUNTS.map((k) => button(k, () => settings.set({ k })));
@@ -152,12 +149,7 @@ export function mount(root) {
     for (const each of counts) each.ariaPressed = `${each.textContent === `${settings.values.k}`}`;
   };
   const panel = stack(
-    fileDrop({
-      label: "Drop or paste an image, or choose a file",
-      hint: `PNG, JPEG or WebP, up to ${LIMIT}. It stays in this tab.`,
-      accept: "image/png,image/jpeg,image/webp",
-      onFile: openFile,
-    }),
+    report.element,
     el(
       "div",
       { class: "colour-count" },
@@ -166,6 +158,7 @@ export function mount(root) {
     ),
     settingControl(settings, "dither", { label: "Dither, to smooth gradients" }),
     locks.element,
+    button("Download the PNG", () => save("png"), "primary"),
     folded(
       "Segments and start",
       settingControl(settings, "position_weight", {
@@ -173,8 +166,6 @@ export function mount(root) {
       }),
       settingControl(settings, "seed"),
     ),
-    report.element,
-    job.element,
   );
   const stage = stack(el("figure", null, comparison.element, caption), palette.element);
   root.append(
@@ -182,12 +173,23 @@ export function mount(root) {
       "Reduce an image to k colours",
       "Find its palette, see its segments, and save a smaller PNG.",
     ),
+    openingBar({
+      noun: "an image",
+      formats: `PNG, JPEG or WebP, up to ${LIMIT}`,
+      accept: "image/png,image/jpeg,image/webp",
+      name: "image",
+    }),
     el("div", { class: "workbench" }, stage, panel),
+    takeawaySection(
+      "The palette’s colours, for a style sheet, a program or an image editor.",
+      Object.entries(PALETTE_FILES).map(([format, name]) => button(`Palette as ${name}`, () => save(format))),
+    ),
     rounds.element,
+    job.element,
   );
   settings.subscribe(() => run());
   settings.subscribe(markCount);
   markCount();
   run(async (how) => load(await assetFile(SAMPLE.name, "image/jpeg"), how, SAMPLE.credit));
-  return { openFile };
+  return { openFile: (file) => run((how) => load(file, how)) };
 }

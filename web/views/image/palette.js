@@ -1,5 +1,5 @@
 // The palette: each colour with its share. One can be selected, and then locked.
-import { format } from "d3";
+import { formatPercent } from "../../charts/numbers.js";
 import { el, fill, uniqueId } from "../../controls/element.js";
 import { button, row } from "../../controls/parts.js";
 
@@ -7,9 +7,6 @@ import { button, row } from "../../controls/parts.js";
 
 /** Beyond this many, swatches lose their words, and the selected one is described under them. */
 const MOST_CAPTIONED = 32;
-
-/** @param {number} share */
-const percent = (share) => (share && share < 0.0005 ? "<0.1%" : format(".1%")(share));
 
 /**
  * @param {object} options
@@ -39,7 +36,7 @@ export function createPalette({ onSelect, onToggleLock }) {
     });
     const colour = palette[entry];
     description.textContent = colour
-      ? `Colour ${entry + 1}, ${colour.hex}, covers ${percent(colour.share)} of the image.`
+      ? `Colour ${entry + 1}, ${colour.hex}, covers ${formatPercent(colour.share)} of the image.`
       : "Select a colour to see its segment.";
     lock.textContent = locked.includes(colour?.hex) ? "Unlock" : "Lock this colour";
     lock.hidden = colour?.rgba[3] !== 255;
@@ -53,7 +50,7 @@ export function createPalette({ onSelect, onToggleLock }) {
    */
   function swatch({ hex, share }, entry) {
     const isLocked = locked.includes(hex);
-    const title = `${entry + 1}: ${hex}, ${percent(share)}${isLocked ? ", locked" : ""}`;
+    const title = `${entry + 1}: ${hex}, ${formatPercent(share)}${isLocked ? ", locked" : ""}`;
     const onclick = () => select(selected === entry ? -1 : entry);
     return el(
       "label",
@@ -61,7 +58,7 @@ export function createPalette({ onSelect, onToggleLock }) {
       el("input", { type: "radio", name, value: hex, "aria-label": title, onclick }),
       el("i", { style: { "--colour": hex } }),
       el("code", null, hex),
-      el("span", null, el("b", null, entry + 1), percent(share)),
+      el("span", null, el("b", null, entry + 1), formatPercent(share)),
     );
   }
 

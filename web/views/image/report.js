@@ -1,29 +1,18 @@
-// What the reduction cost and saved, and its files.
+// What the reduction cost and saved.
 import { format } from "d3";
+import { formatPercent } from "../../charts/numbers.js";
 import { el, fill } from "../../controls/element.js";
-import { button, figures, row, stack } from "../../controls/parts.js";
+import { figures, stack } from "../../controls/parts.js";
 
 /** @typedef {{error: number, psnr: number | null, bit_depth: number, k: number}} Summary */
-
-const PALETTE_FILES = { css: "CSS", json: "JSON", gpl: "GIMP" };
 
 /** @param {number} bytes */
 const size = (bytes) => format(".3~s")(bytes).replace(/[kMG]?$/, (unit) => ` ${unit}B`);
 
-/** @param {(format: string) => void} onExport */
-export function createReport(onExport) {
+export function createReport() {
   const numbers = el("div");
   const sentence = el("p", { class: "muted small" });
-  const buttons = [
-    button("Download PNG", () => onExport("png"), "primary"),
-    ...Object.entries(PALETTE_FILES).map(([kind, name]) =>
-      Object.assign(
-        button(name, () => onExport(kind)),
-        { title: `Download the palette: .${kind}` },
-      ),
-    ),
-  ];
-  const element = stack(numbers, sentence, row(buttons));
+  const element = stack(numbers, sentence);
   element.classList.add("image-report");
 
   /**
@@ -46,13 +35,10 @@ export function createReport(onExport) {
         : "The error is the mean squared distance.";
     const file =
       bytes &&
-      `The ${summary?.bit_depth}-bit PNG is ${share(bytes)} of the original's ${size(bytes.before)}.`;
+      `The ${summary?.bit_depth}-bit PNG is ${formatPercent(bytes.after / bytes.before)} of the original’s ${size(bytes.before)}.`;
     fill(sentence, summary && `${error} ${file ?? ""}`);
   }
 
   update();
   return { element, update };
 }
-
-/** @param {{before: number, after: number}} bytes */
-const share = ({ before, after }) => format(after < before / 10 ? ".2~p" : ",.0%")(after / before);

@@ -2,7 +2,8 @@
 
 import { counted, formatPercent } from "../../charts/numbers.js";
 import { el } from "../../controls/element.js";
-import { MOST_SHOWN, remark } from "./legend.js";
+import { remark } from "../../controls/parts.js";
+import { MOST_SHOWN } from "./legend.js";
 
 /**
  * @param {import("./result.js").Result} result
@@ -51,9 +52,6 @@ export function segmentCards(result, legend, onRename) {
     );
   });
   return [
-    remark(
-      "Type over a name to change it. Names and colours stay with their rows when you run again.",
-    ),
     el("ol", { class: "segment-cards" }, cards),
     result.k > MOST_SHOWN &&
       remark(`The first ${MOST_SHOWN} are shown. The downloads hold all ${result.k}.`),

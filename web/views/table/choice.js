@@ -2,7 +2,7 @@
 import { format } from "d3";
 import { createCurve } from "../../charts/curve.js";
 import { el } from "../../controls/element.js";
-import { remark, section } from "./legend.js";
+import { remark, section } from "../../controls/parts.js";
 
 /** @type {[keyof import("./result.js").Trial, string][]} */
 const SCORES = [

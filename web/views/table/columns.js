@@ -35,10 +35,10 @@ export function createColumnChoices(onChange) {
   const element = el(
     "fieldset",
     { class: "column-choices" },
-    el("legend", { class: "field-label" }, "Columns that form the segments"),
+    el("legend", { class: "field-label" }, "Columns to segment by"),
     shortcuts,
     list,
-    el("p", { class: "field-hint" }, "The others only describe them."),
+    el("p", { class: "field-hint" }, "The others only describe the segments."),
   );
   const treatment = el("div", { class: "column-treatment" });
   const weighting = select({

@@ -1,7 +1,8 @@
 // Rows of the user's own table: the most typical of each segment, and the most unusual of all.
 import { el } from "../../controls/element.js";
 import { dataTable } from "../../controls/table.js";
-import { MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
+import { remark, section } from "../../controls/parts.js";
+import { MOST_SHOWN, segmentLabel } from "./legend.js";
 
 /**
  * @param {import("./result.js").Result} result
@@ -17,7 +18,7 @@ export function exampleSections({ findings: { headings, typical, anomalies } }, 
       remark("The rows nearest to each centre."),
       examples({
         label: "Typical rows",
-        columns: ["Segment", "Line", ...headings],
+        columns: ["Segment", "Row", ...headings],
         rows: typical
           .filter(({ cluster }) => cluster < MOST_SHOWN)
           .map(({ cluster, line, cells }) => [segmentLabel(legend, cluster), line, ...cells]),
@@ -35,7 +36,7 @@ export function exampleSections({ findings: { headings, typical, anomalies } }, 
             "Segment",
             "Distance",
             ...(hasOddest ? ["Most unusual in"] : []),
-            "Line",
+            "Row",
             ...headings,
           ],
           numeric: [1],

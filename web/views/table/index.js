@@ -3,14 +3,14 @@ import "./table.css";
 import { createPlayback } from "../../charts/playback.js";
 import { el, fill } from "../../controls/element.js";
 import { createJob } from "../../controls/job.js";
-import { button, figures, folded, notice, stack, viewHead } from "../../controls/parts.js";
+import { button, figures, markStale, notice, remark, stack, viewHead } from "../../controls/parts.js";
+import { createSaving } from "../../controls/saving.js";
 import { createTableSource } from "../../controls/source/index.js";
 import { assetFile } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
-import { legendOf, remark } from "./legend.js";
+import { legendOf } from "./legend.js";
 import { createPanel } from "./panel.js";
 import { createResults } from "./results.js";
-import { saveButtons } from "./saving.js";
 import { createScoring, isModel } from "./scoring.js";
 
 /** @typedef {import("./result.js").Result} Result */
@@ -36,7 +36,7 @@ export function mount(root) {
   let tableName = "";
   let timer = 0;
 
-  const [job, saving] = [createJob({ onCancel: () => setPhase("stopped") }), createJob()];
+  const job = createJob({ floats: true, onCancel: () => setPhase("stopped") });
   const sourceName = () => tableName;
   const panel = createPanel(() => tableName && start(SETTLING_MS));
   const playback = createPlayback({
@@ -63,7 +63,7 @@ export function mount(root) {
       tableName = table.name;
       if (isNewFile) {
         result = undefined;
-        scoring.forgetModel();
+        scoring.forget();
         panel.forget();
       }
       introduce = async () => panel.offer(await session.call("table.survey"), sample?.recipe);
@@ -71,8 +71,8 @@ export function mount(root) {
     },
   });
 
-  const save = saveButtons({ session, job: saving, task: "table.export", sourceName });
-  const download = save("Download rows with their clusters", "csv", "primary");
+  const saving = createSaving(session, "table.export", sourceName);
+  const download = saving.button("Download rows with their clusters", "csv", "clusters.csv", "primary");
   const again = button("Find the segments", () => start(0), "primary");
   const outcome = el("div", { class: "stack table-outcome" });
   const stage = stack(playback.element, playback.curve.element, playback.numbers.element);
@@ -80,14 +80,12 @@ export function mount(root) {
   const body = el(
     "div",
     { class: "table-body" },
-    folded("Preview, and how the file is read", source.preview),
-    el("div", { class: "workbench" }, el("div", { class: "table-stage" }, stage), controls),
+    el("div", { class: "workbench" }, el("div", { class: "stage-place table-stage" }, stage), controls),
     results.element,
   );
   const lead =
     "Drop a spreadsheet, and get named, explained segments and a model that scores next month’s file.";
   fill(root, viewHead("Segment a table", lead), source.element, body, scoring.element, job.element);
-  job.element.classList.add("table-job");
   setPhase("empty");
 
   /** @param {"empty" | "running" | "stopped" | "done"} phase */
@@ -97,10 +95,9 @@ export function mount(root) {
     again.hidden = phase !== "stopped";
     download.hidden = phase === "stopped";
     download.disabled = phase !== "done";
-    for (const part of [outcome, stage, results.element]) {
-      part.hidden = !result;
-      part.classList.toggle("is-stale", phase !== "done");
-    }
+    const parts = [outcome, stage, results.element];
+    for (const part of parts) part.hidden = !result;
+    markStale(parts, phase !== "done");
     results.lock(phase !== "done");
     if (phase !== "done") scoring.follow(undefined);
   }
@@ -143,7 +140,9 @@ export function mount(root) {
         ],
         ["Silhouette", findings.silhouettes?.score.toFixed(2) ?? "–"],
       ]),
-      choice && el("p", { class: "verdict", role: "status" }, verdictOf(choice)),
+      // That there are no clear groups is said among the warnings.
+      choice && choice.verdict !== "no clear groups" &&
+        el("p", { class: "verdict", role: "status" }, `There are ${choice.verdict}, and ${choice.k} fit best.`),
       found.device !== "cpu" && remark(`Clustered on the ${found.device.replace("gpu", "GPU")}.`),
       found.warnings.map((warning) => notice("warning", warning)),
     );
@@ -151,9 +150,11 @@ export function mount(root) {
       cells: picture.has_cells,
       xLabel: picture.x_label,
       yLabel: picture.y_label,
+      xTicks: picture.x_ticks,
+      yTicks: picture.y_ticks,
       note: picture.note,
       colors: legendOf(found).colors,
-      describe: (/** @type {number} */ point) => `Line ${picture.lines[point]}`,
+      describe: (/** @type {number} */ point) => `Row ${picture.lines[point]}`,
     };
     playback.load(picture.recording, scene);
     playback.curve.element.hidden = picture.recording.frames.length < 2;
@@ -170,9 +171,3 @@ export function mount(root) {
     openText: source.openText,
   };
 }
-
-/** @param {import("./result.js").Choice} choice */
-const verdictOf = ({ verdict, k }) =>
-  verdict === "no clear groups"
-    ? "There are no clear groups, so any k is only a handy cut."
-    : `There are ${verdict}, and ${k} fit best.`;

@@ -28,13 +28,3 @@ export const segmentLabel = ({ names, colors }, segment) =>
     " ",
     names[segment],
   );
-
-/**
- * @param {string} title
- * @param {...(import("../../controls/element.js").Child | import("../../controls/element.js").Child[])} children
- */
-export const section = (title, ...children) =>
-  el("section", { class: "section" }, el("h2", null, title), ...children);
-
-/** @param {...import("../../controls/element.js").Child} text */
-export const remark = (...text) => el("p", { class: "muted small remark" }, ...text);

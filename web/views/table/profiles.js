@@ -2,7 +2,8 @@
 import { format } from "d3";
 import { el } from "../../controls/element.js";
 import { dataTable } from "../../controls/table.js";
-import { MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
+import { remark, section } from "../../controls/parts.js";
+import { MOST_SHOWN, segmentLabel } from "./legend.js";
 
 const MOST_CELLS = 3000;
 /** In standard deviations: where a bar is full. */

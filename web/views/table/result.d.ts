@@ -1,4 +1,5 @@
 /** What the tasks in `centroidal/tasks/table.py` return. */
+import type { Tick } from "../../charts/plane.js";
 import type { Recording } from "../../charts/recording.js";
 
 export interface Survey {
@@ -77,6 +78,8 @@ export interface Result extends Labelling {
     recording: Recording;
     x_label: string;
     y_label: string;
+    x_ticks: Tick[];
+    y_ticks: Tick[];
     note: string;
     has_cells: boolean;
   };

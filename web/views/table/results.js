@@ -1,13 +1,13 @@
 // Everything under the stage: the segments, the reasons for them, and the ways to take them away.
 import { el, fill } from "../../controls/element.js";
 import { createJob } from "../../controls/job.js";
-import { row } from "../../controls/parts.js";
+import { folded, remark, section } from "../../controls/parts.js";
+import { createSaving, takeawaySection } from "../../controls/saving.js";
 import { segmentCards } from "./cards.js";
 import { createChoice } from "./choice.js";
 import { exampleSections } from "./examples.js";
-import { legendOf, remark, section } from "./legend.js";
+import { legendOf } from "./legend.js";
 import { profileSection } from "./profiles.js";
-import { saveButtons } from "./saving.js";
 import { createSilhouettePlot } from "./silhouette.js";
 
 /**
@@ -18,37 +18,38 @@ import { createSilhouettePlot } from "./silhouette.js";
  * @param {(legend: import("./result.js").Legend) => void} options.onLegend when names or colours change
  */
 export function createResults({ session, sourceName, onSelectK, onLegend }) {
-  const [renaming, saving] = [createJob(), createJob()];
+  const [renaming, saving] = [createJob(), createSaving(session, "table.export", sourceName)];
   const [cards, profiles, examples] = [el("div", { class: "stack" }), el("div"), el("div")];
   const [choice, plot, plotNote] = [createChoice(onSelectK), createSilhouettePlot(), remark()];
   const fit = section("How well each row fits", plotNote, plot.element);
-  const save = saveButtons({ session, job: saving, task: "table.export", sourceName });
   const buttons = [
-    save("Rows as CSV", "csv"),
-    save("Rows as XLSX", "xlsx"),
-    save("Report", "report"),
-    save("Model", "model"),
-    save("SQL", "sql"),
+    saving.button("Rows as CSV", "csv", "clusters.csv"),
+    saving.button("Rows as XLSX", "xlsx", "clusters.xlsx"),
+    saving.button("Report", "report", "report.html"),
+    saving.button("Model", "model", "model.json"),
+    saving.button("SQL", "sql", "model.sql"),
   ];
-  const actions = row(buttons);
   const methods = el("p", { class: "prose methods" });
   const element = el(
     "div",
     null,
-    section("The segments", cards, renaming.element),
+    section(
+      "The segments",
+      remark(
+        "Type over a name to change it. Names and colours stay with their rows when you run again.",
+      ),
+      cards,
+      renaming.element,
+    ),
     profiles,
     choice.element,
     fit,
     examples,
-    section(
-      "Take it away",
-      remark(
-        "Your rows come back unaltered and in order, with each one’s cluster, its name and its distance.",
-      ),
-      actions,
+    takeawaySection(
+      "Your rows come back unaltered and in order, with each one’s cluster, its name and its distance.",
+      buttons,
       saving.element,
-      el("h3", { class: "eyebrow" }, "Methods"),
-      methods,
+      folded("The methods, in a paragraph", methods),
     ),
   );
 
@@ -75,7 +76,7 @@ export function createResults({ session, sourceName, onSelectK, onLegend }) {
      * @param {boolean} isLocked
      */
     lock(isLocked) {
-      cards.inert = actions.inert = isLocked;
+      for (const part of [cards, ...buttons]) part.inert = isLocked;
     },
 
     /** @param {import("./result.js").Result} result */

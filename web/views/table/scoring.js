@@ -5,11 +5,11 @@ import { counted, formatPercent } from "../../charts/numbers.js";
 import { el, fill } from "../../controls/element.js";
 import { fileDrop } from "../../controls/files.js";
 import { createJob } from "../../controls/job.js";
-import { columns, folded, notice, row } from "../../controls/parts.js";
+import { columns, folded, notice, remark, row, section } from "../../controls/parts.js";
+import { createSaving } from "../../controls/saving.js";
 import { readingFields } from "../../controls/source/reading.js";
 import { dataTable } from "../../controls/table.js";
-import { MOST_SHOWN, remark, section, segmentLabel } from "./legend.js";
-import { saveButtons } from "./saving.js";
+import { MOST_SHOWN, segmentLabel } from "./legend.js";
 
 /** @param {File} file */
 export const isModel = (file) => /\.json$/i.test(file.name);
@@ -27,12 +27,7 @@ export function createScoring(session) {
   const readingPlace = el("div");
   const readingFold = folded("How that file is read", readingPlace);
   readingFold.hidden = true;
-  const save = saveButtons({
-    session,
-    job,
-    task: "table.export_scored",
-    sourceName: () => file?.name ?? "",
-  });
+  const saving = createSaving(session, "table.export_scored", () => file?.name ?? "");
   const [basis, outcome] = [remark(), el("div", { class: "stack scored" })];
   const drops = columns(
     fileDrop({
@@ -90,11 +85,11 @@ export function createScoring(session) {
   }
 
   async function score() {
+    fill(outcome);
     if (!file) return;
     const [name, earlier] = [file.name, savedName ? undefined : onScreen];
     if (!savedName && !onScreen)
-      return fill(outcome, notice("note", `Now drop a model to score ${name} with.`));
-    fill(outcome);
+      return fill(outcome, notice("note", `${name} waits for segments, or for a saved model.`));
     const options = { file, by_saved_model: Boolean(savedName), ...reading };
     /** @type {import("./result.js").Labelling | undefined} */
     const scored = await job.run((how) =>
@@ -119,7 +114,8 @@ export function createScoring(session) {
       el("p", { role: "status" }, `${counted(scored.n_rows, "row")} of ${name} scored.`),
       scored.warnings.map((warning) => notice("warning", warning)),
       dataTable({ label: "Scored rows by segment", columns: headings, rows, numeric: [2, 3] }),
-      row(save("Download scored CSV", "csv"), save("Download scored XLSX", "xlsx")),
+      row(saving.button("Scored rows as CSV", "csv", "clusters.csv"), saving.button("Scored rows as XLSX", "xlsx", "clusters.xlsx")),
+      saving.element,
     );
   }
 
@@ -128,21 +124,22 @@ export function createScoring(session) {
     openModel,
 
     /**
-     * Scores that were made by the segments on screen go when those change.
+     * Scores that were made by the segments on screen change with those.
      * @param {typeof onScreen} next
      */
     follow(next) {
       onScreen = next;
       if (!savedName) {
         job.cancel();
-        fill(outcome);
+        score();
       }
       describe();
     },
 
-    /** A new table takes over from a saved model. */
-    forgetModel() {
-      savedName = "";
+    /** A new table takes over from a saved model, and from the file that was scored. */
+    forget() {
+      [savedName, file] = ["", undefined];
+      readingFold.hidden = true;
     },
   };
 }

@@ -53,7 +53,6 @@ def replay(segmentation: Segmentation, drawn: np.ndarray, project: Projection) -
 
     caption = "The finished clusters, numbered by size."
     objective = segmentation.inertia if frames else None
-    result = frame("result", project(centers), caption=caption, objective=objective)
-    # Not through `frame`, whose labels have no sign for noise.
-    result["labels"] = segmentation.labelling.labels[segmentation.encoded.rows[drawn]]
+    labels = segmentation.labelling.labels[segmentation.encoded.rows[drawn]]
+    result = frame("result", project(centers), labels, caption=caption, objective=objective)
     return {"points": project(points).astype(np.float64).ravel(), "frames": [*frames, result]}
