@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from centroidal.cli import main
 from depot_references import SAMPLE
+from gestures import enter, saved
 
 LEASED = "name,lat,lon,capacity\nNorth <i>lease</i>,53.5,10.0,9000\nWest lease,51.2,6.8,14000\n"
 
@@ -21,19 +22,6 @@ def total_distance(page):
 
 def number(locator):
     return float(re.sub(r"[^\d.]", "", locator.inner_text()))
-
-
-def enter(page, label, value):
-    field = page.get_by_label(label, exact=True)
-    field.fill(str(value))
-    field.press("Enter")
-
-
-def saved(page, label, folder):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label, exact=True).click()
-    download.value.save_as(path := folder / download.value.suggested_filename)
-    return path
 
 
 def written(folder, name, text):

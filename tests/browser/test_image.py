@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from centroidal import reduce_colours
 from centroidal.cli import main
 from centroidal.messages import plain
+from gestures import choose_file
 from image_files import refusals, samples, saved
 from parity import call_natively
 from pictures import artwork, photograph
@@ -26,8 +27,7 @@ def shared(open_shared_app):
 
 
 def upload(page, name, content):
-    file = {"name": name, "mimeType": "image/png", "buffer": content}
-    page.set_input_files("input[type=file]", file)
+    choose_file(page, name, content, "image/png")
 
 
 def expect_palette(page, hex_codes):

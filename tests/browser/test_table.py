@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from centroidal.cli import main
+from gestures import enter, follow_link, saved
 from segmenting import REAL_TABLES, customers, labels_in_sqlite, read_csv, write_csv
 
 DOWNLOAD = "Download rows with their clusters"
@@ -22,13 +23,6 @@ def drop(page, path):
     settled(page)
 
 
-def saved(page, button, folder):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=button, exact=True).click()
-    download.value.save_as(path := folder / download.value.suggested_filename)
-    return path
-
-
 def by_command(path, folder, *flags):
     assert main(["cluster", str(path), "--out", str(folder / "command.csv"), *flags]) == 0
     return (folder / "command.csv").read_bytes()
@@ -39,8 +33,7 @@ def names(page):
 
 
 def set_k(page, k):
-    page.get_by_label("Segments (k)").fill(str(k))
-    page.keyboard.press("Enter")
+    enter(page, "Segments (k)", k)
     settled(page)
 
 
@@ -158,10 +151,7 @@ def test_the_controls_mean_what_the_flags_do(page, january, tmp_path):
 def test_every_method_gives_the_command_s_file(page, tmp_path, request, settings):
     if "x-means" not in settings and "dbscan" not in settings:
         settings += "&k=4"
-    page.evaluate(
-        "hash => new Promise(done => { onhashchange = done; location.hash = hash })",
-        f"#table?{settings}",
-    )
+    follow_link(page, f"#table?{settings}")
     path = write_csv(
         tmp_path / f"{request.node.callspec.indices['settings']}.csv", customers(200)[0]
     )
@@ -213,10 +203,7 @@ def test_a_refusal_says_why_and_the_next_run_clears_it(page, january):
 
 def test_a_long_run_shows_progress_and_gives_way_to_cancel_or_another_file(page, january, tmp_path):
     np.save(noise := tmp_path / "noise.npy", np.random.default_rng(0).random((9000, 60)))
-    page.evaluate(
-        "hash => new Promise(done => { onhashchange = done; location.hash = hash })",
-        "#table?k_max=200",
-    )
+    follow_link(page, "#table?k_max=200")
     page.set_input_files("input[name=table]", noise)
     expect(page.locator(".source-summary b")).to_have_text("noise.npy")
     expect(page.get_by_text("Trying k =")).to_be_visible()

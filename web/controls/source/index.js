@@ -31,7 +31,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
   const findings = el("div", { class: "source-findings" });
   const remedies = el("div");
   const preview = el("div", { class: "stack source-preview" });
-  const fold = folded(el("span", null, summary, el("small", null, "Preview and reading")), preview);
+  const fold = folded(el("span", null, summary, el("small", null, "See how it was read")), preview);
   fold.hidden = true;
   /** @type {{file: File, reading: Reading, table: Preview, sample?: Offered} | undefined} */
   let loaded;
@@ -145,7 +145,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
   );
   const element = stack(bar, paste.element, job.element, remedies, fold, findings);
   element.classList.add("source");
-  return { element, openFile, openOther, openText, openSample };
+  return { element, stop: job.cancel, openFile, openOther, openText, openSample };
 }
 
 /**

@@ -170,7 +170,9 @@ export function mount(root) {
   showPlan();
   source.openSample(SAMPLE);
   return {
- openFile: (file) => (/\.json$/i.test(file.name) ? reopen(file) : source.openFile(file)), openText: source.openText };
+    openFile: (file) => (/\.json$/i.test(file.name) ? reopen(file) : source.openFile(file)),
+    openText: source.openText,
+  };
 }
 
 const towns = () => assetFile("towns.tsv");

@@ -18,7 +18,11 @@ export function createRules() {
   const control = (/** @type {string} */ name, changes = {}) =>
     settingControl(settings, name, changes);
 
-  const k = control("k", { as: numberField, label: "Depots in all", help: "Pinned depots count too." });
+  const k = control("k", {
+    as: numberField,
+    label: "Depots in all",
+    help: "Pinned depots count too.",
+  });
   const cover = control("cover", { label: "Share of demand, %" });
   const within = control("within", { label: "Within a distance of", placeholder: "any" });
   const exact = checkbox({
@@ -49,14 +53,14 @@ export function createRules() {
     exact.element,
   );
   const rare = folded(
-      "Distances and costs",
-      control("objective", {
-        label: "Minimise",
-        labels: { distance: "Distance", squared: "Its square (k-means)" },
-      }),
-      control("units", { labels: { km: "km", miles: "Miles" } }),
-      control("detour", { label: "Detour factor" }),
-      columns(control("rate", { label: "Cost of demand × distance" }), control("seed")),
+    "Distances and costs",
+    control("objective", {
+      label: "Minimise",
+      labels: { distance: "Distance", squared: "Its square (k-means)" },
+    }),
+    control("units", { labels: { km: "km", miles: "Miles" } }),
+    control("detour", { label: "Detour factor" }),
+    columns(control("rate", { label: "Cost of demand × distance" }), control("seed")),
   );
 
   let hasCandidates = false;

@@ -34,7 +34,7 @@ export function createTables(onChange) {
         element,
         file
           ? row(el("span", null, `${label}: `, el("b", null, file.name)), remove)
-          : fileDrop({ label: `Add ${label.toLowerCase()}`, hint, name, onFile: choose }),
+          : fileDrop({ label: `${label} (optional)`, hint, name, onFile: choose }),
       );
     };
     set();
@@ -51,7 +51,7 @@ export function createTables(onChange) {
   const choosers = [
     chooser("Latitude or x", "first", "Choose"),
     chooser("Longitude or y", "second", "Choose"),
-    chooser("Demand", "weight", "The same for all"),
+    chooser("Column of demand", "weight", "The same for all"),
   ];
   const plane = checkbox({ label: "These are x and y in a plane", value: false, onChange: read });
   function read() {
@@ -59,16 +59,19 @@ export function createTables(onChange) {
     [axes, weight] = [[first, second], third || "none"];
     onChange();
   }
-  const meanings = folded(
-    "Coordinates and demand",
+  const coordinates = folded(
+    "Coordinates",
     columns(choosers[0].element, choosers[1].element),
     plane.element,
-    choosers[2].element,
   );
-  const extras = el("div", { class: "depots-extras" }, slots.map(({ element }) => element));
+  const extras = el(
+    "div",
+    { class: "depots-extras" },
+    slots.map(({ element }) => element),
+  );
 
   return {
-    element: stack(extras, meanings),
+    element: stack(choosers[2].element, extras, coordinates),
 
     /**
      * @param {string[]} names of the new table's columns
@@ -92,7 +95,7 @@ export function createTables(onChange) {
     /** @param {Customers} [customers] absent if the table could not be used */
     show(customers) {
       if (!customers) {
-        meanings.open = true;
+        coordinates.open = true;
         return;
       }
       const { lat, lon, x, y, weight: used } = customers.columns;

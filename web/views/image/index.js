@@ -182,7 +182,9 @@ export function mount(root) {
     el("div", { class: "workbench" }, stage, panel),
     takeawaySection(
       "The palette’s colours, for a style sheet, a program or an image editor.",
-      Object.entries(PALETTE_FILES).map(([format, name]) => button(`Palette as ${name}`, () => save(format))),
+      Object.entries(PALETTE_FILES).map(([format, name]) =>
+        button(`Palette as ${name}`, () => save(format)),
+      ),
     ),
     rounds.element,
     job.element,

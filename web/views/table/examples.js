@@ -1,7 +1,7 @@
 // Rows of the user's own table: the most typical of each segment, and the most unusual of all.
 import { el } from "../../controls/element.js";
-import { dataTable } from "../../controls/table.js";
 import { remark, section } from "../../controls/parts.js";
+import { dataTable } from "../../controls/table.js";
 import { MOST_SHOWN, segmentLabel } from "./legend.js";
 
 /**

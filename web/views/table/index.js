@@ -3,7 +3,15 @@ import "./table.css";
 import { createPlayback } from "../../charts/playback.js";
 import { el, fill } from "../../controls/element.js";
 import { createJob } from "../../controls/job.js";
-import { button, figures, markStale, notice, remark, stack, viewHead } from "../../controls/parts.js";
+import {
+  button,
+  figures,
+  markStale,
+  notice,
+  remark,
+  stack,
+  viewHead,
+} from "../../controls/parts.js";
 import { createSaving } from "../../controls/saving.js";
 import { createTableSource } from "../../controls/source/index.js";
 import { assetFile } from "../../engine/assets.js";
@@ -72,7 +80,12 @@ export function mount(root) {
   });
 
   const saving = createSaving(session, "table.export", sourceName);
-  const download = saving.button("Download rows with their clusters", "csv", "clusters.csv", "primary");
+  const download = saving.button(
+    "Download rows with their clusters",
+    "csv",
+    "clusters.csv",
+    "primary",
+  );
   const again = button("Find the segments", () => start(0), "primary");
   const outcome = el("div", { class: "stack table-outcome" });
   const stage = stack(playback.element, playback.curve.element, playback.numbers.element);
@@ -80,7 +93,12 @@ export function mount(root) {
   const body = el(
     "div",
     { class: "table-body" },
-    el("div", { class: "workbench" }, el("div", { class: "stage-place table-stage" }, stage), controls),
+    el(
+      "div",
+      { class: "workbench" },
+      el("div", { class: "stage-place table-stage" }, stage),
+      controls,
+    ),
     results.element,
   );
   const lead =
@@ -141,8 +159,13 @@ export function mount(root) {
         ["Silhouette", findings.silhouettes?.score.toFixed(2) ?? "–"],
       ]),
       // That there are no clear groups is said among the warnings.
-      choice && choice.verdict !== "no clear groups" &&
-        el("p", { class: "verdict", role: "status" }, `There are ${choice.verdict}, and ${choice.k} fit best.`),
+      choice &&
+        choice.verdict !== "no clear groups" &&
+        el(
+          "p",
+          { class: "verdict", role: "status" },
+          `There are ${choice.verdict}, and ${choice.k} fit best.`,
+        ),
       found.device !== "cpu" && remark(`Clustered on the ${found.device.replace("gpu", "GPU")}.`),
       found.warnings.map((warning) => notice("warning", warning)),
     );
@@ -165,7 +188,7 @@ export function mount(root) {
   return {
     openFile(file) {
       if (!isModel(file)) return source.openFile(file);
-      scoring.element.scrollIntoView();
+      source.stop();
       scoring.openModel(file);
     },
     openText: source.openText,

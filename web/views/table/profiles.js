@@ -1,8 +1,8 @@
 // Each segment's averages and shares in the columns' own units, beside those of all rows.
 import { format } from "d3";
 import { el } from "../../controls/element.js";
-import { dataTable } from "../../controls/table.js";
 import { remark, section } from "../../controls/parts.js";
+import { dataTable } from "../../controls/table.js";
 import { MOST_SHOWN, segmentLabel } from "./legend.js";
 
 const MOST_CELLS = 3000;

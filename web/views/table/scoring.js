@@ -78,7 +78,9 @@ export function createScoring(session) {
   /** @param {File} model */
   async function openModel(model) {
     fill(outcome);
-    if (!(await job.run((how) => session.call("table.open_model", { file: model }, how)))) return;
+    const opened = await job.run((how) => session.call("table.open_model", { file: model }, how));
+    element.scrollIntoView({ block: "nearest" });
+    if (!opened) return;
     savedName = model.name;
     describe();
     await score();
@@ -114,7 +116,10 @@ export function createScoring(session) {
       el("p", { role: "status" }, `${counted(scored.n_rows, "row")} of ${name} scored.`),
       scored.warnings.map((warning) => notice("warning", warning)),
       dataTable({ label: "Scored rows by segment", columns: headings, rows, numeric: [2, 3] }),
-      row(saving.button("Scored rows as CSV", "csv", "clusters.csv"), saving.button("Scored rows as XLSX", "xlsx", "clusters.xlsx")),
+      row(
+        saving.button("Scored rows as CSV", "csv", "clusters.csv"),
+        saving.button("Scored rows as XLSX", "xlsx", "clusters.xlsx"),
+      ),
       saving.element,
     );
   }

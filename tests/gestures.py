@@ -1,0 +1,36 @@
+"""What a user does in any of the page's views."""
+
+from playwright.sync_api import expect
+
+SHOWN = ".view:not([hidden])"
+
+
+def choose_file(page, name, content, media_type="application/octet-stream"):
+    """Gives a file to the bar under the title of the view on show."""
+    file = {"name": name, "mimeType": media_type, "buffer": content}
+    page.set_input_files(f"{SHOWN} .opening input", file)
+
+
+def enter(page, label, value):
+    field = page.get_by_label(label, exact=True)
+    field.fill(str(value))
+    field.press("Enter")
+
+
+def follow_link(page, address):
+    page.evaluate(
+        "hash => new Promise(done => { onhashchange = done; location.hash = hash })", address
+    )
+
+
+def saved(page, button, folder):
+    """The path of the file that a button downloads."""
+    with page.expect_download() as download:
+        page.get_by_role("button", name=button, exact=True).click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def visit(page, view):
+    page.get_by_role("link", name=view, exact=True).click()
+    expect(page).to_have_title(f"{view} · Centroidal")
