@@ -8,12 +8,13 @@ import image_files
 from gestures import SHOWN, choose_file, enter, follow_link, saved, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
-STOPS = (
-    f"name,lat,lon,__proto__,{MARKUP}\n"
-    + "".join(
-        f"{MARKUP}{'W' * 99}{n},{50 + n % 5 * 0.3},{8 + n % 7 * 0.2},{n % 4},{['W' * 99, MARKUP][n % 2]}\n"
+KINDS = ["W" * 99, MARKUP]
+STOPS = "\n".join(
+    [f"name,lat,lon,__proto__,{MARKUP}"]
+    + [
+        f"{KINDS[n % 2]}{n},{50 + n % 5 / 4},{8 + n % 7 / 4},{n % 4},{KINDS[n % 2]}"
         for n in range(40)
-    )
+    ]
 ).encode()
 
 

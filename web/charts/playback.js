@@ -31,6 +31,12 @@ function roundsOf(frames) {
 }
 
 /**
+ * An axis with ticks of its own is marked in other units than the centres are given in.
+ * @type {(label: string, ticks?: unknown[]) => string}
+ */
+const heading = (label, ticks) => (ticks?.length ? `${label}, as clustered` : label);
+
+/**
  * `element` holds the stage and the player. Put `curve.element` and `numbers.element` (the
  * centres as a table) wherever they suit.
  * @param {import("./stage.js").StageOptions & Wording &
@@ -62,7 +68,12 @@ export function createPlayback(options) {
     const counts = new Array(centers.length / 2).fill(0);
     for (let i = 0; i < labels.length; i++) counts[labels[i]] += 1;
     return {
-      columns: ["Centre", setting.xLabel ?? "x", setting.yLabel ?? "y", "Points shown"],
+      columns: [
+        "Centre",
+        heading(setting.xLabel ?? "x", setting.xTicks),
+        heading(setting.yLabel ?? "y", setting.yTicks),
+        "Points shown",
+      ],
       rows: counts.map((count, label) => [
         label + (setting.firstNumber ?? 0),
         centers[2 * label],

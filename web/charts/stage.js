@@ -1,9 +1,9 @@
 /** The scatter plot on which runs are shown: points on canvas, everything else in SVG. */
-import { axisBottom, axisLeft, create, easeCubicInOut, pointer } from "d3";
+import { create, easeCubicInOut, pointer } from "d3";
+import { drawAxes, marginsOf } from "./axes.js";
 import { createCenters } from "./centers.js";
 import { createCloud } from "./cloud.js";
 import { makeMovable } from "./handles.js";
-import { formatTick } from "./numbers.js";
 import { boundsOf, fitPlane, toPixels } from "./plane.js";
 
 /**
@@ -18,6 +18,8 @@ import { boundsOf, fitPlane, toPixels } from "./plane.js";
  * @property {boolean} [axes] true unless given
  * @property {string} [xLabel]
  * @property {string} [yLabel]
+ * @property {import("./axes.js").Tick[]} [xTicks] in place of marks in the plane's own units
+ * @property {import("./axes.js").Tick[]} [yTicks]
  * @property {string} [note] says that this is a projection or a sample
  * @property {number} [firstNumber] on the centres: 0 unless given, as in the `cluster` column
  * @property {string[]} [colors] a CSS colour for each cluster, in place of `clusterColor`
@@ -74,30 +76,12 @@ export function createStage({ label, onCenterMove, onLayout }) {
   let positions = [];
   let glide = 0;
 
-  /** @param {Plane} plane */
-  function drawAxes({ x, y, box: [left, top, right, bottom] }) {
-    const along = axisBottom(x).ticks((right - left) / 110);
-    const up = axisLeft(y).ticks((bottom - top) / 90);
-    for (const axis of [along, up]) {
-      const largest = Math.max(...axis.scale().domain().map(Number).map(Math.abs));
-      axis.tickSize(4).tickSizeOuter(0);
-      if (largest >= 1e4) axis.tickFormat(formatTick);
-    }
-    axes.append("g").attr("transform", `translate(0,${bottom})`).call(along);
-    axes.append("g").attr("transform", `translate(${left},0)`).call(up);
-    const title = (/** @type {string | undefined} */ text, /** @type {string} */ place) =>
-      text && axes.append("text").attr("class", "chart-title").attr("transform", place).text(text);
-    title(scene.xLabel, `translate(${(left + right) / 2},${bottom + 36})`);
-    title(scene.yLabel, `translate(12,${(top + bottom) / 2}) rotate(-90)`);
-  }
-
   function layOut() {
     const { clientWidth: width, clientHeight: height } = frame;
     plane = painted = undefined;
     if (!width || !height) return;
-    const hasAxes = scene.axes ?? true;
-    const left = hasAxes ? (scene.yLabel ? 56 : 32) : 0;
-    const bottom = height - (hasAxes ? (scene.xLabel ? 42 : 22) : 0);
+    const [left, under] = marginsOf(scene);
+    const bottom = height - under;
     const padding = Math.min(20, height / 11);
     plane = fitPlane(scene.bounds ?? boundsOf(scene.points), [left, 0, width, bottom], padding);
     // A nested SVG clips its content without an id, which a second stage would repeat.
@@ -107,7 +91,7 @@ export function createStage({ label, onCenterMove, onLayout }) {
       .attr("height", bottom);
     clipped.attr("viewBox", [left, 0, width - left, bottom].join(" "));
     for (const layer of [axes, underlay]) layer.selectChildren().remove();
-    if (hasAxes) drawAxes(plane);
+    if (scene.axes ?? true) drawAxes(axes, scene, plane);
     scene.underlay?.(underlay.append("g"), plane);
     cloud.place(scene, plane, width, height);
     onLayout?.(plane);

@@ -1,5 +1,5 @@
 /** What the tasks in `centroidal/tasks/table.py` return. */
-import type { Tick } from "../../charts/plane.js";
+import type { Tick } from "../../charts/axes.js";
 import type { Recording } from "../../charts/recording.js";
 
 export interface Survey {
