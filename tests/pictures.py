@@ -18,20 +18,17 @@ BRAND = ["#0072b2", "#e69f00", "#009e73", "#882255", "#222222"]
 
 
 def oklab(colours):
-    level = np.asarray(colours)[..., :3] / 255
+    level = np.arange(256) / 255
     light = np.where(level <= 0.04045, level / 12.92, ((level + 0.055) / 1.055) ** 2.4)
-    return np.cbrt(light @ np.transpose(CONES)) @ np.transpose(LAB)
+    return np.cbrt(light[np.asarray(colours)[..., :3]] @ np.transpose(CONES)) @ np.transpose(LAB)
 
 
 def oklab_error(before, after):
     """The mean squared distance, averaged over a black and a white background."""
-
-    def seen(rgba, background):
-        alpha = rgba[..., 3:] / 255
-        return oklab(rgba) * alpha + np.array([background, 0, 0]) * (1 - alpha)
-
-    gaps = [seen(before, background) - seen(after, background) for background in (0, 1)]
-    return np.square(gaps).sum(axis=-1).mean()
+    first, second = (rgba[..., 3:] / 255 for rgba in (before, after))
+    on_black = oklab(before) * first - oklab(after) * second
+    on_white = on_black + (second - first) * [1, 0, 0]
+    return (np.square(on_black).sum() + np.square(on_white).sum()) / (2 * first.size)
 
 
 def psnr(before, after):

@@ -58,13 +58,13 @@ def camera_picture(width, height):
     return pixels
 
 
-def race(pixels, k, repeats=3):
+def race(pixels, k):
     content, (height, width) = pixels.tobytes(), pixels.shape[:2]
     contenders = {
         "ours": lambda: reduce_colours(pixels, k),
         "peer": lambda: imagequant.quantize_raw_rgba_bytes(content, width, height, 0.0, k),
     }
-    return side_by_side(contenders, repeats, budget=1.0).values()
+    return side_by_side(contenders, repeats=3, budget=1.0 if FULL else 0.15).values()
 
 
 def judged(pixels, indices, palette):
@@ -104,7 +104,7 @@ def compare(title, images):
 
 def growth(pictures):
     for pixels in pictures:
-        ours, peer = race(pixels, 16, 2)
+        ours, peer = race(pixels, 16)
         extras = [
             timed(lambda: reduce_colours(pixels, **mode), 2, 0.2).seconds
             for mode in ({"dither": True}, {"position_weight": 1})
@@ -165,8 +165,8 @@ def main():
     photographs |= {"china": photograph(), "flower": photograph("flower.jpg")}
     flat = {"logo": stock("logo.png"), "poster": poster(), "shapes": artwork(800, 600)}
     flat |= {"cut-out": artwork(800, 600, (0, 0, 0, 0)), "phantom": stock("phantom.png")}
-    for pixels in flat.values():  # compiles
-        reduce_colours(pixels, 4, dither=True)
+    for pixels in (*flat.values(), photographs["camera"]):  # compiles
+        reduce_colours(pixels[::4, ::4], 4, dither=True)
     compare("Palettes of photographs", photographs)
     compare("Palettes of flat artwork", flat)
 
