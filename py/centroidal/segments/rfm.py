@@ -85,7 +85,9 @@ def guess_parts(table: Table) -> dict[str, str | None]:
 def _resolved(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
     guessed = guess_parts(table)
     if given["amount"] and (given["quantity"] or given["price"]):
-        raise InputError("Give either --amount, or --quantity and --price, but not both.")
+        raise InputError(
+            "Give either an amount (--amount) or a quantity and a price, but not both."
+        )
     parts = {part: given[part] or guessed[part] for part in _NAMES}
     numbers = [
         column.name
@@ -144,7 +146,7 @@ def _last_day(as_of: str | None, days: np.ndarray) -> float:
             return float(np.datetime64(as_of, "D").astype(np.int64))
     except ValueError:
         pass
-    raise InputError(f"--as-of is {as_of!r}. Give a day, such as 2025-12-31.")
+    raise InputError(f"{as_of!r} is not a day. Give one such as 2025-12-31 (--as-of).")
 
 
 def customers(

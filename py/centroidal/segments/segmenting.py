@@ -90,7 +90,9 @@ def segment(
     names = suggest_names([[trait.words for trait in each] for each in traits])
     if not profiles:
         names = [f"Cluster {j}" for j in range(len(centers))]
-    if plan.k is None and choice and choice.verdict == "no clear groups":
+    if plan.k is None and choice and not choice.trials:
+        warnings.append("There are too few different rows to form groups, so all are in one.")
+    elif plan.k is None and choice and choice.verdict == "no clear groups":
         warnings.append(f"There are no clear groups in these columns; k = {k} is only a handy cut.")
     model = CenterModel(tuple(names), prepared.preparation, metric, centers)
     labelling = Labelling.of(table, prepared.encoded, labels, distances, names, warnings)

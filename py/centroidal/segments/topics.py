@@ -185,7 +185,8 @@ def _project(rows: SparseRows) -> Work[np.ndarray]:
     """Latent semantic analysis, by subspace iteration on a sample."""
     rng = np.random.default_rng(0)
     keys = (yield from rows.times(rng.random((rows.n_columns, 1))))[:, 0]
-    order = np.argsort(keys, kind="stable")[rows.lengths[np.argsort(keys, kind="stable")] > 0]
+    order = np.argsort(keys, kind="stable")
+    order = order[rows.lengths[order] > 0]
     by_term = rows.take(order[:: len(order) // _SKETCH_ROWS + 1]).transposed()
     common = np.argsort(-by_term.lengths, kind="stable")[:_SKETCH_TERMS]
     by_term = by_term.take(common)

@@ -55,7 +55,7 @@ def read_chunks(
         if is_last:
             body, footer = split_footer(body, layout.width, layout.top, notes)
         if layout.width == 1:
-            body = with_blank_cells(source.grid, body, 0) if is_last else source.grid
+            body = with_blank_cells(source.grid, body, 0)
         body = data_rows(path.name, body, layout.header, layout.width, notes)
         if len(body):
             columns = tuple(finish(read_columns(body, requests, habits)))

@@ -11,6 +11,7 @@ import numpy as np
 from centroidal.tables.reading import UNSTATED, Role, Spelling
 
 DAY = 86_400  # seconds
+_YEARS = {"year", "yr", "born", "built", "jahr", "année", "año"}
 
 
 class Choice(NamedTuple):
@@ -65,7 +66,9 @@ class Column:
             moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * DAY))
             return f"{moment:%H:%M}" if self.unit == "time" else moment.date().isoformat()
         shown = value * 100 if self.unit == "%" else value
-        digits = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown:.4g}"
+        if 1000 <= shown < 2200 and _YEARS & set(name_words(self.name)):
+            return f"{shown:.1f}".removesuffix(".0")
+        digits = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown:.{3 + (abs(shown) >= 1)}g}"
         return digits + self.unit if self.unit == "%" else f"{digits} {self.unit}".strip()
 
 

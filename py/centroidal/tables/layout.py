@@ -76,6 +76,8 @@ def without_empty_rows(grid: Grid) -> Grid:
 
 def with_blank_cells(whole: Grid, body: Grid, first: int) -> Grid:
     """`body` with the empty rows from number `first` on: in one column, they are blank cells."""
+    if len(body) > 4 and np.all(np.diff(body.numbers) == 2):  # merely double-spaced
+        return body
     return whole.take((whole.numbers >= first) & (whole.numbers <= body.numbers.max(initial=0)))
 
 

@@ -51,7 +51,7 @@ def number_role(request: Request, values: np.ndarray, n_padded: int) -> Verdict:
     head, name = values[:64], request.name
     if np.any(head != np.rint(head)) or np.any(values != np.rint(values)):
         return "number", ""
-    count, low, high = len(values), values.min(), values.max()
+    count, low, high = len(values), float(values.min()), float(values.max())
     if names_a_key(name):
         return "identifier", "named like one"
     is_kind = (name_words(name) or [""])[-1] in _KINDS and 0 <= low < high < 1000

@@ -1,6 +1,7 @@
 import io
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,6 +59,15 @@ def test_choosing_a_sheet(read):
     ]
     with pytest.raises(InputError, match="no sheet 'Third'. Its sheets are First, Second"):  # noqa: RUF043
         read(book, sheet="Third")
+
+
+def test_an_xls_file(read):
+    """The file holds a sheet of notes, and then `ROWS`."""
+    table = read(Path(__file__).with_name("people.xls").read_bytes(), name="a.xls")
+    assert table.source.sheet == "Data"
+    assert table.texts(table.column("name")) == ["Zoë", "Bob"]
+    assert table.column("share").values.tolist() == [1.234, 2.345]
+    assert table.column("joined").values.tolist() == [19783, 19784]
 
 
 def test_an_ods_file(read):

@@ -74,3 +74,9 @@ def test_real_files(data):
         assert each.role == text.column(each.name).role
     for name in ("Income", "Dt_Customer"):
         np.testing.assert_array_equal(book.column(name).values, text.column(name).values)
+
+
+def test_a_year_is_spelled_without_a_thousands_mark(column):
+    cells = [1950, 1987, 1961]
+    assert column(cells, "Year_Birth").spell(1968.81) == "1968.8"
+    assert column(cells, "Income").spell(1968.81) == "1,969"

@@ -158,3 +158,9 @@ def test_an_empty_row_of_one_column_is_a_blank_cell(read):
     assert (table.n_rows, table.columns[0].n_missing) == (5, 3)
     rows = csv_rows(written(table, {"cluster": np.array([-1, 0, -1, -1, 1])}))
     assert rows[1:] == [["", ""], ["1.5", "0"], ["", ""], ["", ""], ["7", "1"]]
+    assert read("x\r\r\n" + "1\r\r\n5\r\r\n" * 3).n_rows == 6
+
+
+def test_a_stray_byte_does_not_spoil_a_workbook(read):
+    table = read("a,b\nKöln,1\n".encode() + b"Ulm,5\n" * 30_000 + b"K\xf6ln,2\n")
+    assert sheet_rows(written(table, {}, "xlsx"))[-1] == ["K\ufffdln", 2]

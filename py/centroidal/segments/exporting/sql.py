@@ -52,12 +52,11 @@ def model_sql(model: Model, table: Table) -> str:
             f"COALESCE({_folded(cell)}, '') IN ({_spellings(table, column, blanks_of(column), '')})"
         )
         if isinstance(feature, NumberFeature):
-            is_blank += (
-                ""
-                if feature.sentinel is None
-                else f" OR {_value(feature, column, cell)} = {_number(feature.sentinel)}"
-            )
-            cells.append(f"{_value(feature, column, cell)} AS {name}")
+            # A blank such as NA must not reach a CAST, which most databases refuse.
+            value = f"CASE WHEN {is_blank} THEN NULL {_value_cases(feature, column, cell)} END"
+            if feature.sentinel is not None:
+                is_blank += f" OR {value} = {_number(feature.sentinel)}"
+            cells.append(f"{value} AS {name}")
             coordinates.append(
                 f"CASE WHEN b{index} = 1 THEN {_number(feature.fill)} ELSE "
                 f"{_scaled(feature, name)} END"
@@ -112,10 +111,10 @@ def _nearest(model: CenterModel, steps: dict[str, str]) -> str:
     )
 
 
-def _value(feature: NumberFeature, column: Column, cell: str) -> str:
+def _value_cases(feature: NumberFeature, column: Column, cell: str) -> str:
     """NULL for text that is no number, which SQLite's CAST alone would quietly take for 0."""
     if feature.role == "date":
-        return f"JULIANDAY({cell}) - " + (
+        return f"ELSE JULIANDAY({cell}) - " + (
             "JULIANDAY('00:00')" if column.unit == "time" else str(_JULIAN_1970)
         )
     number = f"CAST({cell} AS DOUBLE PRECISION)"
@@ -124,7 +123,7 @@ def _value(feature: NumberFeature, column: Column, cell: str) -> str:
         pointed = f"REPLACE(REPLACE(CAST({cell} AS VARCHAR), '.', ''), ',', '.')"
         number = f"CAST({pointed} AS DOUBLE PRECISION)"
         cases += f" WHEN {number} = CAST({pointed} AS VARCHAR) THEN {number}"
-    return f"CASE {cases} END"
+    return cases
 
 
 def _scaled(feature: NumberFeature, value: str) -> str:

@@ -74,7 +74,7 @@ def select_columns(table: Table, plan: Plan) -> Selection:
         )
         raise InputError(
             f"No column of {table.name} is there to form clusters ({roles}). "
-            "Choose at least one, with --columns on the command line."
+            "Choose at least one (--columns)."
         )
     if plan.describe is None:
         describing = [column for column in table.columns if column.role in _MEASURABLE]
