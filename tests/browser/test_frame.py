@@ -65,6 +65,14 @@ def test_settings_outlive_a_crash_a_change_of_view_and_a_reload(open_app):
     expect(k).to_have_value("6")
 
 
+def test_a_late_change_of_settings_does_not_undo_a_new_address(open_app):
+    page = open_app("image", ready=False)
+    page.get_by_role("button", name="8", exact=True).evaluate(
+        "button => { location.hash = '#image?k=5'; button.click() }"
+    )
+    expect(page.get_by_label("Colours", exact=True)).to_have_value("5")
+
+
 def test_the_chosen_theme_is_remembered(open_app):
     page = open_app("no-such-view", ready=False, color_scheme="dark")
     expect(page).to_have_title("Learn · Centroidal")

@@ -61,7 +61,7 @@ def test_a_file_that_fails_offers_other_ways_to_read_it(page):
     source = page.locator(".source")
     drop(page, "wide.csv", b"a,b\n1,2\n3,4\n5,6,7\n8,9\n2,2\n")
     expect(source.locator(".is-error")).to_contain_text("Row 4 of wide.csv has 3 cells")
-    source.get_by_label("Separator").select_option("none")
+    source.locator(".source-remedies").get_by_label("Separator").select_option("none")
     open_preview(page, "wide.csv 5 rows, 1 column")
 
 

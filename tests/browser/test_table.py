@@ -168,7 +168,10 @@ def test_two_columns_are_drawn_with_cells_and_can_be_stepped_through(page, tmp_p
         name: cells for name, cells in customers(200)[0].items() if name in ("Score 2", "Score 3")
     }
     drop(page, write_csv(tmp_path / "plane.csv", table))
-    expect(page.locator(".stage")).to_contain_text("Score 2, standardised")
+    expect(page.locator(".stage .chart-title")).to_have_text(["Score 2", "Score 3"])
+    ticks = page.locator(".stage .chart-axes > g").first.locator(".tick").all_text_contents()
+    scores = np.array(table["Score 2"], float)
+    assert len(ticks) > 1 and all(scores.min() <= float(tick) <= scores.max() for tick in ticks)
     expect(page.locator(".stage figcaption")).to_be_empty()
     player = page.locator(".player")
     player.get_by_role("slider").press("Home")

@@ -2,7 +2,7 @@
 import { el, fill } from "../controls/element.js";
 import { acceptDrops } from "../controls/files.js";
 import { errorNotice } from "../controls/job.js";
-import { hashOf, readAddress } from "../state/address.js";
+import { hashOf, readAddress, writeAddress } from "../state/address.js";
 
 /** @typedef {import("../views/view.js").View} View */
 
@@ -29,7 +29,7 @@ function followAddress() {
   const { view } = readAddress();
   const isKnown = links.some((link) => link.dataset.view === view);
   const name = isKnown ? view : current || "learn";
-  if (!isKnown) history.replaceState(null, "", hashOf(name));
+  if (!isKnown) writeAddress(name);
   if (name === current) return;
   const [leaving, returning] = [mounted.get(current), mounted.get(name)];
   current = name;
@@ -74,7 +74,7 @@ async function viewFor(file) {
 async function openFile(file) {
   const view = await viewFor(file);
   if (view !== current) {
-    history.pushState(null, "", hashOf(view));
+    writeAddress(view, "pushState");
     followAddress();
   }
   (await mounted.get(current)?.view)?.openFile?.(file);

@@ -10,6 +10,8 @@ const REWRITE_MS = 120;
 const linked = new Map();
 let timer = 0;
 let isOwed = false;
+/** The address as it was last read or written here. */
+let known = "";
 
 export function readAddress(hash = location.hash) {
   const [, view, query] = hash.match(/^#?([^?]*)\??(.*)$/s) ?? ["", "", ""];
@@ -34,6 +36,7 @@ export function hashOf(view, pairs = linked.get(view)?.spell() ?? []) {
 export function linkedSettings(view, options) {
   const settings = new Settings(options);
   const follow = () => {
+    known = location.hash;
     const address = readAddress();
     if (address.view === view) settings.reset(settings.parse(address.query));
   };
@@ -47,11 +50,22 @@ export function linkedSettings(view, options) {
 /** @param {string} view */
 export const settingsOf = (view) => linked.get(view);
 
+/**
+ * Puts the address of `view` in the bar, without a `hashchange`.
+ * @param {string} view
+ * @param {"pushState" | "replaceState"} [how]
+ */
+export function writeAddress(view, how = "replaceState") {
+  history[how](null, "", hashOf(view));
+  known = location.hash;
+}
+
 function rewrite() {
   isOwed = timer !== 0;
   if (isOwed) return;
   const { view } = readAddress();
-  if (linked.has(view)) history.replaceState(null, "", hashOf(view));
+  // An address that has just been entered, and whose `hashchange` is still to come, must stay.
+  if (linked.has(view) && location.hash === known) writeAddress(view);
   timer = window.setTimeout(() => {
     timer = 0;
     if (isOwed) rewrite();

@@ -29,7 +29,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
   const job = createJob();
   const summary = el("span", { class: "source-summary", role: "status" });
   const findings = el("div", { class: "source-findings" });
-  const remedies = el("div");
+  const remedies = el("div", { class: "source-remedies" });
   const preview = el("div", { class: "stack source-preview" });
   const fold = folded(el("span", null, summary, el("small", null, "See how it was read")), preview);
   fold.hidden = true;
@@ -85,6 +85,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
   function offerRemedies(file, reading, problem) {
     const isTried = Object.keys(reading).length > 0;
     if (!isTried && !/--(separator|encoding|header)/.test(problem)) return;
+    fold.open = false; // its like fields belong to the table that stays
     fill(
       remedies,
       readingFields(null, reading, (next) => load(file, next)),

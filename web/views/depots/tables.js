@@ -123,6 +123,6 @@ export function warningList(warnings, skipped) {
   );
   return [
     ...warnings.map((warning) => notice("warning", warning)),
-    lists.length > 0 && folded("The lines that were left out", lists),
+    lists.length > 0 && folded("The rows that were left out", lists),
   ];
 }
