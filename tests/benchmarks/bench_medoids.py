@@ -137,7 +137,7 @@ def proofs():
 
 
 def growth():
-    for n, d in [(20_000, 2), (200_000, 2), (20_000, 16), (200_000, 16)]:
+    for n, d in [(20_000, 2), (200_000, 2), (10_000, 16), (100_000, 16)]:
         usage = measured([sys.executable, "-c", AT_SCALE.format(n=n, d=d)])
         yield f"{n:,} x {d}", duration(float(usage.output)), f"{usage.peak_mib:.0f} MiB"
     if DATA:

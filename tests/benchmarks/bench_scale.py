@@ -62,7 +62,7 @@ def rounds(rows, start):
 def passes(path, k):
     points = np.load(path)
     ours, memory = side_by_side(
-        {1: lambda: rounds(path, points[:k]), 2: lambda: rounds(points, points[:k])}, 2, 5
+        {1: lambda: rounds(path, points[:k]), 2: lambda: rounds(points, points[:k])}, 1 + FULL, 5
     ).values()
     (streamed, result), (held, expected) = ours.result, memory.result
     return (
@@ -159,8 +159,8 @@ def dask():
     with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster, Client(cluster):
         shapes = [
             (200_000, 16, 32, 25_000),
-            (2_000_000, 16, 32, 250_000),
-            (400_000, 128, 256, 50_000),
+            (1_000_000, 16, 32, 125_000),
+            (160_000, 128, 256, 20_000),
         ]
         columns = ["rows x columns, k", "ours", "dask-ml", "speed-up", "labels as on one machine"]
         note = (
