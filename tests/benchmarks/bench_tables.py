@@ -104,7 +104,7 @@ def reading(folder):
                     ),
                 },
                 repeats=4,
-                budget=1.0,
+                budget=3.0,
             )
             assert best["ours"].result == best["c"].result
             ours, c, arrow = (best[each].seconds for each in ("ours", "c", "arrow"))
