@@ -76,7 +76,8 @@ class Option:
     def _converted(self, value: Any) -> Any:
         match self.kind, value:
             case "integer" | "number", Real() if self._allows(value):
-                return int(value) if self.kind == "integer" else float(value)
+                convert: Any = int if self.kind == "integer" else float
+                return convert(value)
             case ("flag", bool()) | ("text", str()) | ("any", _):
                 return value
             case "texts", [*names] if all(isinstance(name, str) for name in names):
