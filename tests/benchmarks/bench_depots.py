@@ -135,7 +135,7 @@ def in_the_command(chosen):
 _WATCH = """() => {
     const marks = (window.marks = {});
     const panel = document.querySelector(".depots-headline");
-    const job = panel.parentElement.querySelector(".job");
+    const job = document.querySelector(".job.is-floating");
     document.addEventListener("change", () => { marks.start = performance.now() }, true);
     new MutationObserver(() => { marks.shown ??= panel.hidden ? undefined : performance.now() })
         .observe(panel, { childList: true, subtree: true });
