@@ -83,9 +83,19 @@ def test_a_preset_plays_without_python_and_fires_events(post, site, watch):
     assert len(gzip.compress((DIST / "centroidal.js").read_bytes(), 6)) < 150_000
 
 
-def test_three_elements_share_one_worker(post):
-    presets = ("easy", "moons", "outliers")
-    page = post("".join(f'<centroidal-demo preset="{name}"></centroidal-demo>' for name in presets))
+def test_journey_a_lesson_of_three_shared_figures_needs_one_worker(open_app, post):
+    presets, snippets = ("easy", "moons", "outliers"), []
+    app = open_app(ready=False)
+    for name in presets:
+        app.locator(".learn-presets").get_by_role("button", name=PRESETS[name].title).click()
+        app.get_by_role("button", name="Share").click()
+        snippets.append(app.get_by_role("dialog").get_by_label("Element").input_value())
+        app.keyboard.press("Escape")
+    app.close()
+
+    page = post("".join(snippets))
+    expect(page.locator(".learn-figure[data-state=done]")).to_have_count(3)
+    assert not page.workers
     for name, demo in zip(presets, page.locator("centroidal-demo").all(), strict=True):
         demo.get_by_label("Clusters, k").fill("4")
         assert last_result(page, demo) == natively(name, k=4)

@@ -3,7 +3,7 @@ import numpy as np
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Step
 from centroidal.kmeans.settings import Settings
-from centroidal.playback import MOST_STEPS, collect_steps, record
+from centroidal.playback import MOST_STEPS, collect_steps, frame, record
 from centroidal.work import finish
 
 POINTS = np.array([[0.0, 0, 5], [1, 0, 5], [4, 0, 5], [5, 0, 5], [6, 0, 5]])
@@ -47,3 +47,9 @@ def test_a_long_run_is_thinned_but_keeps_both_ends():
     moves = [f["iteration"] for f in record(steps, POINTS)["frames"] if f["beat"] == "move"]
     assert (len(moves), moves[:3], moves[-1]) == (MOST_STEPS, [1, 2, 3], 1000)
     assert moves == sorted(set(moves))
+
+
+def test_a_frame_keeps_every_label_and_that_of_noise():
+    for k in (2, 128, 129, 300):
+        labels = np.arange(-1, k)
+        assert frame("result", np.zeros((k, 2)), labels)["labels"].tolist() == labels.tolist()
