@@ -59,7 +59,7 @@ def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[C
             # Assigning anew, not permuting labels, keeps a tied row with its lowest centre.
             centers = centers[order]
             yield from sweep.assign(centers)
-    if (found := np.count_nonzero(run.weights)) < len(centers):
+    if (found := int(np.count_nonzero(run.weights))) < len(centers):
         warnings.append(
             f"Only {found} of the {len(centers)} clusters have rows, because "
             + (
