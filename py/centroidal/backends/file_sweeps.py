@@ -14,15 +14,10 @@ from centroidal.kernels.relabel import NO_LABEL, STAGED_ROWS, WIDTH, relabel
 from centroidal.kernels.sums import Grid, Moves, move_rows
 from centroidal.kmeans.sweeps import Bench, LabelledSweep, assign_block, measure_block
 from centroidal.kmeans.tally import Cost, Tally
-from centroidal.rows.assigners import (
-    MOST_BOXED_COLUMNS,
-    Assigner,
-    Outcome,
-    assigner_for,
-    empty_moves,
-)
+from centroidal.rows.assigners import MOST_BOXED_COLUMNS, Assigner, assigner_for
 from centroidal.rows.checks import Extent
 from centroidal.rows.glance import labels_and_slack
+from centroidal.rows.moves import Outcome, empty_moves
 from centroidal.rows.sums import UNWEIGHTED, empty_sums
 from centroidal.work import Progress, Work
 

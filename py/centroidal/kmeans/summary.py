@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.assigners import MOST_BOXED_COLUMNS, order_by_place
+from centroidal.rows.assigners import MOST_BOXED_COLUMNS
+from centroidal.rows.boxed import order_by_place
 from centroidal.rows.checks import Extent
 from centroidal.rows.distinct import Distinct
 from centroidal.rows.nearest import find_nearest, squared_to_own

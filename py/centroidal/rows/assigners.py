@@ -6,14 +6,15 @@ of rows once, with whatever bounds it keeps for them. Spans may be assigned in p
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from centroidal.kernels import boxes, elkan, hamerly
+from centroidal.kernels import elkan, hamerly
 from centroidal.kernels.lanes import LANES
 from centroidal.kernels.sums import Moves
 from centroidal.kernels.tiles import ROWS, aim_targets
+from centroidal.rows.boxed import Boxed
 from centroidal.rows.checks import Extent
 from centroidal.rows.codes import (
     empty_targets,
@@ -21,18 +22,13 @@ from centroidal.rows.codes import (
     encoded,
     frame_for,
     padded,
-    sample_of,
     scale_for,
 )
+from centroidal.rows.moves import Outcome
 
 ALGORITHMS = ("auto", "lloyd", "hamerly", "elkan")
 # Up to this many columns, boxes rule out more centres than bounds do.
 MOST_BOXED_COLUMNS = 5
-
-
-class Outcome(NamedTuple):
-    n_moves: int
-    n_distances: int
 
 
 class Assigner(Protocol):
@@ -52,11 +48,6 @@ class Assigner(Protocol):
 
     def row_distances(self, state: Any, scratch: Any) -> np.ndarray | None:
         """How many distances the last `assign` computed for each row, if rows are told apart."""
-
-
-def empty_moves(n_rows: int) -> Moves:
-    # Kernels write a whole block of labels past the last move.
-    return Moves(*np.empty((2, n_rows + boxes.BLOCK), np.int32))
 
 
 class Coded:
@@ -104,83 +95,6 @@ class Coded:
         counts, k = np.zeros(len(state.slack), np.int32), len(self._decay)
         counts[scratch.stale[: scratch.n_stale.item()]] = k
         return counts
-
-
-@functools.cache
-def _curve(n_columns: int, bits: int) -> np.ndarray:
-    """Morton order: the bits of each column's step, interleaved."""
-    places = np.arange(bits)
-    spread = (((np.arange(1 << bits)[:, None] >> places) & 1) << (places * n_columns)).sum(axis=1)
-    return (spread << np.arange(n_columns)[:, None]).astype(np.int32)
-
-
-def order_by_place(points: np.ndarray, order: np.ndarray, cells: np.ndarray) -> None:
-    """Fill `order` so that near rows follow each other. `cells` is as long, and is scratch."""
-    n, d = points.shape
-    sample = np.sort(sample_of(points), axis=0).astype(np.float64)
-    low, high = sample[len(sample) // 128], sample[-1 - len(sample) // 128]
-    bits = max(1, (n.bit_length() - 3) // d)
-    # Square cells: a narrow column is not worth splitting.
-    density = np.full(d, (1 << bits) / max(float((high - low).max()), 1e-300))
-    starts = np.zeros(1 << bits * d, np.int32)
-    boxes.order_rows(points, low, density, _curve(d, bits), cells, starts, order)
-
-
-class Boxed:
-    """Blocks of neighbouring rows, each compared only with the centres near its box."""
-
-    def __init__(self, points: np.ndarray, extent: Extent, k: int, ordered: bool = True) -> None:
-        self._scale, self._ordered = scale_for(extent), ordered
-        self._shape = k, points.shape[1]
-        self._columns = np.full((points.shape[1], padded(k, boxes.STRIDE)), np.nan)
-
-    def aim(self, centers: np.ndarray) -> None:
-        self._aim = boxes.Aim(centers, self._columns)
-        self._columns[:, : len(centers)] = centers.T
-
-    def lay_out(self, points: np.ndarray) -> boxes.Blocks:
-        n, d = points.shape
-        count = -(-n // boxes.BLOCK)
-        labels = np.empty(count * boxes.BLOCK, np.int32)
-        if self._ordered:
-            order_by_place(points, order := np.empty_like(labels), cells=labels)
-        else:
-            order = np.arange(len(labels), dtype=np.int32)
-        labels.fill(-1)
-        blocks = boxes.Blocks(
-            order,
-            np.empty((count, d, boxes.BLOCK), np.float32),
-            np.empty((count, d)),
-            np.empty((count, d)),
-            labels,
-            np.full(count, -1, np.int32),
-            self._scale,
-        )
-        boxes.fill_blocks(points, blocks, np.empty(boxes.BLOCK))
-        return blocks
-
-    def scratch(self, n_rows: int) -> boxes.Scratch:
-        size = self._columns.shape[1]
-        return boxes.Scratch(
-            np.empty(size),
-            np.empty(size, np.int32),
-            np.empty(self._shape, np.float32),
-            np.zeros(1, np.int64),
-        )
-
-    def assign(
-        self,
-        points: np.ndarray,
-        state: boxes.Blocks,
-        labels: np.ndarray,
-        scratch: boxes.Scratch,
-        moves: Moves,
-    ) -> Outcome:
-        n_moves = boxes.assign_blocks(points, state, self._aim, scratch, moves)
-        return Outcome(n_moves, scratch.n_distances.item())
-
-    def row_distances(self, state: boxes.Blocks, scratch: boxes.Scratch) -> None:
-        return None
 
 
 class Elkan:

@@ -4,8 +4,10 @@ import numpy as np
 
 from centroidal.errors import InputError
 from centroidal.kernels.distances import squared_to_labels
-from centroidal.rows.assigners import MOST_BOXED_COLUMNS, Assigner, Boxed, Coded, empty_moves
+from centroidal.rows.assigners import MOST_BOXED_COLUMNS, Assigner, Coded
+from centroidal.rows.boxed import Boxed
 from centroidal.rows.checks import Extent, survey
+from centroidal.rows.moves import empty_moves
 from centroidal.rows.spans import Spans
 from centroidal.work import Work, finish
 
