@@ -22,7 +22,7 @@ def multiply(left: np.ndarray, right: np.ndarray) -> Work[np.ndarray]:
 
 
 def eigenpairs(matrix: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:
-    """Falling eigenvalues, and eigenvectors as rows, of a matrix that is symmetric up to rounding."""
+    """Falling eigenvalues, and eigenvectors as rows, of a matrix symmetric up to rounding."""
     matrix = np.ascontiguousarray((matrix + matrix.T) / 2)
     negligible = 1e-17 * float(np.abs(matrix).max())
     vectors = np.eye(len(matrix))

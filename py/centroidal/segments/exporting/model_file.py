@@ -33,7 +33,7 @@ def model_json(model: Model) -> bytes:
 
 
 def read_model(path: Path) -> Model:
-    remedy = "Give a file that centroidal cluster --save-model, or the page, has saved."
+    remedy = "Give a model that Centroidal has saved (--save-model)."
     if path.stat().st_size > _LARGEST_FILE:
         raise InputError(f"{path.name} is too large to be a model. {remedy}")
     try:
