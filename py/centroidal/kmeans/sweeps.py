@@ -1,6 +1,7 @@
 """A sweep owns rows and their labels, so that Lloyd's loop never sees the data."""
 
 import functools
+import math
 import operator
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -108,6 +109,7 @@ class MemorySweep:
         self.labels = np.full(n, -1, np.int32)
         self._assigner, self._grid, self._trace = assigner, grid, trace
         self._spans = spans = Spans(n, d, n_clusters, n_threads)
+        self._work = math.inf  # of the last round, as a guess at the next
         self._blocks = [
             _Block(points[span], None if weights is None else weights[span], self.labels[span])
             for span in spans.slices
@@ -141,11 +143,13 @@ class MemorySweep:
 
     def assign(self, centers: np.ndarray) -> Work[Tally]:
         self._assigner.aim(centers)
-        outcomes = yield from self._spans.run(self._assign_block, self._blocks)
+        outcomes = yield from self._spans.run(self._assign_block, self._blocks, self._work)
         sums = self._benches[0].sums.copy()
         for bench in self._benches[1:]:
             sums += bench.sums
         n_changed, n_distances = map(sum, zip(*outcomes, strict=True))
+        k, d = centers.shape
+        self._work = (n_distances + 32 * n_changed) * (d + 24) + len(self.labels) * (k + 64)
         tally = Tally(sums, self._grid, n_changed, n_distances)
         if traces := [b.row_distances for b in self._blocks if b.row_distances is not None]:
             tally.row_distances = np.concatenate(traces)

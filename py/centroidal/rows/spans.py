@@ -1,5 +1,6 @@
 """Splits a pass over the rows into spans for threads, and into waves between which it can stop."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -11,8 +12,8 @@ Result = TypeVar("Result")
 
 # A span's layout is built within the processor's second-level cache.
 _LONGEST_SPAN = 1 << 17
-# In multiplications. Waking a thread costs about as much as the first; the second is about 30 ms.
-_WORTH_A_THREAD, _WAVE = 1 << 23, 1 << 31
+# Work is counted in multiplications. A wave takes about 30 ms, and waking threads about 0.1 ms.
+_WORTH_A_THREAD, _WORTH_WAKING, _WAVE = 1 << 23, 1 << 25, 1 << 31
 
 
 class Spans:
@@ -26,10 +27,13 @@ class Spans:
         self.longest = -(-n // len(self.slices))
         self._wave = self.n_threads * max(1, _WAVE // (self.longest * row_cost))
 
-    def run(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Work[list[Result]]:
-        """`function` of one item for each span."""
-        results = run_parallel(function, items[: self._wave], self.n_threads)
+    def run(
+        self, function: Callable[[Item], Result], items: Sequence[Item], work: float = math.inf
+    ) -> Work[list[Result]]:
+        """`function` of one item for each span. A pass of little `work` wakes no thread."""
+        n_threads = self.n_threads if work > _WORTH_WAKING else 1
+        results = run_parallel(function, items[: self._wave], n_threads)
         for done in range(self._wave, len(items), self._wave):
             yield Progress("Assigning rows", done / len(items))
-            results += run_parallel(function, items[done : done + self._wave], self.n_threads)
+            results += run_parallel(function, items[done : done + self._wave], n_threads)
         return results
