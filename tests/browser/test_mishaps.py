@@ -89,11 +89,22 @@ def test_a_k_above_the_rows_is_refused_and_stale_results_cannot_be_saved(page, v
     expect(page.get_by_role("alert")).to_have_count(0)
 
 
+def test_a_refused_optional_table_leaves_the_plan(page, tmp_path):
+    open_stops(page, "Depots")
+    rows = saved(page, "Rows as CSV", tmp_path).read_bytes()
+    file = {"name": "leases.csv", "mimeType": "text/csv", "buffer": b"a,b\n1,2\n"}
+    page.set_input_files("input[name=existing]", file)
+    expect(page.get_by_role("alert")).to_contain_text("leases.csv")
+    expect(page.locator("input[name=existing]")).to_be_attached()
+    assert saved(page, "Rows as CSV", tmp_path).read_bytes() == rows
+
+
 def test_a_message_names_no_flag_of_the_command(page):
     visit(page, "Depots")
     choose_file(page, "nowhere.csv", b"a,b\n1,2\n3,4\n")
     expect(page.get_by_role("alert")).to_contain_text("latitude")
     expect(page.get_by_role("alert")).not_to_contain_text("--")
+    expect(page.get_by_label("Latitude or x")).to_be_in_viewport()
 
 
 def test_a_run_in_one_view_neither_blocks_another_nor_is_lost(page, tmp_path):

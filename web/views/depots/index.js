@@ -103,7 +103,8 @@ export function mount(root) {
     planning.forget();
     showPlan();
     fill(mapProblem);
-    map.element.hidden = !loaded;
+    // Without customers, only the choices that can make some are left.
+    for (const part of [map.element, rules.element, rules.rare, actions]) part.hidden = !loaded;
     tables.element.hidden = isFromPlan;
     tables.show(loaded);
     if (!loaded) return;
@@ -111,13 +112,15 @@ export function mount(root) {
     await map.load(loaded, (error) => fill(mapProblem, errorNotice(error)));
   }
 
-  async function loadStudy() {
+  /** @param {() => void} [undo] so that an optional table which is refused costs no study */
+  async function loadStudy(undo) {
     planning.pause();
     /** @type {Customers | undefined} */
     const loaded = await job.run(async (how) =>
       session.call("depots.load", { ...tables.values(), towns: await towns() }, how),
     );
     if (!loaded && job.element.dataset.state !== "failed") return;
+    if (!loaded && customers && undo) return undo();
     const drawn = showCustomers(loaded);
     if (loaded) planning.start(drawn);
   }

@@ -12,7 +12,7 @@ const EXTRAS = [
   ["matrix", "Cost matrix", "Such as road times, customers by sites"],
 ];
 
-/** @param {() => void} onChange */
+/** @param {(undo?: () => void) => void} onChange `undo` takes an optional table back */
 export function createTables(onChange) {
   /** @type {Record<string, File | undefined>} */
   const files = {};
@@ -24,9 +24,13 @@ export function createTables(onChange) {
     const set = (file) => {
       files[name] = file;
       const choose = (/** @type {File | undefined} */ next) => {
+        const wasFromSample = isFromSample;
         isFromSample &&= name !== "existing";
         set(next);
-        onChange();
+        onChange(() => {
+          isFromSample = wasFromSample;
+          set(file);
+        });
       };
       const remove = button("Remove", () => choose(undefined), "quiet");
       remove.ariaLabel = `Remove ${label.toLowerCase()}`;
@@ -96,6 +100,7 @@ export function createTables(onChange) {
     show(customers) {
       if (!customers) {
         coordinates.open = true;
+        coordinates.scrollIntoView({ block: "nearest" });
         return;
       }
       const { lat, lon, x, y, weight: used } = customers.columns;
