@@ -1,5 +1,6 @@
 """The one door between the page and Python. Only JSON and flat arrays pass through it."""
 
+import time
 import traceback
 from collections import UserDict
 from collections.abc import Generator, Sequence
@@ -18,6 +19,8 @@ _OUT_OF_MEMORY = (
     "or run the centroidal command on the same file."
 )
 _FAULT = "Centroidal met a fault of its own, and could not finish. Your data has not been changed."
+# A task may report its progress far more often than a page could show it, and each event costs.
+_STATUS_SECONDS = 0.016
 
 
 class _WatchedState(UserDict[str, Any]):
@@ -80,6 +83,7 @@ def _run(request_json: str, buffers: Sequence[Any]) -> Generator[Event, None, Ev
     if "session" in request:
         state = _states.setdefault(request["session"], state)
     changed: set[str] = set()
+    quiet_until = 0.0
     with closing(find_task(request["task"]).run(request.get("options", {}), state)) as work:
         while True:
             state.changed = changed  # calls take turns, and each notes its own changes
@@ -87,10 +91,11 @@ def _run(request_json: str, buffers: Sequence[Any]) -> Generator[Event, None, Ev
                 report = next(work)
             except StopIteration as end:
                 return _event("result", value=end.value, changed=sorted(changed))
-            if isinstance(report, Progress):
-                yield _event("status", message=report.message, fraction=report.fraction)
-            else:
+            if not isinstance(report, Progress):
                 yield _event("step", value=report)
+            elif time.monotonic() >= quiet_until:
+                yield _event("status", message=report.message, fraction=report.fraction)
+                quiet_until = time.monotonic() + _STATUS_SECONDS
 
 
 def _event(type: str, **fields: Any) -> Event:

@@ -12,8 +12,6 @@ const awaitedAssets = new Map();
 const wanted = new Set();
 /** @type {Map<string, Promise<void>>} */
 const parts = new Map();
-// A task may report its progress far more often than a page could show it.
-const STATUS_MS = 16;
 // With JSPI, synchronous Python can wait for a GPU or for another worker.
 const CAN_SUSPEND = "Suspending" in WebAssembly;
 
@@ -102,17 +100,13 @@ async function forward({ id, text, arrays }, pyodide, bridge, tried) {
   const buffers = pyodide.toPy(copies);
   const events = bridge.handle(text, buffers);
   const advance = events.__next__;
-  let quietUntil = 0;
   try {
     while (wanted.has(id)) {
       const event = CAN_SUSPEND ? await advance.callPromising() : advance();
       const { text, arrays, type, missing } = read(event);
       if (missing && !tried.has(missing)) return missing;
-      if (type !== "status" || performance.now() > quietUntil) {
-        const transfer = arrays.map((array) => array.buffer);
-        postMessage({ type: "event", id, text, arrays }, { transfer });
-        if (type === "status") quietUntil = performance.now() + STATUS_MS;
-      }
+      const transfer = arrays.map((array) => array.buffer);
+      postMessage({ type: "event", id, text, arrays }, { transfer });
       if (type === "result" || type === "error") break;
       await letMessagesIn();
     }

@@ -1,11 +1,10 @@
 """k-means++, classic and greedy. Codes only filter, so every runtime picks the same rows."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.arrays import F32, F64, I32, U8, F64x2, I32x2, Realx2
+from centroidal.kernels.arrays import F32, F64, I32, F64x2, I32x2, Realx2
 from centroidal.kernels.codes import FLOOR, ROUNDING
 from centroidal.kernels.compiler import inline, kernel
 from centroidal.kernels.distances import squared_distance
@@ -13,13 +12,16 @@ from centroidal.kernels.lanes import (
     LANES,
     Vector,
     at,
+    convert,
     gather,
     iota,
     load,
     lowest_bit,
     mask_bits,
+    maximum,
     put,
     rolled,
+    select,
     splat,
     store,
     store_where,
@@ -59,12 +61,12 @@ class State(NamedTuple):
 class Scratch(NamedTuple):
     totals: F64
     trials: I32
-    gains: F64
+    hopes: F64x2  # (trials, ROWS): lane by lane, the most that each trial could gain
     targets: Targets
     tile: Tile
     reach: F32  # for each chosen row: its members within this of it cannot be won
     listed: I32
-    winners: U8  # for each listed row, a bit for each trial that is nearer
+    close: I32x2  # (tiles of listed rows, trials): a bit for each row that the trial may win
 
 
 @inline
@@ -108,32 +110,62 @@ def _list_contested(rows: Rows, state: State, scratch: Scratch, n_chosen: int) -
 
 
 @inline
-def _add_gains(rows: Rows, state: State, scratch: Scratch, count: int, n_trials: int) -> None:
-    """Add up what each trial would gain, in the order of rows, and note the rows that it wins."""
+def _bound_gains(rows: Rows, state: State, scratch: Scratch, count: int) -> None:
+    n_trials = len(scratch.trials)
+    for trial in range(n_trials):
+        store(scratch.hopes, trial * ROWS, splat(0.0, ROWS))
     for first in range(0, count, ROWS):
         _, lengths = _score(rows, scratch.listed, first, scratch)
-        present = gather(state.scaled, load(scratch.listed, first, ROWS))
-        store(scratch.winners, first, splat(np.uint8(0), ROWS))
+        listed = load(scratch.listed, first, ROWS)
+        present = select(iota(ROWS) < count - first, gather(state.scaled, listed), 0)
+        weights = gather(rows.weights, listed)
         for trial in range(n_trials):
             rolled()
-            least = least_squared(load(scratch.tile.scores, trial * ROWS, ROWS), lengths)
-            close = mask_bits(least < present) & ((1 << min(ROWS, count - first)) - 1)
-            gain, drawn = at(scratch.gains, trial), at(scratch.trials, trial)
-            while close:
-                i = first + lowest_bit(close)
-                close &= close - 1
-                row = at(scratch.listed, i)
-                fall = at(state.squared, row) - squared_distance(
-                    rows.points, row, rows.points, drawn
-                )
-                gain += fall * at(rows.weights, row) if fall > 0 else 0.0
-                put(scratch.winners, i, at(scratch.winners, i) | (fall > 0) << trial)
-            put(scratch.gains, trial, gain)
+            falls = present - least_squared(load(scratch.tile.scores, trial * ROWS, ROWS), lengths)
+            put(scratch.close, first // ROWS * n_trials + trial, mask_bits(falls > 0))
+            hopes = convert(maximum(falls, 0), np.float64) * weights
+            store(scratch.hopes, trial * ROWS, load(scratch.hopes, trial * ROWS, ROWS) + hopes)
 
 
 @inline
-def _claim(rows: Rows, state: State, row: int, j: int) -> None:
-    squared = squared_distance(rows.points, row, rows.points, at(state.chosen, j))
+def _win_rows(rows: Rows, state: State, scratch: Scratch, count: int, trial: int, j: int) -> float:
+    """A trial's exact gain. Unless `j` is negative, it also takes its rows, as centre `j`."""
+    gain, drawn = 0.0, at(scratch.trials, trial)
+    for first in range(0, count, ROWS):
+        close = at(scratch.close, first // ROWS * len(scratch.trials) + trial) & ((1 << ROWS) - 1)
+        while close:
+            row = at(scratch.listed, first + lowest_bit(close))
+            close &= close - 1
+            squared = squared_distance(rows.points, row, rows.points, drawn)
+            if squared < at(state.squared, row):
+                gain += (at(state.squared, row) - squared) * at(rows.weights, row)
+                if j >= 0:
+                    _claim(rows, state, row, j, squared)
+    return gain
+
+
+@inline
+def _best_trial(rows: Rows, state: State, scratch: Scratch, count: int) -> int:
+    """The first of those that gain most. One whose hope is below a known gain is not measured."""
+    best, most, measured = 0, -1.0, 0
+    while True:
+        trial, hope = -1, most
+        for other in range(len(scratch.trials)):
+            rolled()
+            bound = total(load(scratch.hopes, other * ROWS, ROWS)) * (1 + ROUNDING)
+            bound = bound / rows.scale / rows.scale
+            if not (measured >> other) & 1 and bound >= hope:
+                trial, hope = other, bound
+        if trial < 0:
+            return best
+        measured |= 1 << trial
+        gain = _win_rows(rows, state, scratch, count, trial, -1)
+        if gain > most or (gain == most and trial < best):
+            best, most = trial, gain
+
+
+@inline
+def _claim(rows: Rows, state: State, row: int, j: int, squared: float) -> None:
     put(state.squared, row, squared)
     put(state.scaled, row, squared * rows.scale * rows.scale * (1 + ROUNDING) + FLOOR)
     put(state.labels, row, j)
@@ -148,7 +180,13 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
     n_trials, pairs = draws.shape[1], rows.codes.shape[1]
     if first == 1:
         for row in range(len(rows.points)):
-            _claim(rows, state, row, 0)
+            _claim(
+                rows,
+                state,
+                row,
+                0,
+                squared_distance(rows.points, row, rows.points, state.chosen[0]),
+            )
     for j in range(first, first + len(draws)):
         passed = 0.0
         for stretch in range(len(scratch.totals)):
@@ -161,7 +199,7 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
             return j
         for trial in range(n_trials):
             drawn = _draw(rows, state, scratch.totals, draws[j - first, trial])
-            scratch.trials[trial], scratch.gains[trial] = drawn, 0.0
+            scratch.trials[trial] = drawn
             for pair in range(pairs):
                 rolled()
                 put(
@@ -172,15 +210,8 @@ def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F
             put(scratch.targets.lengths, trial, at(rows.lengths, drawn))
             measure_target(scratch.targets, trial)
         count = _list_contested(rows, state, scratch, j)
-        _add_gains(rows, state, scratch, count, n_trials)
-        best, most = 0, -math.inf
-        for trial in range(n_trials):
-            if scratch.gains[trial] > most:
-                best, most = trial, scratch.gains[trial]
+        _bound_gains(rows, state, scratch, count)
+        best = _best_trial(rows, state, scratch, count) if n_trials > 1 else 0
         put(state.chosen, j, scratch.trials[best])
-        for start in range(0, count, ROWS):
-            won = mask_bits(load(scratch.winners, start, ROWS) & 1 << best != 0)
-            while won:
-                _claim(rows, state, at(scratch.listed, start + lowest_bit(won)), j)
-                won &= won - 1
+        _win_rows(rows, state, scratch, count, best, j)
     return first + len(draws)

@@ -39,12 +39,12 @@ def _workspace(
         seeding.Scratch(
             np.empty(stretches),
             np.empty(n_trials, np.int32),
-            np.empty(n_trials),
+            np.empty((n_trials, ROWS)),
             targets,
             empty_tile(targets, d),
             np.empty(k + ROWS, np.float32),
             np.empty(len(squared) + 2 * ROWS, np.int32),
-            np.empty(n + ROWS, np.uint8),
+            np.empty((n // ROWS + 1, n_trials), np.int32),
         ),
     )
 
