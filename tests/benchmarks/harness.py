@@ -49,12 +49,14 @@ def side_by_side(contenders, repeats=3, budget=2.0):
     """Each named function's best `Timing`. They take turns, so that noise falls on all alike.
 
     A contender stops repeating once it has spent `budget` seconds, but always runs twice if its
-    first run, which may include compilation, was within that.
+    first run, which may include compilation, was within that. A quick one fills a turn of 0.1 s,
+    which outlasts the spinning of the last contender's threads.
     """
     best, spent = {}, dict.fromkeys(contenders, 0.0)
     for _ in range(repeats):
         for name, function in contenders.items():
-            if spent[name] < budget:
+            turn_end = min(budget, spent[name] + 0.1)
+            while spent[name] < turn_end:
                 start = time.perf_counter()
                 result = function()
                 seconds = time.perf_counter() - start
@@ -65,6 +67,8 @@ def side_by_side(contenders, repeats=3, budget=2.0):
 
 
 def timed(function, repeats=3, budget=2.0):
+    """With `repeats` of 1, the function runs exactly once."""
+    budget = budget if repeats > 1 else 1e-9
     return side_by_side({"": function}, repeats, budget)[""]
 
 

@@ -86,36 +86,37 @@ def _fit(
         sweep = make_sweep(rows, row_weights, k, settings.algorithm, n_threads, extent=extent)
         return intake.sweep(sweep)
 
+    def descend(sweep: LabelledSweep, start: np.ndarray, watched: bool) -> Work[Run]:
+        work = lloyd(sweep, start, settings.max_iter, settings.tol, watched)
+        return work if watched else reporting(work, Progress("Clustering all rows"))
+
     if given is not None and not settings.effort:
         sweep = sweep_over(points, weights)
         run = yield from lloyd(sweep, given, settings.max_iter, settings.tol, watch)
         return (yield from conclude(sweep, run, renumber=False))
-
-    distinct, searched = distinct_rows(points, weights, n_threads), None
     if d == 1 and given is None and settings.effort and not is_spherical:
-        best = yield from line_centers(points[distinct.rows, 0], distinct.weights, k)
-        start = np.resize(best, (k, 1))
-    else:
-        rng = np.random.default_rng(settings.random_state)
-        summary = yield from summarise(points, distinct, k, rng, extent, n_threads)
-        n_distinct = int(np.count_nonzero(distinct.weights))
-        searched = yield from search_centers(summary, given, settings, n_distinct, rng, watch)
-        start, is_rough = searched.centers, not summary.is_whole
-        watch = watch and is_rough
-        del summary
+        best = np.resize((yield from line_centers(points[:, 0], weights, k)), (k, 1))
+        sweep = sweep_over(points, weights)
+        return (yield from conclude(sweep, (yield from descend(sweep, best, watch))))
+
+    distinct = distinct_rows(points, weights, n_threads)
+    rng, n_distinct = (
+        np.random.default_rng(settings.random_state),
+        np.count_nonzero(distinct.weights),
+    )
+    summary = yield from summarise(points, distinct, k, rng, extent, n_threads)
+    searched = yield from search_centers(summary, given, settings, int(n_distinct), rng, watch)
+    is_rough = not summary.is_whole
     # Merging only what halves the work keeps the copy small.
     groups = distinct.groups if 2 * len(distinct.rows) <= n else None
     if groups is not None:
         points, weights = points.take(distinct.rows, axis=0), distinct.weights
-    del distinct
+    del distinct, summary
     sweep = sweep_over(points, weights)
-    if searched is not None and is_rough and settings.effort:
+    if is_rough and settings.effort:
         searched = yield from coast(sweep, searched, settings.max_iter, settings.tol)
-        start = searched.centers
-    final = lloyd(sweep, start, settings.max_iter, settings.tol, watch)
-    run = yield from (final if watch else reporting(final, Progress("Clustering all rows")))
-    run = run if searched is None else run.after(searched, run)
-    result = yield from conclude(sweep, run, renumber=given is None)
+    run = yield from descend(sweep, searched.centers, watch and is_rough)
+    result = yield from conclude(sweep, run.after(searched, run), renumber=given is None)
     return result if groups is None else dataclasses.replace(result, labels=result.labels[groups])
 
 
