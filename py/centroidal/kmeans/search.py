@@ -34,7 +34,7 @@ def _descend(
     labels = yield from sweep.read_labels()
     if not summary.is_whole:
         # Large data that settles at once has plain clusters, and a few swaps mend any fault.
-        budget = budget * min(run.n_iter + 2, 16) // 16
+        budget = budget * min(run.n_iter + 2, 28) // 16
         # Longer than this, the search would only fit the summary's noise.
         budget = min(budget, int(settings.effort * 1200 * len(labels) * (start.shape[1] + 16)))
     means = Tally.means(run.tally, run.centers).centers  # not those on the sphere

@@ -44,8 +44,8 @@ def summarise(
     if len(rows) <= 4 * size:
         return Summary(points.take(rows, axis=0), weights, True)
 
-    if points.shape[1] > MOST_BOXED_COLUMNS:
-        # Sampling along a curve does not help here, so more rows must.
+    if points.shape[1] > 2:
+        # Sampling along a curve helps less with each column, so more rows must.
         size = max(size, min(len(rows) // 5, 4 * size))
     pilot = slice(max(512, _PILOT_ROWS_A_CLUSTER * k))
     sample = points.take(rows[pilot], axis=0)
