@@ -29,7 +29,7 @@ def command_rows(files, folder):
             [*CENTROIDAL, "cluster", files[n_rows], "--json", *["--out"] * writes, *out],
             [*PEER, files[n_rows], *out],
         )
-        runs = [list(map(measured, lines)) for _ in range(2 if n_rows == 80_000 else 1)]
+        runs = [list(map(measured, lines)) for _ in range(2)]
         ours, theirs = map(min, zip(*runs, strict=True))
         yield (
             f"{n_rows:,}" + ", written out" * writes,
