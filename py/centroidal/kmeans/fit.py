@@ -23,7 +23,7 @@ from centroidal.rows.checks import (
 )
 from centroidal.rows.distinct import distinct_rows
 from centroidal.wording import counted
-from centroidal.work import Progress, Work, reporting
+from centroidal.work import Progress, Work, relaying, reporting
 
 # Called as `memory_sweep` is: (points, weights, n_clusters, algorithm, n_threads, extent=...).
 MakeSweep = Callable[..., LabelledSweep]
@@ -132,4 +132,5 @@ def fit_kmeans(
     Under the cosine metric, inertia is the weighted sum of one minus each row's cosine.
     """
     intake = Intake(points, weights, settings, settings.n_clusters)
-    return intake.result((yield from _fit(intake, settings, watch, make_sweep)))
+    work = _fit(intake, settings, watch, make_sweep)
+    return intake.result((yield from relaying(work, intake.report) if watch else work))

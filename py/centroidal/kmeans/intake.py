@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from centroidal.errors import InputError
-from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import SphericalSweep, unit_rows
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.rows.checks import as_points, as_weights, refuse_few_rows, refuse_vanishing, survey
 from centroidal.rows.sums import exact_sum
 
-Result = TypeVar("Result", bound=Clustering)
+Result = TypeVar("Result", bound=Clustering | Step)
 
 
 class Intake:
@@ -55,8 +55,12 @@ class Intake:
     def sweep(self, sweep: LabelledSweep) -> LabelledSweep:
         return SphericalSweep(sweep) if self._is_spherical else sweep
 
+    def report(self, report: Any) -> Any:
+        """What a method yields, with a step's inertia in the units of the result's."""
+        return self.result(report) if isinstance(report, Step) else report
+
     def result(self, result: Result) -> Result:
         """On the sphere, inertia is the weighted sum of one minus each row's cosine."""
-        if not self._is_spherical:
+        if not self._is_spherical or result.inertia is None:
             return result
         return replace(result, inertia=result.inertia / 2 + self._blank_weight)

@@ -14,10 +14,12 @@ from centroidal.rows.checks import Extent
 from centroidal.rows.distinct import Distinct
 from centroidal.rows.nearest import find_nearest, squared_to_own
 from centroidal.seeding.starts import pick_start
+from centroidal.threads import split_range
 from centroidal.work import Work
 
 _ROWS_A_CLUSTER = 128
 _FEWEST_ROWS = 4096
+_PART = 1 << 15
 _PILOT_ROWS_A_CLUSTER = 16
 
 
@@ -50,20 +52,48 @@ def summarise(
     pilot = slice(max(512, _PILOT_ROWS_A_CLUSTER * k))
     sample = points.take(rows[pilot], axis=0)
     centers = sample[(yield from pick_start(sample, weights[pilot], k, "k-means++", rng))]
-    if points.shape[1] <= MOST_BOXED_COLUMNS:
-        # Taken evenly along a space-filling curve, the same number of rows is far less noisy.
-        order, cells = np.empty((2, len(rows)), np.int32)
-        order_by_place(points.take(rows, axis=0), order, cells)
-        rows, weights = rows.take(order), weights.take(order)
+    order = _visiting_order(points, rows)
     labels = yield from find_nearest(points, centers, n_threads, extent)
-    chances = squared_to_own(points, centers, labels).take(rows)
-    labels = labels.take(rows)
-    chances *= 1 / max(float((chances * weights).sum()), 1e-300)
-    chances += (1 / (k * np.maximum(np.bincount(labels, weights), 1e-300))).take(labels)
-    chances *= weights
-    chances *= size / 2
-    np.minimum(chances, 1, out=chances)
-    # Systematic sampling: a row is kept where the running total of chances passes a whole number.
-    totals = np.cumsum(chances)
-    kept = np.unique(np.searchsorted(totals, np.arange(rng.random(), totals[-1], 1.0)))
-    return Summary(points.take(rows[kept], axis=0), weights[kept] / chances[kept], False)
+    squared = squared_to_own(points, centers, labels)
+    kept, chances = _sensitive_rows(order, rows, weights, labels, squared, k, size, rng.random())
+    return Summary(points.take(rows[kept], axis=0), weights[kept] / chances, False)
+
+
+def _visiting_order(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Taken evenly along a space-filling curve, the same number of rows is far less noisy."""
+    order = np.arange(len(rows), dtype=np.int32)
+    if points.shape[1] <= MOST_BOXED_COLUMNS:
+        order_by_place(points.take(rows, axis=0), order, np.empty_like(order))
+    return order
+
+
+def _sensitive_rows(
+    order: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    labels: np.ndarray,
+    squared: np.ndarray,
+    k: int,
+    size: int,
+    passed: float,
+) -> tuple[np.ndarray, np.ndarray]:
+    """About `size` places in `rows`, and the chance that each had. Parts keep the copies small.
+
+    A row is kept where the running total of chances, from `passed` on, passes a whole number.
+    """
+    parts = [slice(*span) for span in split_range(len(rows), _PART)]
+    inertia, masses = 1e-300, np.full(k, 1e-300)
+    for part in parts:
+        inertia += float((squared.take(rows[part]) * weights[part]).sum())
+        masses += np.bincount(labels.take(rows[part]), weights[part], k)
+    floors, kept, kept_chances = 1 / (k * masses), [], []
+    for part in parts:
+        listed = rows.take(order[part])
+        shares = squared.take(listed) / inertia + floors.take(labels.take(listed))
+        chances = np.minimum(shares * weights.take(order[part]) * (size / 2), 1)
+        totals = np.cumsum(chances) + passed
+        found = np.unique(np.searchsorted(totals, np.arange(1, int(totals[-1]) + 1)))
+        kept.append(order[part][found])
+        kept_chances.append(chances[found])
+        passed = totals[-1] % 1
+    return np.concatenate(kept), np.concatenate(kept_chances)

@@ -109,6 +109,12 @@ def test_cosine_ignores_length_and_counts_one_minus_the_cosine():
     assert found.inertia == pytest.approx((1 - cosines.max(axis=1)).sum())
 
 
+def test_cosine_steps_end_on_the_inertia_of_the_result():
+    points, settings = cloud(300, 4, 3, "overlapping"), Settings(3, metric="cosine", tol=0)
+    steps = [item for item in fit_kmeans(points, None, settings, True) if isinstance(item, Step)]
+    assert steps[-1].inertia == pytest.approx(finish(fit_kmeans(points, None, settings)).inertia)
+
+
 def test_a_row_of_zeros_moves_no_direction():
     found = fit([[2, 0], [0, 0], [0, 3], [0, 5]], 2, metric="cosine")
     assert (found.centers.tolist(), found.inertia) == ([[0, 1], [1, 0]], 1)
