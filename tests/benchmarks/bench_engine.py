@@ -14,6 +14,7 @@ from superkmeans import SuperKMeans
 from threadpoolctl import threadpool_limits
 
 import centroidal
+from centroidal.rows.nearest import squared_to_own
 from clouds import SHAPES, cloud
 
 ROUNDS = 20
@@ -82,7 +83,11 @@ def grid_rows(runtime, sizes, shapes, dtype=np.float32):
             browser = in_browser(runtime, points, k)
             one, their_one = contenders(points, k, 1)
             every, their_every = contenders(points, k, CORES)
-            gap = one.result.inertia_ / their_one.result.inertia_ - 1
+            # scikit-learn adds its own inertia up in float32, which is 1 % off at 5,000,000 rows.
+            theirs = squared_to_own(
+                points, their_one.result.cluster_centers_, their_one.result.labels_
+            )
+            gap = one.result.inertia_ / theirs.sum() - 1
             yield [
                 label(n, d, k),
                 shape,
