@@ -1,6 +1,7 @@
 """Every page is watched: a console error, or a request to another origin, fails its test."""
 
 import re
+import time
 from contextlib import ExitStack
 
 import pytest
@@ -12,6 +13,18 @@ from tooling.paths import NODE_MODULES
 
 expect.set_options(timeout=PATIENCE_MS / 2)
 USUAL = {"viewport": {"width": 1280, "height": 860}, "service_workers": "block"}
+
+IS_AT_REST = """() => !document.querySelector(".job[data-state=running], .is-stale")
+    && !document.getAnimations().some((each) => each instanceof CSSTransition)"""
+AUDIT_AT_REST = f"""async () => {{
+    const isAtRest = {IS_AT_REST};
+    let stirred = !isAtRest();
+    const observer = new MutationObserver(() => {{ stirred ||= !isAtRest(); }});
+    observer.observe(document, {{ subtree: true, attributeFilter: ["class", "data-state"] }});
+    const found = stirred ? null : await axe.run();
+    observer.disconnect();
+    return stirred ? null : found.violations;
+}}"""
 
 
 class Watch:
@@ -119,9 +132,14 @@ def accessibility_faults():
 
     def find(page):
         page.evaluate(axe)
+        # Results are dimmed while they are being replaced, so only a page at rest is judged.
+        deadline = time.monotonic() + driver.PATIENCE_MS / 1000
+        while (found := page.evaluate(AUDIT_AT_REST)) is None:
+            assert time.monotonic() < deadline, "the page never came to rest"
+            page.wait_for_timeout(50)
         return [
             (finding["id"], [node["html"][:200] for node in finding["nodes"][:5]])
-            for finding in page.evaluate("axe.run()")["violations"]
+            for finding in found
             if finding["impact"] in ("serious", "critical")
         ]
 

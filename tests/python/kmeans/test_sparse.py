@@ -75,7 +75,7 @@ def test_a_start_far_from_all_rows():
 def test_fewer_distinct_rows_than_clusters(points):
     result = fit(points, n_clusters=3)
     assert (result.inertia, len(set(result.labels))) == (0, len(np.unique(points)))
-    assert "distinct rows" in result.warnings[0]
+    assert f"only {len(np.unique(points))} distinct row" in result.warnings[0]
 
 
 def test_a_row_without_weight_still_gets_a_label():
