@@ -133,7 +133,7 @@ def accessibility_faults():
     def find(page):
         page.evaluate(axe)
         # Results are dimmed while they are being replaced, so only a page at rest is judged.
-        deadline = time.monotonic() + driver.PATIENCE_MS / 1000
+        deadline = time.monotonic() + PATIENCE_MS / 1000
         while (found := page.evaluate(AUDIT_AT_REST)) is None:
             assert time.monotonic() < deadline, "the page never came to rest"
             page.wait_for_timeout(50)
