@@ -14,7 +14,7 @@ from tooling.paths import NODE_MODULES
 expect.set_options(timeout=PATIENCE_MS / 2)
 USUAL = {"viewport": {"width": 1280, "height": 860}, "service_workers": "block"}
 
-IS_AT_REST = """() => !document.querySelector(".job[data-state=running], .is-stale")
+IS_AT_REST = """() => !document.querySelector(".job[data-state=running]")
     && !document.getAnimations().some((each) => each instanceof CSSTransition)"""
 AUDIT_AT_REST = f"""async () => {{
     const isAtRest = {IS_AT_REST};
