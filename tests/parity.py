@@ -18,7 +18,7 @@ import numpy as np
 import pytest
 
 from centroidal import bridge
-from centroidal.messages import pack, plain, unpack
+from centroidal.support.messages import pack, plain, unpack
 from tooling.driver import TaskError
 
 CASES = [

@@ -6,11 +6,11 @@ from contextlib import closing
 
 import numpy as np
 
-from centroidal.options import check_options
-from centroidal.segments import plan
+from centroidal.segments import options as plan
 from centroidal.segments.exporting.model_file import model_json, read_model
 from centroidal.segments.model import predict
-from centroidal.segments.recipes import follow_recipe
+from centroidal.segments.recipes.choice import follow_recipe
+from centroidal.support.options import check_options
 from centroidal.tables.read import read_table
 from centroidal.work import finish
 

@@ -7,18 +7,18 @@ second to load and which Pyodide lacks.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from centroidal.errors import ClusteringWarning, InputError
+from centroidal.support.errors import ClusteringWarning, InputError
 
 if TYPE_CHECKING:
     from centroidal.depots.api import plan_depots
-    from centroidal.depots.problem import ImpossiblePlan, PlanNotFound
+    from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound
     from centroidal.depots.study import Site
-    from centroidal.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
-    from centroidal.estimators.kmeans import KMeans
-    from centroidal.estimators.kmedoids import KMedoids
-    from centroidal.functions import fit, predict, transform
     from centroidal.images.api import reduce_colours
     from centroidal.kmeans.results import Clustering
+    from centroidal.methods.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
+    from centroidal.methods.estimators.kmeans import KMeans
+    from centroidal.methods.estimators.kmedoids import KMedoids
+    from centroidal.methods.functions import fit, predict, transform
 
 __all__ = [
     "BisectingKMeans",
@@ -40,20 +40,20 @@ __all__ = [
 ]
 
 _HOMES = {
-    "BisectingKMeans": "estimators.family",
+    "BisectingKMeans": "methods.estimators.family",
     "Clustering": "kmeans.results",
-    "ImpossiblePlan": "depots.problem",
-    "KMeans": "estimators.kmeans",
-    "KMedoids": "estimators.kmedoids",
-    "MiniBatchKMeans": "estimators.family",
-    "PlanNotFound": "depots.problem",
+    "ImpossiblePlan": "depots.solvers.problem",
+    "KMeans": "methods.estimators.kmeans",
+    "KMedoids": "methods.estimators.kmedoids",
+    "MiniBatchKMeans": "methods.estimators.family",
+    "PlanNotFound": "depots.solvers.problem",
     "Site": "depots.study",
-    "XMeans": "estimators.family",
-    "fit": "functions",
+    "XMeans": "methods.estimators.family",
+    "fit": "methods.functions",
     "plan_depots": "depots.api",
-    "predict": "functions",
+    "predict": "methods.functions",
     "reduce_colours": "images.api",
-    "transform": "functions",
+    "transform": "methods.functions",
 }
 
 

@@ -5,13 +5,14 @@ import traceback
 from collections import UserDict
 from collections.abc import Generator, Sequence
 from contextlib import closing
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.messages import pack, unpack
-from centroidal.tasks import find_task
+from centroidal.support.errors import InputError
+from centroidal.support.messages import pack, unpack
+from centroidal.support.tasks import Task
 from centroidal.work import Progress
 
 _OUT_OF_MEMORY = (
@@ -21,6 +22,16 @@ _OUT_OF_MEMORY = (
 _FAULT = "Centroidal met a fault of its own, and could not finish. Your data has not been changed."
 # A task may report its progress far more often than a page could show it, and each event costs.
 _STATUS_SECONDS = 0.016
+# The task "table.segment" is `segment` in the module of "table", and "fit" is `fit` in its own.
+TASK_MODULES = {
+    "depots": "depots.task",
+    "embed": "learn.embed",
+    "fit": "methods.task",
+    "image": "images.task",
+    "learn": "learn.task",
+    "source": "tables.task",
+    "table": "segments.task",
+}
 
 
 class _WatchedState(UserDict[str, Any]):
@@ -47,6 +58,23 @@ class Event(NamedTuple):
     text: str
     arrays: list[np.ndarray]
     missing: str | None = None  # an optional module: the worker installs it, and calls again
+
+
+def tasks_of(group: str) -> dict[str, Task]:
+    """By name. A group's module is imported only now, because start-up time counts."""
+    members = vars(import_module(f"centroidal.{TASK_MODULES[group]}")).items()
+    return {
+        name if name == group else f"{group}.{name}": member
+        for name, member in members
+        if isinstance(member, Task)
+    }
+
+
+def find_task(name: str) -> Task:
+    group = name.partition(".")[0]
+    if group in TASK_MODULES and (found := tasks_of(group).get(name)):
+        return found
+    raise InputError(f"There is no task {name!r}.")
 
 
 def allocate(n_bytes: int, dtype: str) -> np.ndarray | None:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from centroidal.messages import pack, unpack
+from centroidal.support.messages import pack, unpack
 from tooling.browsers import find_chromium
 from tooling.paths import DIST
 from tooling.server import Files, Server

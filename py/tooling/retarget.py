@@ -20,8 +20,9 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.np.arrayobj import populate_array
 
-from centroidal.kernels.compiler import Kernel, fields, is_record
-from centroidal.kernels.native import OPTIONS, numba_type, register_helpers
+from centroidal.support.compiler.kernel import Kernel, pending_helpers
+from centroidal.support.compiler.native import OPTIONS, numba_type, register_helpers
+from centroidal.support.compiler.signatures import fields, is_record
 
 _FEATURES = "+simd128,+nontrapping-fptoint,+bulk-memory,+sign-ext"
 # In 32-bit words, within NumPy's PyArrayObject on a 32-bit machine.
@@ -65,7 +66,7 @@ def _arguments(owner: Any, variant: str, names: dict[str, Any], inputs: Iterator
 
 
 def _entry(kernel: Kernel[..., Any], variant: str, name: str, machine: Any) -> Any:
-    """An LLVM module that exports the kernel as `name`, as `kernels/browser.py` calls it."""
+    """An LLVM module that exports the kernel as `name`, as `compiler/browser.py` calls it."""
     inputs = [f"input{position}" for position in range(len(kernel.leaves))]
     names = {"function": kernel.function}
     arguments = _arguments(kernel.function, variant, names, iter(inputs))
@@ -79,7 +80,7 @@ def _entry(kernel: Kernel[..., Any], variant: str, name: str, machine: Any) -> A
     text = re.sub(r"target (triple|datalayout) = .*", "", entry.inspect_llvm())
     text = text.replace(entry.native_name, name)
     text = re.sub(rf'(define .*@"?{name}"?\(.*)\{{', rf'\1 "wasm-export-name"="{name}" {{', text)
-    # The dummies that `kernels/lowering.py` wrote become the instructions they stand for.
+    # The dummies that `compiler/lowering.py` wrote become the instructions they stand for.
     text = re.sub(r"^define .*@\"?wasm\.(?:.*\n)+?\}$", _declare, text, flags=re.MULTILINE)
     module = llvm.parse_assembly(re.sub(r'@("?)wasm\.', r"@\1llvm.wasm.", text))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
@@ -109,7 +110,7 @@ def refuse_impure(module: Any, assembly: str) -> None:
 
 
 def compile_kernels(name: str, found: list[Kernel[..., Any]]) -> bytes:
-    register_helpers()
+    register_helpers(pending_helpers)
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple("wasm32-unknown-unknown").create_target_machine(
@@ -133,7 +134,7 @@ def compile_kernels(name: str, found: list[Kernel[..., Any]]) -> bytes:
 
 def main(jobs: list[str]) -> None:
     for name, path in zip(jobs[::2], map(Path, jobs[1::2]), strict=True):
-        source = importlib.import_module(f"centroidal.kernels.{name}")
+        source = importlib.import_module(name)
         found = [
             value
             for value in vars(source).values()

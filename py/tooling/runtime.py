@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from centroidal.kernels.sources import cache_folder
+from centroidal.support.compiler.cache import cache_folder
 from tooling import wheels
 from tooling.assets import Asset
 from tooling.environment import run
@@ -37,7 +37,7 @@ _RARE = re.compile(
 # All that these do is attach docstrings, which takes a tenth of NumPy's import.
 _EMPTIED = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
 # What the page never imports, or loads as an asset when it needs it.
-_NATIVE_ONLY = ("cli", "estimators", "__main__.py", "depots/data")
+_NATIVE_ONLY = ("cli", "methods/estimators", "__main__.py", "depots/data")
 
 
 def runtime_assets() -> Iterator[Asset]:
@@ -91,7 +91,7 @@ def _own_package() -> Path:
         project = folder / "project"
         package = project / PACKAGE.relative_to(ROOT)
         shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
-        build_kernels(package / "kernels" / "wasm")
+        build_kernels(package / "support" / "compiler" / "wasm")
         for path in metadata:
             shutil.copy(path, project)
         command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(folder)]

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import asdict
 from pathlib import Path
 
-from centroidal.tasks import all_tasks
+from centroidal.bridge import TASK_MODULES, tasks_of
 from tooling import bundles, pages
 from tooling.assets import Asset, view_assets
 from tooling.notices import notices
@@ -67,7 +67,11 @@ def _assets() -> list[Asset]:
 
 
 def _option_tables() -> bytes:
-    tables = {name: list(map(asdict, task.options)) for name, task in all_tasks().items()}
+    tables = {
+        name: list(map(asdict, task.options))
+        for group in TASK_MODULES
+        for name, task in tasks_of(group).items()
+    }
     return json.dumps(tables, allow_nan=False).encode()
 
 

@@ -8,8 +8,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from centroidal import kernels
-from centroidal.kernels.sources import cache_folder, digest
+from centroidal.support.compiler.cache import cache_folder
+from centroidal.support.compiler.sources import digest
+from tooling.paths import PACKAGE
 
 _RETARGET = Path(__file__).with_name("retarget.py")
 # Numba must not optimise for this machine: LLVM does that later, for WebAssembly.
@@ -35,11 +36,14 @@ def _compile(modules: list[str]) -> None:
 
 
 def build_kernels(out_dir: Path) -> None:
-    """Fill `out_dir`, which the browser must find as `centroidal/kernels/wasm/`."""
-    sources = sorted(Path(kernels.__file__).parent.glob("*.py"))
-    modules = [path.stem for path in sources if "\n@kernel\n" in path.read_text(encoding="utf-8")]
+    """Fill `out_dir`, which the browser must find as `centroidal/support/compiler/wasm/`."""
+    modules = [
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        for path in sorted(PACKAGE.rglob("*.py"))
+        if "\n@kernel\n" in path.read_text(encoding="utf-8")
+    ]
     if missing := [module for module in modules if not _cached(module).exists()]:
-        print(f"Compiling kernels to WebAssembly: {', '.join(missing)}", flush=True)
+        print(f"Compiling {len(missing)} kernel modules to WebAssembly", flush=True)
         _cached(missing[0]).parent.mkdir(parents=True, exist_ok=True)
         count = min(os.cpu_count() or 1, -(-len(missing) // 3))
         with ThreadPoolExecutor(count) as pool:

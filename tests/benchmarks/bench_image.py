@@ -13,7 +13,7 @@ from harness import CENTROIDAL, FULL, duration, measured, ratio, side_by_side, t
 from PIL import Image, ImageDraw, ImageFont
 
 from centroidal import reduce_colours
-from centroidal.images.png import write_png
+from centroidal.images.formats.png import write_png
 from centroidal.work import finish
 from pictures import artwork, oklab_error, photograph, psnr
 

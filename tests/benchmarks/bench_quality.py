@@ -9,7 +9,7 @@ import numpy as np
 from sklearn import cluster
 
 import centroidal
-from centroidal.seeding.starts import pick_start
+from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.work import finish
 from clouds import SHAPES, cloud, missed_clusters
 

@@ -14,9 +14,9 @@ import numpy as np
 from harness import CENTROIDAL, FULL, duration, measured, ratio, side_by_side, table
 
 import centroidal
-from centroidal.backends.files import working_folder
+from centroidal.backends.files.spool import working_folder
 from centroidal.kmeans.results import Step
-from centroidal.methods import fit_method
+from centroidal.methods.registry import fit_method
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import centroidal
-from centroidal.tasks import find_task
+from centroidal.bridge import find_task
 from parity import blobs
 from tooling.driver import Runtime, TaskError
 from tooling.paths import ROOT, WEB
@@ -15,8 +15,9 @@ POINTS = blobs(3000, 5, 6, spread=4)
 # Tasks that do what no real one should, for want of which some failures could not be provoked.
 PROBES = """
 import sys
-from centroidal.options import Option
-from centroidal.tasks import fit as module, task
+from centroidal.support.options import Option
+from centroidal.methods import task as module
+from centroidal.support.tasks import task
 from centroidal.work import Progress
 
 @task()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from centroidal import reduce_colours
 from centroidal.cli import main
-from centroidal.messages import plain
+from centroidal.support.messages import plain
 from gestures import choose_file
 from image_files import refusals, samples, saved
 from parity import call_natively

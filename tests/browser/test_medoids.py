@@ -9,7 +9,7 @@ PRELUDE = """
 import hashlib
 import numpy as np
 from centroidal import metrics
-from centroidal.kernels import portable
+from centroidal.support.kernels import portable
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Problem
 from centroidal.work import finish

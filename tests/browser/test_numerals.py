@@ -2,7 +2,7 @@ def test_numerals_round_as_float_does_in_webassembly(runtime):
     assert runtime.python("""
 import numpy as np
 from centroidal.tables.grid import split_text
-from centroidal.tables.numerals import read_plain
+from centroidal.tables.inference.numerals import read_plain
 from centroidal.work import finish
 
 rng = np.random.default_rng(0)

@@ -10,7 +10,7 @@ GIVEN = FIT | {"init": ROWS[:9]}
 # Makes a small fit worth sharing, and lets the tests see the helpers and meddle between rounds.
 PREPARE = """
 import asyncio, js
-from centroidal.backends import pool
+from centroidal.backends.browser import pool
 
 pool._WORTH_A_WORKER = 1
 assign, seen, on_round = pool.PoolSweep.assign, [], lambda sweep: ()
@@ -102,7 +102,7 @@ def test_a_cancelled_fit_leaves_nothing_with_the_helpers(own):
     assert_as_native(own.call("fit", GIVEN | {"n_threads": 3}), GIVEN)
     for worker in own.page.workers[1:]:
         worker.evaluate("""async () => {
-            const { _sweeps: kept } = pyodide.pyimport("centroidal.backends.helper");
+            const { _sweeps: kept } = pyodide.pyimport("centroidal.backends.browser.helper");
             for (let turn = 0; kept.length && turn < 2000; turn++) {
                 await new Promise((resolve) => setTimeout(resolve, 10));
             }

@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from centroidal import bridge
-from centroidal.errors import InputError
-from centroidal.messages import pack, unpack
-from centroidal.options import Option
-from centroidal.tasks import find_task, task
+from centroidal.bridge import find_task
+from centroidal.support.errors import InputError
+from centroidal.support.messages import pack, unpack
+from centroidal.support.options import Option
+from centroidal.support.tasks import task
 from centroidal.work import Progress
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from centroidal.errors import InputError
-from centroidal.options import Option, check_options
+from centroidal.support.errors import InputError
+from centroidal.support.options import Option, check_options
 
 K = Option("k", "integer", 8, low=1, high=1000)
 RESTARTS = Option("n_init", "integer", "auto", low=1, choices=("auto",))

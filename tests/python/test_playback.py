@@ -3,7 +3,7 @@ import numpy as np
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Step
 from centroidal.kmeans.settings import Settings
-from centroidal.playback import MOST_STEPS, collect_steps, frame, record
+from centroidal.reports.frames import MOST_STEPS, collect_steps, frame, record
 from centroidal.work import finish
 
 POINTS = np.array([[0.0, 0, 5], [1, 0, 5], [4, 0, 5], [5, 0, 5], [6, 0, 5]])

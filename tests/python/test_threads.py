@@ -1,6 +1,6 @@
 import pytest
 
-from centroidal.threads import run_parallel, split_range
+from centroidal.support.threads import run_parallel, split_range
 
 
 def test_results_keep_their_order_even_when_calls_nest():

@@ -1,4 +1,4 @@
-/** A recorded run, as `centroidal.playback` writes it, and what each of its frames shows. */
+/** A recorded run, as `centroidal.reports.frames` writes it, and what each of its frames shows. */
 
 /**
  * @typedef {object} Frame

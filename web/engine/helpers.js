@@ -11,7 +11,7 @@ const IDLE_MS = 30_000;
 const hired = new Map();
 let lastId = 0;
 
-/** Another worker, as `centroidal.backends.pool` sees it. */
+/** Another worker, as `centroidal.backends.browser.pool` sees it. */
 class Helper {
   isReady = false;
   #id = ++lastId;
@@ -80,7 +80,7 @@ export const helperEnded = (id) => hired.get(id)?.end();
  * @param {{pyodide: import("./python.js").Pyodide, bridge: any}} python
  */
 export function serveAsHelper(port, { pyodide, bridge }) {
-  const { answer } = pyodide.pyimport("centroidal.backends.helper");
+  const { answer } = pyodide.pyimport("centroidal.backends.browser.helper");
   port.onmessage = (/** @type {MessageEvent<Arrays>} */ { data }) => {
     const copies = data.map((array) => toHeap(bridge, array));
     const reply = answer(copies);

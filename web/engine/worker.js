@@ -33,7 +33,7 @@ self.onmessage = ({ data }) => {
 async function start() {
   const pyodide = await startPython(load);
   Object.assign(self, { pyodide }); // for the developer console and the tests
-  Object.assign(self, { hireHelpers }); // for centroidal.backends.pool
+  Object.assign(self, { hireHelpers }); // for centroidal.backends.browser.pool
   return { pyodide, bridge: pyodide.pyimport("centroidal.bridge") };
 }
 

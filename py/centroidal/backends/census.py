@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.sums import Grid, bucket_total
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.rows.checks import Extent, refuse_vanishing, survey
+from centroidal.rows.kernels.sums import Grid, bucket_total
 from centroidal.rows.sums import grid_for, term_buckets
+from centroidal.support.errors import InputError
 
 
 @dataclass(frozen=True)

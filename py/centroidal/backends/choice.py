@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.target import IN_PYODIDE
 from centroidal.kmeans.fit import MakeSweep, fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import memory_sweep
 from centroidal.rows.dense import is_sparse
+from centroidal.support.compiler.target import IN_PYODIDE
+from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 DEVICES = ("cpu", "gpu", "auto")
@@ -45,7 +45,7 @@ def is_elsewhere(rows: Any) -> bool:
 def located(rows: Any) -> Work[Any]:
     """Reads a small file, and opens a large one as a `RowFile`. Other rows are left as they are."""
     if is_elsewhere(rows) and not is_dask(rows):
-        from centroidal.backends.sources import rows_of_file, rows_of_map
+        from centroidal.backends.files.paths import rows_of_file, rows_of_map
 
         return (
             rows_of_map(rows)
@@ -58,7 +58,7 @@ def located(rows: Any) -> Work[Any]:
 def in_memory(rows: Any, purpose: str) -> Work[Any]:
     """The rows, for a `purpose` that needs them all at once."""
     if isinstance(rows, str | os.PathLike):
-        from centroidal.backends.sources import is_large
+        from centroidal.backends.files.paths import is_large
 
         if not is_large(Path(rows)):
             return (yield from located(rows))
@@ -74,7 +74,7 @@ def _sweep_maker() -> MakeSweep:
     """For rows in memory."""
     if sys.platform != "emscripten":
         return memory_sweep
-    from centroidal.backends.pool import pool_sweep
+    from centroidal.backends.browser.pool import pool_sweep
 
     return pool_sweep
 
@@ -108,9 +108,9 @@ def run_kmeans(
 
         return (yield from fit_sparse(SparseRows.of(rows), weights, settings, watch))
     if is_dask(rows):
-        from centroidal.backends.distributed import fit_dask
+        from centroidal.backends.dask.source import fit_dask
 
         return (yield from fit_dask(rows, weights, settings, watch))
-    from centroidal.backends.streaming import fit_file
+    from centroidal.backends.files.source import fit_file
 
     return (yield from fit_file(rows, weights, settings, watch))

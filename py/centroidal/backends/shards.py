@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from centroidal.backends.census import prepared
-from centroidal.kernels.sums import Grid
 from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
 from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.checks import Extent
+from centroidal.rows.kernels.sums import Grid
 from centroidal.work import finish
 
 

@@ -14,7 +14,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from centroidal.cli.terminal import show_outcome, watch
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 
 COMMANDS = {
     "cluster": "Group the rows of a table, or of an array, into clusters.",

@@ -7,19 +7,19 @@ from pathlib import Path
 from centroidal.cli.flags import add_flags, flag_values
 from centroidal.cli.segments import output_format, segment_lines
 from centroidal.cli.terminal import Outcome
-from centroidal.errors import InputError
-from centroidal.options import Option, check_options
-from centroidal.segments import plan
+from centroidal.segments import options as plan
 from centroidal.segments.explaining.continuity import predecessors
 from centroidal.segments.exporting.exports import export
-from centroidal.segments.large_tables import read_or_sample
 from centroidal.segments.model import predict
-from centroidal.segments.recipes import follow_recipe
+from centroidal.segments.recipes.choice import follow_recipe
 from centroidal.segments.segmentation import Segmentation, no_model
-from centroidal.tables.output import atomic_output, check_output
-from centroidal.tables.reading import READING_OPTIONS, Reading
+from centroidal.support.errors import InputError
+from centroidal.support.files import atomic_output, check_output
+from centroidal.support.options import Option, check_options
+from centroidal.support.wording import counted, listed
+from centroidal.tables.options import READING_OPTIONS, Reading
+from centroidal.tables.samples import read_or_sample
 from centroidal.tables.table import Table
-from centroidal.wording import counted, listed
 from centroidal.work import Work
 
 _OUTPUT_OPTIONS = (

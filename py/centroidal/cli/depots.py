@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from centroidal.cli.flags import add_flags, flag_values
 from centroidal.cli.terminal import Outcome
-from centroidal.depots.limits import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS
+from centroidal.depots.options import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS
 from centroidal.depots.spelling import amount
-from centroidal.errors import InputError
-from centroidal.options import Option
-from centroidal.tables.output import atomic_output, check_output
-from centroidal.tables.reading import READING_OPTIONS
-from centroidal.tasks import State
+from centroidal.support.errors import InputError
+from centroidal.support.files import atomic_output, check_output
+from centroidal.support.options import Option
+from centroidal.support.tasks import State
+from centroidal.tables.options import READING_OPTIONS
 from centroidal.work import Work
 
 if TYPE_CHECKING:
-    from centroidal.depots.review import Review
+    from centroidal.depots.outputs.review import Review
 
 _OUTPUT_OPTIONS = (
     Option("out", "file", help="Write the customers with their depots: .csv, .tsv or .xlsx."),
@@ -38,9 +38,10 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Work[Outcome]:
-    from centroidal.depots.exports import check_kind, export
-    from centroidal.tables.write import format_of
-    from centroidal.tasks import depots, source
+    from centroidal.depots import task as depots
+    from centroidal.depots.outputs.exports import check_kind, export
+    from centroidal.tables import task as source
+    from centroidal.tables.writing.write import format_of
 
     rules, study, reading, outputs = (
         flag_values(arguments, options)

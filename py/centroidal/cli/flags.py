@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
-from centroidal.options import Option
+from centroidal.support.options import Option
 
 _PLACEHOLDERS = {"integer": "N", "number": "X", "texts": "A,B", "file": "FILE"}
 

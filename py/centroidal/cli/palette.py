@@ -7,8 +7,8 @@ from typing import Any
 
 from centroidal.cli.flags import add_flags, flag_values
 from centroidal.cli.terminal import Outcome
-from centroidal.errors import InputError
-from centroidal.images.settings import OPTIONS
+from centroidal.images.options import OPTIONS
+from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work
 
 _SUFFIXES = (".png", ".css", ".json", ".gpl")
@@ -28,10 +28,10 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> Work[Outcome]:
-    from centroidal.images.decode import read_pixels
+    from centroidal.images.formats.decode import read_pixels
     from centroidal.images.pixels import channels_of
-    from centroidal.tables.output import atomic_output, check_output
-    from centroidal.tasks.image import export, load, reduce
+    from centroidal.images.task import export, load, reduce
+    from centroidal.support.files import atomic_output, check_output
 
     values, inputs = flag_values(arguments, OPTIONS), [arguments.image]
     formats = {path: _format_of(path) for path in arguments.out}

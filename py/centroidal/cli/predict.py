@@ -11,9 +11,9 @@ from centroidal.segments.exporting.model_file import read_model
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.model import predict
-from centroidal.tables.output import atomic_output, check_output
+from centroidal.support.files import atomic_output, check_output
+from centroidal.tables.options import READING_OPTIONS, Reading
 from centroidal.tables.read import read_table
-from centroidal.tables.reading import READING_OPTIONS, Reading
 from centroidal.work import Work
 
 

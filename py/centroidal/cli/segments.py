@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from centroidal.segments.labelling import Labelling
-from centroidal.tables.write import format_of
+from centroidal.tables.writing.write import format_of
 
 _MOST_LISTED, _MOST_EXPLAINED = 100, 12
 

@@ -24,7 +24,9 @@ class Outcome:
 
 def watch(work: Work[Result]) -> Result:
     """Run `work`, keeping one line of progress up to date if a terminal is watching."""
-    from centroidal.kernels.compiler import compile_listeners  # it imports NumPy; `--help` must not
+    from centroidal.support.compiler.kernel import (
+        compile_listeners,  # it imports NumPy; `--help` must not
+    )
 
     line = _ProgressLine()
 
@@ -46,7 +48,7 @@ def watch(work: Work[Result]) -> Result:
 
 
 def show_outcome(outcome: Outcome, as_json: bool) -> None:
-    from centroidal.messages import plain  # here, so that `--help` does not wait for NumPy
+    from centroidal.support.messages import plain  # here, so that `--help` does not wait for NumPy
 
     if as_json:
         print(json.dumps(plain(outcome.summary)), flush=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from centroidal.comparisons.kernels.neighbors import link_within
 from centroidal.comparisons.rows import (
     WORK_AT_ONCE,
     Limit,
@@ -14,9 +15,8 @@ from centroidal.comparisons.rows import (
     roots,
     sorted_by_widest,
 )
-from centroidal.errors import InputError
-from centroidal.kernels.neighbors import link_within
-from centroidal.threads import split_range
+from centroidal.support.errors import InputError
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 LIMIT = Limit("DBSCAN", 100_000, 100)

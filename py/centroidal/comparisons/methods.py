@@ -3,7 +3,7 @@
 import numpy as np
 
 from centroidal.comparisons import dbscan, mixture, spectral, ward
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 METHODS = {

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from centroidal.comparisons.kernels.gaussians import WIDTH, add_moments, factorize, log_densities
 from centroidal.comparisons.rows import BRIEF, Limit, padded_columns, prepare
-from centroidal.errors import InputError
-from centroidal.kernels import portable
-from centroidal.kernels.gaussians import WIDTH, add_moments, factorize, log_densities
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
-from centroidal.threads import split_range
+from centroidal.support.errors import InputError
+from centroidal.support.kernels import portable
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work, reporting
 
 LIMIT = Limit("A Gaussian mixture", 1_000_000, 100)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.neighbors import WIDTH, find_neighbors
+from centroidal.comparisons.kernels.neighbors import WIDTH, find_neighbors
 from centroidal.rows.checks import as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.nearest import nearest
-from centroidal.threads import split_range
+from centroidal.support.errors import InputError
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 # Products that take about 50 ms in a browser.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from centroidal.comparisons.kernels.neighbors import WIDTH, spread_along_edges
 from centroidal.comparisons.rows import (
     BRIEF,
     WORK_AT_ONCE,
@@ -13,11 +14,10 @@ from centroidal.comparisons.rows import (
     prepare,
     sorted_by_widest,
 )
-from centroidal.errors import InputError
-from centroidal.kernels.neighbors import WIDTH, spread_along_edges
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
 from centroidal.rows.algebra import eigenpairs, multiply, orthonormalise
+from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
 LIMIT = Limit("Spectral clustering", 20_000, 100)

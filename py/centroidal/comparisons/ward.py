@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from centroidal.comparisons.kernels.neighbors import merge_by_ward
 from centroidal.comparisons.rows import WORK_AT_ONCE, Limit, padded_columns, prepare, roots
-from centroidal.kernels.neighbors import merge_by_ward
 from centroidal.work import Progress, Work
 
 LIMIT = Limit("Ward's method", 30_000, 100)

@@ -1,5 +1,5 @@
 """Depot planning: where depots should stand, and who is served by which.
 
-Tables come in through `intake`. `planner` poses the problem and `search` picks the method; `plan`,
-`statistics` and `review` measure the answer, and `exports` writes it.
+`inputs` makes a study, `formulation` turns it into a problem for the `solvers`, `planner` runs
+them, and `outputs` describes the plan.
 """

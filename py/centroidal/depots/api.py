@@ -5,14 +5,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from centroidal.depots.arrays import as_study
 from centroidal.depots.geometry import EARTH, PLANE
-from centroidal.depots.limits import RULE_OPTIONS
-from centroidal.depots.plan import Plan
+from centroidal.depots.inputs.arrays import as_study
+from centroidal.depots.options import RULE_OPTIONS
 from centroidal.depots.planner import Planner
+from centroidal.depots.results import Plan
 from centroidal.depots.study import Rules
 from centroidal.depots.towns import bundled_towns
-from centroidal.options import check_options
+from centroidal.support.options import check_options
 from centroidal.work import finish
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.kernels import portable
-from centroidal.kernels.siting import distance_table, shortlist_sites
+from centroidal.depots.kernels.siting import distance_table, shortlist_sites
+from centroidal.support.kernels import portable
 
 KM_PER_MILE = 1.609344
 

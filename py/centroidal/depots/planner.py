@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from centroidal.depots.formulation import cost_scale, pose, site_mode
 from centroidal.depots.geometry import nearest_sites
-from centroidal.depots.limits import MOST_DEPOTS
-from centroidal.depots.plan import Plan, measure, reach_of
-from centroidal.depots.posing import cost_scale, pose, site_mode
-from centroidal.depots.problem import ImpossiblePlan, PlanNotFound, Problem
-from centroidal.depots.search import (
+from centroidal.depots.options import MOST_DEPOTS
+from centroidal.depots.results import Plan, measure, reach_of
+from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound, Problem
+from centroidal.depots.solvers.search import (
     Solution,
     least_count,
     most_count,
@@ -21,8 +21,8 @@ from centroidal.depots.search import (
 )
 from centroidal.depots.study import Rules, Site, Study, positions
 from centroidal.depots.towns import Towns
-from centroidal.errors import InputError
-from centroidal.wording import counted
+from centroidal.support.errors import InputError
+from centroidal.support.wording import counted
 from centroidal.work import Progress, Work, reporting
 
 

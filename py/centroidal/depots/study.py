@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from centroidal.depots.geometry import KM_PER_MILE, Space
-from centroidal.depots.limits import MOST_DEPOTS, RULE_OPTIONS
-from centroidal.errors import InputError
-from centroidal.options import Option, check_options
+from centroidal.depots.options import MOST_DEPOTS, RULE_OPTIONS
+from centroidal.support.errors import InputError
+from centroidal.support.options import Option, check_options
 
 _LIMIT = Option("capacities", "number", low=1e-100, high=1e100, required=True)
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from centroidal.images.census import take_census
+from centroidal.images.options import OPTIONS, PaletteSettings
 from centroidal.images.pixels import packed
 from centroidal.images.reduce import reduce_census
 from centroidal.images.results import Reduction
-from centroidal.images.settings import OPTIONS, PaletteSettings
-from centroidal.options import check_options
+from centroidal.support.options import check_options
 from centroidal.work import finish
 
 
@@ -46,6 +46,6 @@ def _pixels_of(image: Any) -> np.ndarray:
     is_path = isinstance(image, str | os.PathLike)
     if not is_path and not hasattr(image, "getexif"):
         return packed(image)
-    from centroidal.images.decode import image_pixels, read_pixels
+    from centroidal.images.formats.decode import image_pixels, read_pixels
 
     return read_pixels(Path(image)) if is_path else image_pixels(image)

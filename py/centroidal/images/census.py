@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.kernels.census import (
+from centroidal.images.kernels.census import (
     ColourIndex,
     KeySet,
     count_pixels,
@@ -12,7 +12,7 @@ from centroidal.kernels.census import (
     mark_pixels,
     number_keys,
 )
-from centroidal.threads import run_parallel, split_range
+from centroidal.support.threads import run_parallel, split_range
 from centroidal.work import Progress, Work
 
 _BATCH = 1 << 23  # pixels between two reports

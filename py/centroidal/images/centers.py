@@ -3,12 +3,12 @@
 import numpy as np
 
 from centroidal.images.pooling import Cloud, pooled
-from centroidal.kmeans.line import line_centers
+from centroidal.kmeans.coreset import Summary
 from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.search import refinement_budget, search_centers
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.summary import Summary
 from centroidal.kmeans.sweeps import memory_sweep
+from centroidal.kmeans.variants.line import line_centers
 from centroidal.rows.nearest import nearest
 from centroidal.work import Work
 

@@ -11,7 +11,7 @@ from centroidal.images.pixels import channels_of
 from centroidal.images.results import Reduction
 from centroidal.images.strips import sample_places
 from centroidal.kmeans.results import Step
-from centroidal.playback import Recording, frame, record
+from centroidal.reports.frames import Recording, frame, record
 from centroidal.rows.nearest import nearest
 
 _DOTS = 4000

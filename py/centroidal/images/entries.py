@@ -8,7 +8,7 @@ from centroidal.images.oklab import to_pixels, to_points
 from centroidal.images.pixels import OPAQUE, VISIBLE
 from centroidal.images.pooling import Cloud
 from centroidal.rows.nearest import nearest, squared_to_own
-from centroidal.threads import split_range
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 _DISTANCES_AT_ONCE = 1 << 26

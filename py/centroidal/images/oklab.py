@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from centroidal.kernels.colours import place_colours
+from centroidal.images.kernels.colours import place_colours
 
 # Rounding to float32 removes the last bits, in which maths libraries differ.
 _LINEAR = np.array(

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.target import IN_PYODIDE
+from centroidal.support.compiler.target import IN_PYODIDE
+from centroidal.support.errors import InputError
 
 MAX_PIXELS = 64_000_000 if IN_PYODIDE else 160_000_000
 OPAQUE = np.uint32(0xFF000000)  # a pixel is opaque from this value up

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.colours import pool_points
+from centroidal.images.kernels.colours import pool_points
 
 # Beyond this, cells are smaller than the step between two 8-bit colours.
 _FINEST = 2048.0

@@ -4,17 +4,17 @@ import math
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.images.census import Census
 from centroidal.images.centers import fit_centers, fit_greys
 from centroidal.images.entries import Entries, label_colours, made_opaque, to_entries
 from centroidal.images.oklab import to_points
+from centroidal.images.options import PaletteSettings
 from centroidal.images.pixels import VISIBLE, channels_of, parse_colour
 from centroidal.images.pooling import Cloud
 from centroidal.images.results import Errors, Reduction
-from centroidal.images.settings import PaletteSettings
 from centroidal.images.strips import map_strips, sample_places
-from centroidal.threads import split_range
+from centroidal.support.errors import InputError
+from centroidal.support.threads import split_range
 from centroidal.work import Work
 
 _SEGMENT_SAMPLE = 1 << 16  # pixels that stand for the image when their places count

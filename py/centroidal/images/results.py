@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from centroidal.images.formats.png import write_png
+from centroidal.images.kernels.colours import add_errors
 from centroidal.images.oklab import to_points
 from centroidal.images.pixels import hex_code
-from centroidal.images.png import write_png
-from centroidal.kernels.colours import add_errors
 from centroidal.work import finish
 
 

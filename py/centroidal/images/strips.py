@@ -6,11 +6,11 @@ import numpy as np
 
 from centroidal.images.census import Census
 from centroidal.images.entries import Entries
+from centroidal.images.kernels.colours import diffuse_errors
 from centroidal.images.oklab import to_points
 from centroidal.images.pixels import OPAQUE, VISIBLE
 from centroidal.images.results import Errors
-from centroidal.kernels.colours import diffuse_errors
-from centroidal.threads import split_range
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 _STRIP = 1 << 17  # pixels

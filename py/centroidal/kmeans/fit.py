@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
+from centroidal.kmeans.coreset import summarise
 from centroidal.kmeans.intake import Intake
-from centroidal.kmeans.line import line_centers
 from centroidal.kmeans.lloyd import Run, lloyd
-from centroidal.kmeans.momentum import coast
+from centroidal.kmeans.refine.momentum import coast
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.search import search_centers
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import unit_rows
-from centroidal.kmeans.summary import summarise
 from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
+from centroidal.kmeans.variants.line import line_centers
 from centroidal.rows.checks import (
     as_points,
     survey,
 )
 from centroidal.rows.distinct import distinct_rows
-from centroidal.wording import counted
+from centroidal.support.errors import InputError
+from centroidal.support.wording import counted
 from centroidal.work import Progress, Work, relaying, reporting
 
 # Called as `memory_sweep` is: (points, weights, n_clusters, algorithm, n_threads, extent=...).

@@ -5,13 +5,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import SphericalSweep, unit_rows
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.rows.checks import as_points, as_weights, refuse_few_rows, refuse_vanishing, survey
 from centroidal.rows.sums import exact_sum
+from centroidal.support.errors import InputError
 
 Result = TypeVar("Result", bound=Clustering | Step)
 

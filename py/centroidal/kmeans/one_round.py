@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from centroidal.rows.assigners.single_pass import nearest_at_a_glance
 from centroidal.rows.checks import Extent
-from centroidal.rows.glance import nearest_at_a_glance
 from centroidal.rows.means import means_of
 
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from centroidal.kmeans.coreset import Summary
 from centroidal.kmeans.lloyd import Run, lloyd
-from centroidal.kmeans.refine import refine
+from centroidal.kmeans.refine.swaps import refine
+from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sphere import SphericalSweep, unit_rows
-from centroidal.kmeans.summary import Summary
 from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
 from centroidal.kmeans.tally import Tally
-from centroidal.seeding.starts import pick_start
 from centroidal.work import Progress, Work, reporting
 
 

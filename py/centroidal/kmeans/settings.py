@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.rows.assigners import ALGORITHMS
-from centroidal.seeding.starts import RULES
+from centroidal.kmeans.seeding.starts import RULES
+from centroidal.rows.assigners.choice import ALGORITHMS
+from centroidal.support.errors import InputError
 
 METRICS = ("euclidean", "cosine")
 

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.sparse import sparse_sums
 from centroidal.kmeans.fit import conclude, given_start
 from centroidal.kmeans.lloyd import lloyd
+from centroidal.kmeans.refine.annealing import search_sparse
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sparse_search import search_sparse
 from centroidal.kmeans.sphere import SphericalSweep
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.checks import as_weights, survey
+from centroidal.rows.kernels.sparse import sparse_sums
 from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to
 from centroidal.rows.sums import empty_sums, exact_sum, grid_for, term_buckets
+from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 MAX_CENTER_VALUES = 200_000_000

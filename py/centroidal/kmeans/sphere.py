@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from centroidal.kernels.distances import scale_to_unit
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.kmeans.tally import Cost, Means, Tally
+from centroidal.rows.kernels.distances import scale_to_unit
 from centroidal.work import Work
 
 

@@ -8,12 +8,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from centroidal.kernels.distances import squared_to_labels
-from centroidal.kernels.sums import Grid, Moves, move_rows
 from centroidal.kmeans.tally import Cost, Tally
-from centroidal.rows.assigners import Assigner, assigner_for
+from centroidal.rows.assigners.choice import Assigner, assigner_for
+from centroidal.rows.assigners.moves import Outcome, empty_moves
 from centroidal.rows.checks import Extent, survey
-from centroidal.rows.moves import Outcome, empty_moves
+from centroidal.rows.kernels.distances import squared_to_labels
+from centroidal.rows.kernels.sums import Grid, Moves, move_rows
 from centroidal.rows.spans import Spans
 from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for, term_buckets
 from centroidal.work import Work

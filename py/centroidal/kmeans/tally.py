@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.sums import Grid, bucket_total, cluster_means
 from centroidal.rows.distinct import distinct_rows
+from centroidal.rows.kernels.sums import Grid, bucket_total, cluster_means
 
 
 @dataclass

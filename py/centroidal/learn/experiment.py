@@ -6,8 +6,8 @@ from reprlib import repr as shortened
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.learn.scenario import OUTLIER, UNGROUPED, Sample, Scenario, generate
+from centroidal.support.errors import InputError
 
 MOST_PAINTED = 5000
 FURTHEST = 1e15

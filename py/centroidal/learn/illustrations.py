@@ -11,8 +11,8 @@ from centroidal.learn.panels import other_k
 from centroidal.learn.presets import PRESETS
 from centroidal.learn.scores import misassigned
 from centroidal.learn.watching import Watched, watch
-from centroidal.metrics.distances import distances_between
-from centroidal.playback import frame
+from centroidal.reports.frames import frame
+from centroidal.rows.costs import distances_between
 from centroidal.work import finish
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from centroidal.comparisons.dbscan import dbscan
 from centroidal.comparisons.methods import METHODS, compare
-from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
 from centroidal.learn.experiment import Experiment
@@ -16,6 +15,7 @@ from centroidal.learn.scenario import OUTLIER
 from centroidal.learn.scores import misassigned, numbers_like, shift
 from centroidal.metrics.silhouette import silhouette
 from centroidal.rows.nearest import nearest
+from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
 RUNS_A_RULE = 40

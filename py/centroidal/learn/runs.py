@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from centroidal.kmeans.fit import fit_kmeans
+from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Problem
 from centroidal.rows.nearest import squared_to_own
-from centroidal.seeding.starts import pick_start
 from centroidal.work import Work
 
 MOST_ROUNDS = 50

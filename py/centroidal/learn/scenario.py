@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from centroidal.kernels import portable
+from centroidal.support.kernels import portable
 
 OUTLIER = -1
 UNGROUPED = -2  # painted, or spread evenly

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from centroidal.metrics.distances import distances_between
 from centroidal.metrics.matching import cheapest_matching
+from centroidal.rows.costs import distances_between
 
 
 def shift(centers: np.ndarray, others: np.ndarray) -> float:

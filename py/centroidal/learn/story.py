@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.minibatch import BatchStep
 from centroidal.kmeans.results import Step
-from centroidal.kmeans.splitting import SplitStep
+from centroidal.kmeans.variants.minibatch import BatchStep
+from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.runs import Solution, scored
 from centroidal.learn.scenario import OUTLIER
-from centroidal.playback import Frame, frame, record
+from centroidal.reports.frames import Frame, frame, record
 from centroidal.rows.nearest import nearest, squared_to_own
 
 

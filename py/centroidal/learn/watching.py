@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.bisecting import BisectingSettings, fit_bisecting
 from centroidal.kmeans.fit import fit_kmeans
-from centroidal.kmeans.minibatch import BatchSettings, BatchStep, fit_minibatch
 from centroidal.kmeans.results import Step
-from centroidal.kmeans.splitting import SplitStep
 from centroidal.kmeans.sweeps import memory_sweep
+from centroidal.kmeans.variants.bisecting import BisectingSettings, fit_bisecting
+from centroidal.kmeans.variants.minibatch import BatchSettings, BatchStep, fit_minibatch
+from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.learn import snippet
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.runs import MOST_ROUNDS, START_RULES, plain_settings, run_seeds, start_rows
@@ -19,7 +19,7 @@ from centroidal.learn.scores import misassigned
 from centroidal.learn.story import Story
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Move, Problem
-from centroidal.playback import Recording, collect_steps, frame
+from centroidal.reports.frames import Recording, collect_steps, frame
 from centroidal.work import Work
 
 # A batch holds one point in this many.

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK
-from centroidal.kernels.service import sum_within
+from centroidal.medoids.kernels.service import sum_within
 from centroidal.medoids.search import EFFORT_AT_ONCE, SEARCHING, Search
-from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.rows.kernels.costs import BLOCK
+from centroidal.support.threads import run_parallel, split_range, thread_count
 from centroidal.work import Work
 
 

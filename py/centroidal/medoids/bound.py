@@ -10,11 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK, TABLE
-from centroidal.kernels.relaxation import sum_gains
 from centroidal.medoids.fasterpam import effort_per_site
+from centroidal.medoids.kernels.relaxation import sum_gains
 from centroidal.medoids.search import EFFORT_AT_ONCE, Search
-from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.rows.kernels.costs import BLOCK, TABLE
+from centroidal.support.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
 
 # A plan within this share of its bound counts as optimal. It covers the rounding of every sum.

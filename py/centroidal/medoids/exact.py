@@ -6,8 +6,8 @@ from centroidal.medoids import highs
 from centroidal.medoids.bound import TOLERANCE, Certificate, Dual, Relaxation
 from centroidal.medoids.fasterpam import descend
 from centroidal.medoids.search import Search
-from centroidal.metrics.distances import costs_from
-from centroidal.threads import split_range
+from centroidal.rows.costs import costs_from
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 # HiGHS gets no more pairs of a customer and a site than this: no node limit bounds its first node.

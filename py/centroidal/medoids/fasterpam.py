@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK
-from centroidal.kernels.kicks import NOISE
-from centroidal.kernels.pam import Ratings, rate_sites
-from centroidal.kernels.service import swap
+from centroidal.medoids.kernels.pam import Ratings, rate_sites
+from centroidal.medoids.kernels.perturbation import NOISE
+from centroidal.medoids.kernels.service import swap
 from centroidal.medoids.screen import Screen
 from centroidal.medoids.search import EFFORT_AT_ONCE, SEARCHING, Search
+from centroidal.rows.kernels.costs import BLOCK
 from centroidal.rows.means import means_of
 from centroidal.rows.nearest import squared_to_own
-from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.support.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
 
 # All sites are rated only while that takes less than this, so that time stays linear in the rows.

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.medoids.alternate import alternate
+from centroidal.medoids.arrangement import arrange, sites_named
 from centroidal.medoids.bound import certify
-from centroidal.medoids.escape import escape
 from centroidal.medoids.exact import prove
 from centroidal.medoids.fasterpam import rough_out, settle
 from centroidal.medoids.labels import cheapest_sites
-from centroidal.medoids.layout import arrange, sites_named
+from centroidal.medoids.perturbation import escape
 from centroidal.medoids.problem import Plan, Problem, whole_number
 from centroidal.medoids.search import Search
 from centroidal.rows.sums import exact_sum
+from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 METHODS = ("fasterpam", "alternate", "exact")

@@ -4,7 +4,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.target import IN_PYODIDE
+from centroidal.support.compiler.target import IN_PYODIDE
 
 # From HiGHS's enumerations.
 _OPTIMAL, _NONE_EXISTS, _FEASIBLE = 7, (8, 9, 11), 2

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK, take_cheapest
-from centroidal.metrics.distances import lay_out
-from centroidal.threads import split_range
+from centroidal.rows.costs import lay_out
+from centroidal.rows.kernels.costs import BLOCK, take_cheapest
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 _PRODUCTS_AT_ONCE = 1 << 26

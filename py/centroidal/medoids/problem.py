@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.metrics.distances import embed
 from centroidal.rows.checks import LARGEST_VALUE, as_weights
+from centroidal.rows.costs import embed
+from centroidal.support.errors import InputError
 
 
 class Problem:

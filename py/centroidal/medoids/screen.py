@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK, STRAIGHT, Costs
-from centroidal.kernels.pam import Sketch, bound_profits, sketch_blocks
-from centroidal.kernels.service import Service
+from centroidal.medoids.kernels.pam import Sketch, bound_profits, sketch_blocks
+from centroidal.medoids.kernels.service import Service
+from centroidal.rows.kernels.costs import BLOCK, STRAIGHT, Costs
 
 _FEWEST_COLUMNS = 32
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from centroidal.kernels.costs import BLOCK
-from centroidal.kernels.kicks import NOISE
-from centroidal.kernels.service import COST, Service, serve_blocks
-from centroidal.medoids.layout import Layout
+from centroidal.medoids.arrangement import Layout
+from centroidal.medoids.kernels.perturbation import NOISE
+from centroidal.medoids.kernels.service import COST, Service, serve_blocks
 from centroidal.medoids.problem import Move
-from centroidal.metrics.distances import whole_blocks
-from centroidal.threads import split_range
+from centroidal.rows.costs import whole_blocks
+from centroidal.rows.kernels.costs import BLOCK
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 # Work is counted in blocks looked up. A browser gets through this many in about 50 ms.

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import ClusteringWarning
 from centroidal.metrics.agreement import adjusted_rand_score
-from centroidal.metrics.angles import are_radians, as_degrees
 from centroidal.metrics.silhouette import silhouette as _silhouette
 from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_score
+from centroidal.rows.angles import are_radians, as_degrees
 from centroidal.rows.checks import as_points
+from centroidal.support.errors import ClusteringWarning
 from centroidal.work import finish
 
 __all__ = [

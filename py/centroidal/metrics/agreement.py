@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.metrics.groups import label_codes
 from centroidal.rows.checks import as_weights
+from centroidal.support.errors import InputError
 
 
 def adjusted_rand_score(labels_true: Any, labels_pred: Any, sample_weight: Any = None) -> float:

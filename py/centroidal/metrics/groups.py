@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.rows.checks import as_weights
+from centroidal.support.errors import InputError
 
 
 @dataclass(frozen=True)

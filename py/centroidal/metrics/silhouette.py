@@ -6,12 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.costs import BLOCK
-from centroidal.kernels.silhouette import ROWS_AT_ONCE, Clusters, square_lengths, sum_distances
-from centroidal.metrics.distances import embed, lay_out
 from centroidal.metrics.groups import Groups, group_rows
-from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.metrics.kernels.silhouette import (
+    ROWS_AT_ONCE,
+    Clusters,
+    square_lengths,
+    sum_distances,
+)
+from centroidal.rows.costs import embed, lay_out
+from centroidal.rows.kernels.costs import BLOCK
+from centroidal.support.errors import InputError
+from centroidal.support.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
 
 _MESSAGE = "Measuring the silhouette"

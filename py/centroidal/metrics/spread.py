@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.metrics.distances import costs_from, lay_out
 from centroidal.metrics.groups import Groups, group_rows
 from centroidal.rows.checks import as_points
+from centroidal.rows.costs import costs_from, lay_out
 from centroidal.rows.dense import as_dense
 from centroidal.rows.means import means_of
 from centroidal.rows.nearest import squared_to_own
-from centroidal.threads import split_range
+from centroidal.support.threads import split_range
 
 _PAIRS_AT_ONCE = 1 << 20
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from centroidal.kernels.axes import add_product, jacobi_sweep
-from centroidal.threads import split_range
+from centroidal.rows.kernels.algebra import add_product, jacobi_sweep
+from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work
 
 PRODUCTS_AT_ONCE = 50_000_000

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.sums import magnitudes
-from centroidal.threads import run_parallel, split_range
+from centroidal.rows.kernels.sums import magnitudes
+from centroidal.support.errors import InputError
+from centroidal.support.threads import run_parallel, split_range
 
 # Squares of values, times weights, summed over any table, stay within float64.
 LARGEST_VALUE, LARGEST_WEIGHT = 1e120, 1e50

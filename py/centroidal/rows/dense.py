@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 
 _MOST_MIB = 256
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.kernels.distinct import group_rows, hash_rows
-from centroidal.threads import run_parallel, split_range
+from centroidal.rows.kernels.distinct import group_rows, hash_rows
+from centroidal.support.threads import run_parallel, split_range
 
 _SPAN_VALUES = 1 << 20
 

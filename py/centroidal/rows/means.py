@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from centroidal.kernels.sums import Moves, cluster_means, move_rows
 from centroidal.rows.checks import Extent, survey
+from centroidal.rows.kernels.sums import Moves, cluster_means, move_rows
 from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.distances import squared_to_labels
-from centroidal.rows.assigners import MOST_BOXED_COLUMNS, Assigner, Coded
-from centroidal.rows.boxed import Boxed
+from centroidal.rows.assigners.boxed import Boxed
+from centroidal.rows.assigners.choice import MOST_BOXED_COLUMNS, Assigner, Coded
+from centroidal.rows.assigners.moves import empty_moves
 from centroidal.rows.checks import Extent, survey
-from centroidal.rows.moves import empty_moves
+from centroidal.rows.kernels.distances import squared_to_labels
 from centroidal.rows.spans import Spans
+from centroidal.support.errors import InputError
 from centroidal.work import Work, finish
 
 # With fewer centres, one pass does not repay sorting the rows.

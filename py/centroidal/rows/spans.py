@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.support.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
 
 Item = TypeVar("Item")

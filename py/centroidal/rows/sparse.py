@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.sparse import WIDTH, Entries, sparse_product, sparse_squares
-from centroidal.threads import run_parallel, split_range, thread_count
+from centroidal.rows.kernels.sparse import WIDTH, Entries, sparse_product, sparse_squares
+from centroidal.support.errors import InputError
+from centroidal.support.threads import run_parallel, split_range, thread_count
 from centroidal.work import Progress, Work
 
 Result = TypeVar("Result")

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from centroidal.kernels.sums import Grid, add_terms, bucket_total
 from centroidal.rows.checks import Extent
+from centroidal.rows.kernels.sums import Grid, add_terms, bucket_total
 
 UNWEIGHTED = np.empty(0)
 _LEAST_EXPONENT = -1074

@@ -7,20 +7,20 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from centroidal import methods
-from centroidal.backends.files import RowFile, identity_of, spool
-from centroidal.backends.label_files import LabelWriter, count_labels
-from centroidal.errors import InputError
+from centroidal.backends.files.labels import LabelWriter, count_labels
+from centroidal.backends.files.spool import RowFile, identity_of, spool
 from centroidal.kmeans.results import Clustering
+from centroidal.methods import registry as methods
 from centroidal.segments.labelling import Labelling
-from centroidal.segments.large_tables import Sample, is_streamable, table_chunks
 from centroidal.segments.model import CenterModel, Model, predict
 from centroidal.segments.preparing.encoding import NOTES, encode, find_columns, is_as_stored
 from centroidal.segments.preparing.features import values_of
 from centroidal.segments.preparing.learning import Prepared
-from centroidal.tables.reading import Reading
+from centroidal.support.errors import InputError
+from centroidal.support.wording import counted
+from centroidal.tables.options import Reading
+from centroidal.tables.samples import Sample, is_streamable, table_chunks
 from centroidal.tables.table import Table
-from centroidal.wording import counted
 from centroidal.work import Progress, Work, reporting
 
 _MOST_REMARKS = 10

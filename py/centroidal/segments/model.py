@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from centroidal.labelling import assign
-from centroidal.segments import rfm, topics
+from centroidal.methods.labelling import assign
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.preparing.encoding import WORDLESS, Preparation, encode, find_columns
+from centroidal.segments.recipes import rfm, topics
+from centroidal.support.threads import split_range
 from centroidal.tables.table import Table
-from centroidal.threads import split_range
 from centroidal.work import Progress, Work
 
 _PRODUCTS_AT_ONCE = 1 << 29

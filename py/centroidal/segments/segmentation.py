@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.profiles import Profile
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.model import Model
 from centroidal.segments.preparing.encoding import Encoded
 from centroidal.segments.preparing.learning import Prepared
+from centroidal.support.errors import InputError
 
 
 @dataclass(frozen=True)

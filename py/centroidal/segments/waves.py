@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from centroidal.threads import Item, Result, run_parallel, thread_count
+from centroidal.support.threads import Item, Result, run_parallel, thread_count
 from centroidal.work import Progress, Work
 
 

@@ -7,15 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
-from centroidal.kernels.cells import PADDING
-from centroidal.tables.delimited import find_separator, split_delimited, without_mark
-from centroidal.tables.encodings import encoding_notes, find_encoding, recoder
+from centroidal.support.files import opened
+from centroidal.tables.formats.delimited import find_separator, split_delimited, without_mark
+from centroidal.tables.formats.encodings import encoding_notes, find_encoding, recoder
 from centroidal.tables.grid import Grid, padded
-from centroidal.tables.interpret import read_columns
-from centroidal.tables.layout import data_rows, split_footer, with_blank_cells, without_empty_rows
+from centroidal.tables.inference.interpret import read_columns
+from centroidal.tables.inference.layout import (
+    data_rows,
+    split_footer,
+    with_blank_cells,
+    without_empty_rows,
+)
+from centroidal.tables.kernels.cells import PADDING
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.read import opened, read_table, understand
-from centroidal.tables.reading import AUTOMATIC, Reading
+from centroidal.tables.options import AUTOMATIC, Reading
+from centroidal.tables.read import read_table, understand
 from centroidal.tables.source import Source
 from centroidal.tables.table import Table
 from centroidal.work import finish

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.tables.reading import UNSTATED, Role, Spelling
+from centroidal.tables.options import UNSTATED, Role, Spelling
 
 DAY = 86_400  # seconds
 _YEARS = {"year", "yr", "born", "built", "jahr", "année", "año"}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.cells import (
+from centroidal.tables.kernels.cells import (
     BY_SHAPE,
     BY_TEXT,
     PADDING,

@@ -1,6 +1,6 @@
 """How much one table may hold. Anything larger is refused before it is read."""
 
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 
 MAX_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30

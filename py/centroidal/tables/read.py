@@ -1,23 +1,22 @@
 """Reads a file of any supported format into a table."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from io import BufferedReader
+from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.kernels.cells import PADDING
+from centroidal.support.errors import InputError
+from centroidal.support.files import opened
 from centroidal.tables.columns import Request
-from centroidal.tables.delimited import read_delimited
-from centroidal.tables.doubts import Habits
+from centroidal.tables.formats.delimited import read_delimited
 from centroidal.tables.grid import padded
-from centroidal.tables.interpret import read_columns
-from centroidal.tables.layout import Layout, column_names, find_layout
+from centroidal.tables.inference.ambiguities import Habits
+from centroidal.tables.inference.interpret import read_columns
+from centroidal.tables.inference.layout import Layout, column_names, find_layout
+from centroidal.tables.kernels.cells import PADDING
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.reading import (
+from centroidal.tables.options import (
     AUTOMATIC,
     DATE_ORDERS,
     DECIMALS,
@@ -33,31 +32,20 @@ from centroidal.work import Progress, Work
 _BLOCK_BYTES = 1 << 22
 
 
-@contextmanager
-def opened(path: Path) -> Iterator[BufferedReader]:
-    try:
-        with path.open("rb") as stream:
-            yield stream
-    except OSError as error:
-        raise InputError(
-            f"{path} cannot be read ({error.strerror or error}). Check the name."
-        ) from None
-
-
 def read_table(path: Path, reading: Reading = AUTOMATIC) -> Work[Table]:
     """The format is told by the file's first bytes, whatever its name says."""
     data = yield from _read_padded(path)
     raw, opening = data[:-PADDING].data, data[:8].tobytes()
     if opening.startswith(b"\x93NUMPY") or path.suffix.lower() == ".fvecs":
-        from centroidal.tables.arrays import read_array
+        from centroidal.tables.formats.arrays import read_array
 
         return read_array(path.name, raw)
     if opening.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        from centroidal.tables.workbooks import read_workbook
+        from centroidal.tables.formats.workbooks import read_workbook
 
         source = yield from read_workbook(path.name, raw, reading.sheet)
     elif opening.startswith(b"PAR1"):
-        from centroidal.tables.parquet import read_parquet
+        from centroidal.tables.formats.parquet import read_parquet
 
         source = read_parquet(path.name, raw)
     else:

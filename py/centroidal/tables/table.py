@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
+from centroidal.support.wording import listed
 from centroidal.tables.columns import Ambiguity, Column, Request, category_key, name_words
-from centroidal.tables.doubts import Habits
-from centroidal.tables.interpret import read_columns
-from centroidal.tables.layout import Layout
-from centroidal.tables.reading import Role, Spelling
+from centroidal.tables.inference.ambiguities import Habits
+from centroidal.tables.inference.interpret import read_columns
+from centroidal.tables.inference.layout import Layout
+from centroidal.tables.options import Role, Spelling
 from centroidal.tables.source import Source
-from centroidal.wording import listed
 from centroidal.work import finish
 
 

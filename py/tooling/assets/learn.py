@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.messages import plain
+from centroidal.support.messages import plain
 from centroidal.work import finish
 from tooling.assets import Asset
 from tooling.paths import PACKAGE, WEB

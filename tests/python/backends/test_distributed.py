@@ -10,7 +10,7 @@ import centroidal
 from centroidal import InputError, KMeans
 from centroidal.backends import shards
 from centroidal.kmeans.results import Step
-from centroidal.methods import fit_method
+from centroidal.methods.registry import fit_method
 from centroidal.work import finish
 from parity import blobs
 

@@ -8,7 +8,7 @@ from centroidal.backends import choice
 from centroidal.backends.gpu import fit as gpu_fit
 from centroidal.backends.gpu import passes
 from centroidal.backends.gpu.device import DeviceError
-from centroidal.errors import ClusteringWarning, InputError
+from centroidal.support.errors import ClusteringWarning, InputError
 from centroidal.work import finish
 from gpu_cases import NAMES, altered_device, cramped, lost_at_read, same_on_gpu
 

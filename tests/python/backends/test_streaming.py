@@ -7,10 +7,12 @@ import pytest
 
 import centroidal
 from centroidal import InputError, KMeans
-from centroidal.backends import blocks, file_sweeps, shelf, sources
-from centroidal.backends.files import RowFile, working_folder
+from centroidal.backends.files import blocks, shelf
+from centroidal.backends.files import paths as sources
+from centroidal.backends.files import sweeps as file_sweeps
+from centroidal.backends.files.spool import RowFile, working_folder
 from centroidal.kmeans.results import Step
-from centroidal.methods import fit_method
+from centroidal.methods.registry import fit_method
 from centroidal.work import Progress, finish
 from parity import blobs
 
@@ -21,7 +23,7 @@ def small_limits(monkeypatch, tmp_path):
     monkeypatch.setattr(sources, "STREAM_BYTES", 0)
     monkeypatch.setattr(blocks, "_BLOCK_ROWS", 700)
     monkeypatch.setattr(shelf, "MEMORY_BYTES", 20_000)
-    monkeypatch.setattr("centroidal.backends.files.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("centroidal.backends.files.spool.cache_folder", lambda: tmp_path / "cache")
 
 
 @pytest.fixture(params=["shelved", "usual", "no disk"])

@@ -9,7 +9,7 @@ import pytest
 from centroidal import cli
 from centroidal.cli.flags import add_flags, flag_values
 from centroidal.cli.terminal import Outcome
-from centroidal.options import Option
+from centroidal.support.options import Option
 from centroidal.work import Progress
 
 OPTIONS = (

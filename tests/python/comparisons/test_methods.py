@@ -9,7 +9,7 @@ from centroidal.comparisons.methods import METHODS, WEIGHTED, compare
 from centroidal.comparisons.mixture import gaussian_mixture
 from centroidal.comparisons.spectral import spectral
 from centroidal.comparisons.ward import ward
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 
 TABLES = {

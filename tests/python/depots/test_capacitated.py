@@ -8,8 +8,8 @@ from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 
 from centroidal import ImpossiblePlan, PlanNotFound, Site, plan_depots
-from centroidal.depots import packing
-from centroidal.depots.transport import Sizes, transport
+from centroidal.depots.solvers.capacities import packing
+from centroidal.depots.solvers.capacities.transport import Sizes, transport
 from centroidal.work import finish
 from depot_references import best_with_capacities, km, places, sample, tight_instance
 

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from centroidal import InputError
-from centroidal.tasks import depots, source
+from centroidal.depots import task as depots
+from centroidal.tables import task as source
 from centroidal.work import finish
 from depot_references import sample
 

@@ -6,15 +6,15 @@ from sklearn.metrics import pairwise_distances
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import centroidal
-from centroidal.errors import ClusteringWarning, InputError
-from centroidal.estimators.kmedoids import KMedoids
+from centroidal.methods.estimators.kmedoids import KMedoids
+from centroidal.support.errors import ClusteringWarning, InputError
 
 RNG = np.random.default_rng(0)
 POINTS, NEW = RNG.uniform(-1.5, 1.5, (150, 2)), RNG.uniform(-1.5, 1.5, (20, 2))
 
 
 @parametrize_with_checks([KMedoids(), KMedoids(method="alternate")])
-@pytest.mark.filterwarnings("ignore::centroidal.errors.ClusteringWarning")
+@pytest.mark.filterwarnings("ignore::centroidal.support.errors.ClusteringWarning")
 def test_follows_scikit_learn(estimator, check):
     check(estimator)
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from centroidal.errors import InputError
-from centroidal.images import decode
+from centroidal.images.formats import decode
 from centroidal.images.pixels import channels_of
+from centroidal.support.errors import InputError
 from image_files import refusals, samples
 
 SAMPLES, REFUSALS = samples(), refusals()

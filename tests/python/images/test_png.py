@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from centroidal.images import png
+from centroidal.images.formats import png
 from centroidal.work import finish
 
 

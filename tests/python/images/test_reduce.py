@@ -7,8 +7,8 @@ from scipy.ndimage import label, uniform_filter
 from sklearn.cluster import KMeans
 
 from centroidal import reduce_colours
-from centroidal.errors import InputError
 from centroidal.images import strips
+from centroidal.support.errors import InputError
 from pictures import BRAND, artwork, oklab, oklab_error, photograph, psnr
 
 PHOTO = photograph(stride=3)

@@ -5,12 +5,12 @@ import sys
 import numpy as np
 import pytest
 
-from centroidal.kernels import sources
-from centroidal.kernels.distances import squared_to_labels
+from centroidal.rows.kernels.distances import squared_to_labels
+from centroidal.support.compiler import sources
 
 FIT = """
 import hashlib, numpy as np, centroidal
-from centroidal.kernels.compiler import compile_listeners
+from centroidal.support.compiler.kernel import compile_listeners
 compile_listeners.append(lambda name: print("compiling"))
 for d in 2, 21:
     points = np.random.default_rng(0).normal(size=(700, d)).round(1)
@@ -35,15 +35,16 @@ def test_an_array_of_the_wrong_layout_never_reaches_compiled_code(points):
 
 def test_a_change_to_an_imported_module_changes_the_digest(tmp_path, monkeypatch):
     def digests(inner):
-        (tmp_path / "inner.py").write_text(inner)
+        (folder / "inner.py").write_text(inner)
         sources.digest.cache_clear()
         sources._source.cache_clear()
-        return sources.digest("outer"), sources.digest("apart")
+        return sources.digest("centroidal.outer"), sources.digest("centroidal.apart")
 
-    monkeypatch.setattr(sources, "_FOLDER", tmp_path)
-    (tmp_path / "outer.py").write_text("from centroidal.kernels.middle import a\n")
-    (tmp_path / "middle.py").write_text("from centroidal.kernels import (\n    inner,\n)\n")
-    (tmp_path / "apart.py").write_text("")
+    monkeypatch.setattr(sources, "_ROOT", tmp_path)
+    (folder := tmp_path / "centroidal").mkdir()
+    (folder / "outer.py").write_text("from centroidal.middle import a\n")
+    (folder / "middle.py").write_text("from centroidal import (\n    inner,\n)\n")
+    (folder / "apart.py").write_text("")
     before, after = digests("a = 1"), digests("a = 2")
     sources.digest.cache_clear()
     sources._source.cache_clear()

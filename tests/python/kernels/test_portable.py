@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from centroidal.kernels import portable
+from centroidal.support.kernels import portable
 
 RNG = np.random.default_rng(0)
 WIDE = np.ldexp(RNG.uniform(0.5, 1, 20_000), RNG.integers(-1073, 1024, 20_000))

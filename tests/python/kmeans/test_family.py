@@ -8,9 +8,9 @@ from threadpoolctl import threadpool_limits
 
 import centroidal
 from centroidal import InputError, MiniBatchKMeans, XMeans
-from centroidal.kmeans.minibatch import BatchStep
-from centroidal.kmeans.splitting import SplitStep
-from centroidal.methods import fit_method
+from centroidal.kmeans.variants.minibatch import BatchStep
+from centroidal.kmeans.variants.splitting import SplitStep
+from centroidal.methods.registry import fit_method
 from parity import blobs
 
 OPTIONS = [

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
-from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Step
+from centroidal.kmeans.seeding.starts import RULES
 from centroidal.kmeans.settings import Settings
-from centroidal.seeding.starts import RULES
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 from clouds import AWKWARD, SHAPES, awkward, cloud, missed_clusters, squared_distances
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from centroidal.kmeans.line import line_centers
+from centroidal.kmeans.variants.line import line_centers
 from centroidal.work import finish
 
 

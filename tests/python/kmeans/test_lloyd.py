@@ -13,7 +13,7 @@ from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.results import Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import memory_sweep
-from centroidal.rows.assigners import ALGORITHMS
+from centroidal.rows.assigners.choice import ALGORITHMS
 from centroidal.work import finish
 from clouds import AWKWARD, SHAPES, awkward, cloud, plain_lloyd, squared_distances
 

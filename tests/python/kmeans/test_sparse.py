@@ -3,11 +3,11 @@ import pytest
 from scipy import sparse
 from sklearn.cluster import KMeans
 
-from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sparse import fit_sparse
 from centroidal.rows.sparse import SparseRows
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 
 

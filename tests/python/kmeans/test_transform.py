@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from centroidal.kmeans.transform import distances_to_centers
+from centroidal.rows.distances import distances_to_centers
 
 
 def exact(points, centers):

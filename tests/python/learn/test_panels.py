@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pytest
 
-from centroidal.errors import InputError
+from centroidal.learn import task as learn
 from centroidal.learn.illustrations import illustrations
 from centroidal.learn.panels import MOST_SKETCHED, PANELS
 from centroidal.learn.presets import PRESETS
-from centroidal.tasks import learn
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 from tooling.assets.learn import TEXTS
 

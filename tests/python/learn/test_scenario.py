@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from centroidal.errors import InputError
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.presets import PRESETS
 from centroidal.learn.runs import run_seeds
 from centroidal.learn.scenario import OUTLIER, SHAPES, UNGROUPED, Scenario, generate, group_sizes
+from centroidal.support.errors import InputError
 
 
 def test_the_outlier_preset_is_the_articles(data):

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.presets import PRESETS
-from centroidal.tasks.learn import learn
+from centroidal.learn.task import learn
 from centroidal.work import finish
 
 METHODS = ["lloyd", "hamerly", "elkan", "mini-batch", "bisecting"]

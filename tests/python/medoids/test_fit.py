@@ -8,12 +8,12 @@ from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import haversine_distances
 
-from centroidal.errors import InputError
 from centroidal.medoids import exact
 from centroidal.medoids import fit as medoids_fit
 from centroidal.medoids.fit import METHODS, fit_medoids
 from centroidal.medoids.problem import Move, Problem
 from centroidal.medoids.screen import Screen
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 from p_median import distance_matrix, published
 

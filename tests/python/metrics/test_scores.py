@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics as reference
 
 from centroidal import metrics
-from centroidal.errors import ClusteringWarning, InputError
 from centroidal.metrics.silhouette import silhouette
+from centroidal.support.errors import ClusteringWarning, InputError
 from centroidal.work import finish
 
 SCORES = ["silhouette_score", "davies_bouldin_score", "calinski_harabasz_score"]

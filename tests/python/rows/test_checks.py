@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from centroidal.errors import InputError
 from centroidal.rows.checks import Extent, as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.nearest import nearest, squared_to_own
+from centroidal.support.errors import InputError
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from centroidal.rows.glance import labels_and_slack, nearest_at_a_glance
+from centroidal.rows.assigners.single_pass import labels_and_slack, nearest_at_a_glance
 
 
 def by_differences(points, centers):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from centroidal.seeding.plus_plus import greedy_trials
-from centroidal.seeding.starts import RULES, pick_start
+from centroidal.kmeans.seeding.plus_plus import greedy_trials
+from centroidal.kmeans.seeding.starts import RULES, pick_start
 from centroidal.work import finish
 from clouds import AWKWARD, awkward, cloud, missed_clusters, squared_distances
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import centroidal
-from centroidal.backends import sources
+from centroidal.backends.files import paths as sources
+from centroidal.bridge import find_task
 from centroidal.cli import main
-from centroidal.segments import large_tables
-from centroidal.tasks import find_task
+from centroidal.tables import samples as large_tables
 from parity import blobs
 
 
@@ -17,7 +17,7 @@ def small_limits(monkeypatch, tmp_path):
     monkeypatch.setattr(sources, "STREAM_BYTES", 50_000)
     monkeypatch.setattr(large_tables, "CHUNK_BYTES", 40_000)
     monkeypatch.setattr(large_tables, "SAMPLE_BYTES", 30_000)
-    monkeypatch.setattr("centroidal.backends.files.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("centroidal.backends.files.spool.cache_folder", lambda: tmp_path / "cache")
     monkeypatch.chdir(tmp_path)
 
 
@@ -90,7 +90,7 @@ def test_weights_and_other_methods(command):
 
 
 def test_the_page_gets_its_download_in_parts(customers, monkeypatch):
-    monkeypatch.setattr("centroidal.tasks.table._PART_BYTES", 50_000)
+    monkeypatch.setattr("centroidal.segments.task._PART_BYTES", 50_000)
     state, parts = {}, []
 
     def call(name, **options):

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from centroidal.errors import InputError
 from centroidal.segments.exporting.model_file import model_json, read_model
 from centroidal.segments.exporting.sql import model_sql
 from centroidal.segments.model import predict
+from centroidal.support.errors import InputError
 from centroidal.tables.read import read_table
 from centroidal.work import finish
 from segmenting import customers, labels_in_sqlite, scored, segmented, write_csv

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
-from centroidal.errors import InputError
 from centroidal.segments.preparing.distribution import Distribution
+from centroidal.support.errors import InputError
 from segmenting import customers, segmented, write_csv
 
 

@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from centroidal.errors import InputError
-from centroidal.segments import rfm
+from centroidal.segments.recipes import rfm
+from centroidal.support.errors import InputError
 from centroidal.tables.read import read_table
 from centroidal.work import finish
 

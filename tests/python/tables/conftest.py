@@ -1,7 +1,7 @@
 import pytest
 
+from centroidal.tables.options import Reading
 from centroidal.tables.read import read_table
-from centroidal.tables.reading import Reading
 from centroidal.work import finish
 
 

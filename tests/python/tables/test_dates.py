@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from centroidal.tables.reading import Spelling
+from centroidal.tables.options import Spelling
 
 MOMENTS = [datetime(2024, 1, 31, 15, 4, 5), datetime(1999, 12, 1, 0, 30), datetime(2020, 2, 29, 12)]
 

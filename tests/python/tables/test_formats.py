@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from centroidal.errors import InputError
-from centroidal.tables import workbooks
+from centroidal.support.errors import InputError
+from centroidal.tables.formats import workbooks
 
 ROWS = [
     ["name", "share", "joined"],

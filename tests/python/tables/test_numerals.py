@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 from centroidal.tables.grid import split_text
-from centroidal.tables.numerals import read_plain
-from centroidal.tables.reading import Spelling
+from centroidal.tables.inference.numerals import read_plain
+from centroidal.tables.options import Spelling
 from centroidal.work import finish
 
 NAN = math.nan

@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 from centroidal.tables import read as reading_module
 from centroidal.tables.chunks import read_chunks
 from centroidal.tables.read import read_table
-from centroidal.tables.write import write_table
+from centroidal.tables.writing.write import write_table
 from centroidal.work import finish
 
 HEADER, BODY = "name,size,price\n", "Zoë,1.5,20\nBob,2.25,35\nCy,7,-4\n"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from centroidal.errors import InputError
+from centroidal.support.errors import InputError
 from centroidal.tables.read import read_table
 from centroidal.work import finish
 

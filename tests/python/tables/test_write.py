@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import load_workbook
 
-from centroidal.errors import InputError
-from centroidal.tables.output import atomic_output
-from centroidal.tables.write import Coded, format_of, write_columns, write_table
+from centroidal.support.errors import InputError
+from centroidal.support.files import atomic_output
+from centroidal.tables.writing.write import Coded, format_of, write_columns, write_table
 from centroidal.work import finish
 
 FORMULAS = ["=1+1", "@SUM(A1)", "+cmd|' /c calc'!A0", "-2+3", "-A1", " =1", "+1-555-1234"]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from centroidal.errors import InputError
-from centroidal.tasks.embed import points
+from centroidal.learn.embed import points
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 
 

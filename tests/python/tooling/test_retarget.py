@@ -8,8 +8,8 @@ from tooling.wasm import ENVIRONMENT
 
 SOURCE = """
 import math, numpy as np
-from centroidal.kernels.arrays import F64
-from centroidal.kernels.compiler import kernel
+from centroidal.support.compiler.arrays import F64
+from centroidal.support.compiler.kernel import kernel
 from tooling.retarget import compile_kernels
 TABLE = np.arange(99.0) ** 2
 @kernel

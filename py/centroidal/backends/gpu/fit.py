@@ -10,8 +10,6 @@ import numpy as np
 
 from centroidal.backends.gpu.device import Device, DeviceError
 from centroidal.backends.gpu.passes import Passes
-from centroidal.errors import InputError
-from centroidal.kernels.target import IN_PYODIDE
 from centroidal.kmeans.fit import MakeSweep, fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
@@ -20,6 +18,8 @@ from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.checks import Extent
 from centroidal.rows.nearest import nearest
 from centroidal.rows.spans import Spans
+from centroidal.support.compiler.target import IN_PYODIDE
+from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 # The processor skips most distances in later rounds, so the GPU must win a full pass by this much.

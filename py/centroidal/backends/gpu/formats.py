@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.kernels.sums import Grid
+from centroidal.rows.assigners.codes import frame_for
 from centroidal.rows.checks import Extent, survey
-from centroidal.rows.codes import frame_for
+from centroidal.rows.kernels.sums import Grid
 from centroidal.rows.sums import UNWEIGHTED
 
 # As in the shaders: rows to a workgroup and centres to a panel; columns to a step.

@@ -7,6 +7,7 @@ import js
 import numpy as np
 from pyodide.ffi import JsException, create_proxy, to_js
 
+from centroidal.backends.browser.waiting import awaited, can_wait
 from centroidal.backends.gpu.device import (
     COPY_TARGET,
     MAP_READ,
@@ -15,7 +16,6 @@ from centroidal.backends.gpu.device import (
     DeviceError,
     shader_source,
 )
-from centroidal.backends.waiting import awaited, can_wait
 from centroidal.work import Work
 
 _MAP_TO_READ = 1

@@ -19,7 +19,7 @@ from centroidal.kmeans.tally import Tally
 from centroidal.rows.checks import Extent
 from centroidal.rows.nearest import find_nearest
 from centroidal.rows.sums import empty_sums
-from centroidal.threads import split_range
+from centroidal.support.threads import split_range
 from centroidal.work import Work
 
 _USUAL = STORAGE | COPY_SOURCE | COPY_TARGET

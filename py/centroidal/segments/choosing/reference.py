@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.segments.pca import principal_components
+from centroidal.segments.preparing.pca import principal_components
 from centroidal.work import Work
 
 _MOST_AXES = 128

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
@@ -20,6 +19,7 @@ from centroidal.segments.choosing.reference import Groupless, groupless_like
 from centroidal.segments.choosing.valleys import find_valleys, is_finely_valued
 from centroidal.segments.choosing.verdict import Choice, Trial, is_still_rising, recommend
 from centroidal.segments.sampling import sample_rows
+from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
 FITTED_ROWS = 8_000

@@ -1,11 +1,11 @@
 """The methods paragraph: what was done to the table, in enough detail to do it again."""
 
 from centroidal.segments.model import CenterModel
-from centroidal.segments.plan import COMPARISONS, OPTIONS
+from centroidal.segments.options import COMPARISONS, OPTIONS
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
 from centroidal.segments.preparing.learning import Prepared
 from centroidal.segments.segmentation import Segmentation
-from centroidal.wording import counted, listed
+from centroidal.support.wording import counted, listed
 
 _SCALING = {
     "standard": "Numbers were standardised to mean 0 and standard deviation 1.",

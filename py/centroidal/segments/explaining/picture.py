@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.kmeans.sphere import unit_rows
-from centroidal.playback import Recording
+from centroidal.reports.frames import Recording
 from centroidal.segments.explaining.replay import Projection, replay
 from centroidal.segments.explaining.ticks import Tick, ticks_of
-from centroidal.segments.pca import principal_components
 from centroidal.segments.preparing.features import Feature, NumberFeature
+from centroidal.segments.preparing.pca import principal_components
 from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from centroidal.kmeans.results import Step
-from centroidal.labelling import label_rows
-from centroidal.playback import MOST_STEPS, Frame, Recording, frame, record
+from centroidal.methods.labelling import label_rows
+from centroidal.reports.frames import MOST_STEPS, Frame, Recording, frame, record
 from centroidal.segments.segmentation import Segmentation
-from centroidal.wording import counted
+from centroidal.support.wording import counted
 
 Projection = Callable[[np.ndarray], np.ndarray]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from centroidal.reports import svg, svg_text
+from centroidal.reports.html import svg, svg_text
 from centroidal.segments.explaining.findings import Silhouettes
 from centroidal.segments.explaining.picture import Picture
 

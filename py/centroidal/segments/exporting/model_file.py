@@ -10,10 +10,10 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.messages import plain
 from centroidal.segments.model import CenterModel, Model, TopicModel
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
+from centroidal.support.errors import InputError
+from centroidal.support.messages import plain
 
 FORMAT, VERSION = "centroidal-model", 1
 _LARGEST_FILE = 1 << 30

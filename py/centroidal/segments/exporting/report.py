@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from centroidal.reports import cluster_color, page, table, tag
+from centroidal.reports.html import cluster_color, page, table, tag
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.findings import Example, Findings, find_out
 from centroidal.segments.explaining.picture import draw
 from centroidal.segments.exporting import figures
 from centroidal.segments.segmentation import Segmentation
-from centroidal.wording import counted
+from centroidal.support.wording import counted
 from centroidal.work import Work
 
 _SCORES = {

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.kmeans.sphere import unit_rows
 from centroidal.segments.model import CenterModel, Model
 from centroidal.segments.preparing.encoding import find_columns
@@ -16,6 +15,7 @@ from centroidal.segments.preparing.features import (
     blanks_of,
     codes_of,
 )
+from centroidal.support.errors import InputError
 from centroidal.tables.columns import Column, category_key
 from centroidal.tables.table import Table
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.segments.pca import Components
 from centroidal.segments.preparing.features import (
     BLANK,
     CategoryFeature,
@@ -16,11 +14,13 @@ from centroidal.segments.preparing.features import (
     codes_of,
     values_of,
 )
+from centroidal.segments.preparing.pca import Components
 from centroidal.segments.waves import in_waves
+from centroidal.support.errors import InputError
+from centroidal.support.threads import split_range
+from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
-from centroidal.threads import split_range
-from centroidal.wording import counted, listed
 from centroidal.work import Progress, Work
 
 # What happened to a row, by its code in `Encoded.notes`.

@@ -5,9 +5,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from centroidal.kernels.portable import log
+from centroidal.support.kernels.portable import log
 from centroidal.tables.columns import Column, category_key
-from centroidal.tables.reading import Spelling
+from centroidal.tables.options import Spelling
 
 BLANK = ""  # the level of a category whose blanks are common enough to mean something
 

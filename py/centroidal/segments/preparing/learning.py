@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from centroidal.errors import InputError
 from centroidal.rows.distinct import distinct_rows
-from centroidal.segments.pca import principal_components
-from centroidal.segments.plan import Plan
+from centroidal.segments.options import Plan
 from centroidal.segments.preparing.distribution import Distribution
 from centroidal.segments.preparing.encoding import Encoded, Preparation, encode
 from centroidal.segments.preparing.features import (
@@ -21,6 +19,7 @@ from centroidal.segments.preparing.features import (
     signed_log,
     values_of,
 )
+from centroidal.segments.preparing.pca import principal_components
 from centroidal.segments.preparing.selection import (
     Selection,
     column_weights,
@@ -28,9 +27,10 @@ from centroidal.segments.preparing.selection import (
     select_columns,
 )
 from centroidal.segments.waves import in_waves
+from centroidal.support.errors import InputError
+from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
-from centroidal.wording import counted, listed
 from centroidal.work import Progress, Work
 
 MOST_LEVELS = 50

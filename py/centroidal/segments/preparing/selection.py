@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.errors import InputError
-from centroidal.segments.plan import Plan
+from centroidal.segments.options import Plan
 from centroidal.segments.preparing.features import values_of
+from centroidal.support.errors import InputError
+from centroidal.support.wording import listed
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
-from centroidal.wording import listed
 
 ADDED_COLUMNS = ("cluster", "cluster_name", "cluster_distance", "cluster_note")
 _MOST_LEVELS_BY_DEFAULT = 20

@@ -1,0 +1,1 @@
+"""Rows that are shared among the page's workers."""

@@ -1,0 +1,1 @@
+"""Rows that stay with their Dask workers."""

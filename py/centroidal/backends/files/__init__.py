@@ -1,0 +1,1 @@
+"""Rows that stay in a file, and are read a block at a time."""

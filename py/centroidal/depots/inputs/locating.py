@@ -1,0 +1,139 @@
+"""The coordinates in a table, and what is wrong with them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from centroidal.depots.geometry import EARTH, PLANE, Space
+from centroidal.depots.inputs.fields import angle_pairs, angles, find_column, numbers
+from centroidal.depots.options import LARGEST_NUMBER
+from centroidal.depots.towns import Towns
+from centroidal.support.errors import InputError
+from centroidal.support.wording import counted, listed
+from centroidal.tables.columns import Column
+from centroidal.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Located:
+    space: Space
+    columns: tuple[Column, Column]
+    coordinates: np.ndarray  # (n, 2)
+    faults: dict[str, np.ndarray]  # for each reason, whether each row has it
+    warnings: list[str]
+
+
+def locate(table: Table, given: Mapping[str, str | None], towns: Towns | None) -> Located:
+    """`given` may name the columns lat and lon, or x and y."""
+    space, columns = _find_axes(table, given)
+    warnings = []
+    if not space.sphere:
+        read = [numbers(table, column) for column in columns]
+        coordinates = np.column_stack([np.asarray(column.values) for column in read])
+        if (
+            not given.get("x")
+            and towns
+            and _settled(coordinates[:, ::-1], towns) > 0.9 < len(coordinates) / 20
+        ):
+            warnings.append(
+                f"{table.name}: {columns[0].name} and {columns[1].name} are taken as a plane. "
+                "If they are degrees, choose them as longitude and latitude "
+                f"(--lon {columns[0].name} --lat {columns[1].name})."
+            )
+    else:
+        if columns[0] is columns[1]:
+            coordinates = angle_pairs(table, columns[0])
+        else:
+            coordinates = np.column_stack([angles(table, column) for column in columns])
+        coordinates, warnings = _unswapped(table, columns, coordinates, towns)
+    return Located(space, columns, coordinates, faults_of(space, coordinates), warnings)
+
+
+def faults_of(
+    space: Space, coordinates: np.ndarray, allow_origin: bool = False
+) -> dict[str, np.ndarray]:
+    blank = np.isnan(coordinates).any(axis=1)
+    if not space.sphere:
+        vast = (np.abs(coordinates) > LARGEST_NUMBER).any(axis=1)
+        return {"a coordinate is blank or no number": blank, "a coordinate is beyond 1e15": vast}
+    outside = ~blank & ~_in_range(coordinates)
+    origin = (coordinates == 0).all(axis=1) & (not allow_origin)
+    swappable = outside & _in_range(coordinates[:, ::-1])
+    return {
+        "a coordinate is blank or no number": blank,
+        "the place is (0, 0), which usually means an address that was not found": origin,
+        "the latitude is beyond 90, so the coordinates may be swapped": swappable,
+        "the latitude is beyond 90 or the longitude beyond 180": outside & ~swappable,
+    }
+
+
+def _find_axes(
+    table: Table, given: Mapping[str, str | None]
+) -> tuple[Space, tuple[Column, Column]]:
+    asked = [space for space in (EARTH, PLANE) if any(given.get(axis) for axis in space.axes)]
+    if len(asked) > 1:
+        raise InputError(
+            "Columns are named for both degrees and a plane. Give lat and lon, or x and y."
+        )
+    for space in asked or (EARTH, PLANE):
+        first, second = (find_column(table, axis, given.get(axis)) for axis in space.axes)
+        if first and second and (first is not second or (asked and space.sphere)):
+            return space, (first, second)
+    both = None if asked else find_column(table, "position")
+    if both and np.isfinite(angle_pairs(table, both)).any():
+        return EARTH, (both, both)
+    raise InputError(
+        f"{table.name} needs columns for latitude and longitude, or for x and y, but has "
+        f"{listed([column.name for column in table.columns], 12)}. "
+        "Choose them (--lat and --lon, or --x and --y)."
+    )
+
+
+def _in_range(coordinates: np.ndarray) -> np.ndarray:
+    return (np.abs(coordinates) <= (90, 180)).all(axis=1)
+
+
+def _settled(coordinates: np.ndarray, towns: Towns) -> float:
+    """The share of the places that lie near a town."""
+    some = coordinates[:: len(coordinates) // 60 + 1]
+    return float((towns.nearest(some[_in_range(some)])[1] < 40).sum() / max(len(some), 1))
+
+
+def _unswapped(
+    table: Table, columns: tuple[Column, Column], coordinates: np.ndarray, towns: Towns | None
+) -> tuple[np.ndarray, list[str]]:
+    """Whole columns are exchanged only if they cannot be right as named. Doubts are warnings."""
+    rows = np.flatnonzero(np.isfinite(coordinates).all(axis=1) & coordinates.any(axis=1))
+    if not len(rows):
+        return coordinates, []
+    known, (lat, lon) = coordinates[rows], (column.name for column in columns)
+    gained = _in_range(known[:, ::-1]).mean() - _in_range(known).mean()
+    looks_so = towns is not None and _settled(known[:, ::-1], towns) > 0.5 + _settled(known, towns)
+    if gained > 0.5 or (gained > 0 and looks_so):
+        return coordinates[:, ::-1].copy(), [
+            f"{table.name}: the latitudes in {lat} go beyond 90, and fit as longitudes. "
+            "The coordinates were taken as swapped, and read the other way round."
+        ]
+    if looks_so:
+        return coordinates, [
+            f"{table.name}: the coordinates may be swapped. As given, the places lie far from "
+            "towns, and exchanged they lie near them. If so, choose the columns the other way "
+            f"round (--lat {lon} --lon {lat})."
+        ]
+    rows, known = rows[_in_range(known)], known[_in_range(known)]
+    if len(known) < 4:
+        return coordinates, []
+    middle = np.median(known, axis=0)
+    spread = 6 * np.median(np.abs(known - middle), axis=0) + 0.5
+    far = (np.abs(known - middle) > 1.5 * spread).any(axis=1)
+    strays = rows[far & (np.abs(known[:, ::-1] - middle) < spread).all(axis=1)]
+    if towns and len(strays):  # a real town far from the rest is no fault
+        strays = strays[:200][towns.nearest(coordinates[strays[:200]])[1] > 3]
+    if not len(strays):
+        return coordinates, []
+    return coordinates, [
+        f"{table.name}: the coordinates of {counted(len(strays), 'row')} may be swapped "
+        f"(row{'s' * (len(strays) > 1)} {listed([str(table.line(row)) for row in strays])}). "
+        "They lie far from the rest, and among them if exchanged. They are used as given."
+    ]

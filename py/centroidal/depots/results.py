@@ -1,0 +1,105 @@
+"""A finished plan, in the user's units, and how one is measured."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from centroidal.depots.formulation import pose
+from centroidal.depots.geometry import Space
+from centroidal.depots.solvers.capacities.search import assign_to
+from centroidal.depots.solvers.problem import Layout, PlanNotFound
+from centroidal.depots.solvers.search import fits, nearest_depots
+from centroidal.depots.study import Rules, Site, Study
+from centroidal.work import Work
+
+
+@dataclass(frozen=True)
+class Depot:
+    name: str
+    position: tuple[float, float]
+    pinned: bool
+    capacity: float | None
+    fixed_cost: float
+    load: float
+    n_customers: int
+    mean_distance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Every customer has a depot. Distances are in `units`, with the detour."""
+
+    rules: Rules
+    space: Space
+    units: str
+    sites: tuple[Site, ...]  # the depots as they can be given again: only their own settings
+    depots: tuple[Depot, ...]
+    labels: np.ndarray  # (n,) int32
+    distances: np.ndarray  # (n,)
+    total_distance: float  # demand x distance
+    cost: float  # rate x demand x distance (or its square), plus the fixed costs
+    cost_bound: float | None = None  # no choice among the same sites costs less
+    lower_bound: float | None = None  # the same for `total_distance`, if cost follows it alone
+    fewest: int | None = None  # under coverage: no fewer depots will do
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def gap(self) -> float | None:
+        """By what share the cost may exceed the least possible."""
+        if self.cost_bound is None or self.cost_bound <= 0 < self.cost:
+            return None
+        return self.cost / self.cost_bound - 1 if self.cost > self.cost_bound * (1 + 1e-7) else 0.0
+
+
+def reach_of(study: Study, rules: Rules, leeway: float = 1e-9) -> float:
+    """`within` between points, with leeway for a customer who lies exactly that far away."""
+    return np.inf if rules.within is None else rules.within * (1 + leeway) / rules.scale(study)
+
+
+def measure(
+    study: Study, rules: Rules, sites: tuple[Site, ...], labels: np.ndarray | None = None
+) -> Work[Plan]:
+    """Depots at `sites`. Without `labels`, the best that fit; a label of -1 means the nearest."""
+    problem, filled = pose(study, rules, sites, "free")
+    k, layout = len(sites), problem.at_places(problem.sites)
+    matrix = None if study.matrix is None else np.array([study.matrix[s.name] for s in sites])
+    everyone = replace(problem, points=study.points, demand=study.demand, matrix=matrix)
+    nearest, distances = nearest_depots(everyone, layout)
+    if labels is None:
+        labels = nearest.copy()
+        if not fits(problem, layout, nearest[study.served]):
+            reach = np.inf if rules.cover is None else reach_of(study, rules, 1e-7)
+            labels[study.served] = yield from assign_to(replace(problem, reach=reach), layout)
+    labels = np.where(labels < 0, nearest, labels).astype(np.int32)
+    for j in np.unique(labels[labels != nearest]):
+        rows = (labels == j) & (nearest != j)
+        distances[rows] = everyone.distances(Layout(*(part[[j]] for part in layout)))[0, rows]
+    if stranded := np.count_nonzero(np.isinf(distances[study.served])):
+        raise PlanNotFound(
+            f"No plan was found that has a route to every customer, though one may exist: the best "
+            f"leaves out {stranded:,}. Add a depot, or fill in more of the cost matrix."
+        )
+    distances *= rules.scale(study)
+
+    own, demand = distances[study.served], study.demand[study.served]
+    loads = np.bincount(labels[study.served], demand, k)
+    carried = np.bincount(labels[study.served], demand * own, k)
+    counts = np.bincount(labels, minlength=k)
+    depots = tuple(
+        Depot(
+            site.name,
+            site.position,
+            site.pinned,
+            None if site.capacity == np.inf else site.capacity,
+            rules.fixed_cost if site.fixed_cost is None else site.fixed_cost,
+            float(f"{loads[j]:.14g}"),  # so that 0.1 + 0.2 does not seem to exceed 0.3
+            int(counts[j]),
+            float(carried[j] / loads[j]) if loads[j] else 0.0,
+        )
+        for j, site in enumerate(filled)
+    )
+    total = float((demand * own).sum())
+    variable = float((demand * own * own).sum()) if rules.objective == "squared" else total
+    cost = rules.rate * variable + sum(depot.fixed_cost for depot in depots)
+    units = rules.unit_name(study)
+    return Plan(rules, study.space, units, sites, depots, labels, distances, total, cost)

@@ -1,0 +1,1 @@
+"""The searches, which see no names and no units."""

@@ -1,0 +1,167 @@
+"""The fewest depots that have a share of the demand within reach."""
+
+import copy
+
+import numpy as np
+
+from centroidal.depots.geometry import nearest_sites
+from centroidal.depots.kernels.allocation import toggle_site
+from centroidal.depots.options import MOST_DEPOTS
+from centroidal.depots.solvers.capacities.transport import Sizes
+from centroidal.depots.solvers.descent import Descent, relocate
+from centroidal.depots.solvers.exact import fewest_exactly
+from centroidal.depots.solvers.problem import ImpossiblePlan, Layout, PlanNotFound, Problem
+from centroidal.depots.solvers.reach import Reach, map_reach
+from centroidal.work import Progress, Work
+
+
+class _Covering:
+    def __init__(self, reach: Reach, sizes: np.ndarray) -> None:
+        self.covers, self.sizes, self.n_options = reach.covers, sizes, len(reach.options.sites)
+        self.counts, self.gains = np.zeros(len(sizes), np.int32), np.zeros(8 * self.covers.shape[1])
+        for start in range(0, len(sizes), 512):
+            bits = np.unpackbits(self.covers[start : start + 512], axis=1, bitorder="little")
+            self.gains += sizes[start : start + 512] @ bits  # whole numbers, so exact in any order
+        self.reached, self.sites = 0.0, list[int]()
+
+    def open(self, site: int) -> None:
+        self.reached += self.gains[site]
+        self.sites.append(site)
+        toggle_site(self.covers.view(np.int64), site, 1, self.sizes, self.counts, self.gains)
+
+    def close(self, site: int) -> None:
+        toggle_site(self.covers.view(np.int64), site, -1, self.sizes, self.counts, self.gains)
+        self.sites.remove(site)
+        self.reached -= self.gains[site]
+
+    def copy(self) -> "_Covering":
+        twin = copy.copy(self)
+        twin.counts, twin.gains, twin.sites = self.counts.copy(), self.gains.copy(), self.sites[:]
+        return twin
+
+    def best(self, barred: list[int]) -> int:
+        gains = self.gains[: self.n_options].copy()
+        gains[barred] = -1
+        gains[self.sites] = -2
+        return int(gains.argmax())
+
+
+def fewest_depots(
+    problem: Problem,
+    share: float,
+    reach: float,
+    at_least: int,
+    exact: bool,
+    rng: np.random.Generator,
+) -> Work[tuple[Layout, int]]:
+    """A layout that covers, and a number of depots below which none does. It ignores capacities,
+    but stops at `at_least`, the number that they need.
+    """
+    sizes, first = Sizes(problem.demand), problem.n_pinned
+    target = sizes.total * share * (1 - 1e-12 * (share < 1))
+    mapped = yield from map_reach(problem, reach)
+    reachable = float(sizes.values[mapped.covers.any(axis=1)].sum())
+    if reachable < target and mapped.complete:
+        raise ImpossiblePlan(
+            f"No plan exists: even with every site open, only {reachable / sizes.total:.2%} of the "
+            "demand is within that distance. Lower the share, allow more distance, or add sites."
+        )
+    covering = _Covering(mapped, sizes.values)
+    for site in range(first):
+        covering.open(site)
+    while covering.reached < target and reachable >= target and len(covering.sites) < MOST_DEPOTS:
+        covering.open(covering.best([]))
+        yield Progress("Opening depots", covering.reached / target)
+    if covering.reached < target:
+        raise PlanNotFound(
+            f"No plan of up to {MOST_DEPOTS:,} depots was found, though one may exist. "
+            "Lower the share, or allow more distance."
+        )
+    best, least = covering.sites.copy(), max(first + (len(covering.sites) > first), 1)
+    least = max(least, at_least)
+    while len(best) > least:
+        covering = yield from _one_fewer(covering, mapped, first, target, rng)
+        if covering.reached < target:
+            break
+        best = covering.sites.copy()
+    if exact and mapped.complete and len(best) > least:
+        yield Progress("Proving that no fewer will do")
+        best, least = fewest_exactly(mapped, sizes.values, target, first, best, least)
+    return Layout(*(values[best] for values in mapped.options)), least
+
+
+def _one_fewer(
+    covering: _Covering, mapped: Reach, first: int, target: float, rng: np.random.Generator
+) -> Work[_Covering]:
+    """Close a depot, then swap sites, a few neighbours at a time, until the rest cover again."""
+    losses = []
+    for site in covering.sites[first:]:
+        covering.close(site)
+        losses.append((covering.gains[site], site))
+        covering.open(site)
+    covering.close(min(losses)[1])
+    places, movable = mapped.options.places, len(covering.sites) - first
+    n, k = len(covering.sizes), len(covering.sites)
+    work = n // k * (len(places) // k + len(places) // 32) + 4 * n + 20_000  # of one toggle
+    trials = min(400 + 150 * movable, max(300_000_000 // work, 100))
+    for trial in range(trials):
+        if covering.reached >= target:
+            break
+        if trial % 32 == 0:
+            yield Progress(f"Trying to cover with {len(covering.sites)} depots", trial / trials)
+        before, others = covering.copy(), np.array(covering.sites[first:])
+        unreached = np.flatnonzero(covering.counts == 0)
+        reaching = np.unpackbits(covering.covers[rng.choice(unreached)], bitorder="little")
+        # Half of the moves force a site on a customer who is left out, and close its neighbours.
+        forced = [int(rng.choice(np.flatnonzero(reaching)))] if trial % 2 and reaching.any() else []
+        around = places[forced or [rng.choice(others)]]
+        closed = others[nearest_sites(around, places[others], 1 + trial // 2 % 3)[0]].tolist()
+        for site in closed:
+            covering.close(site)
+        for _ in closed:
+            covering.open(forced.pop() if forced else covering.best(closed[:1]))
+        allowance = 0.5 * (covering.sizes.sum() - before.reached) / movable * (1 - trial / trials)
+        if covering.reached < before.reached - allowance * rng.random():
+            covering = before
+    return covering
+
+
+def reached_share(problem: Problem, distances: np.ndarray, reach: float) -> float:
+    return float(problem.demand[distances <= reach].sum() / problem.demand.sum()) + 1e-12
+
+
+def shorten(problem: Problem, layout: Layout, share: float, reach: float) -> Work[Layout]:
+    """Draw each depot towards its customers' median, as far as the coverage allows."""
+    places, sites = layout.places.copy(), layout.sites.copy()
+    table = problem.distances(layout)
+    for _ in range(min(12, max(2, 20_000_000 // table.size))):
+        labels, counts = table.argmin(axis=0).astype(np.int32), (table <= reach).sum(axis=0)
+        if problem.matrix is None:
+            goal = Layout(Descent(problem, places, labels).run(20).places, sites)
+        else:
+            goal = relocate(problem, Layout(places, sites), labels)
+        for j in range(problem.n_pinned, len(sites)):
+            yield Progress("Shortening the distances")
+            elsewhere, own = counts - (table[j] <= reach), labels == j
+            for part in 1, 0.5, 0.25, 0.1, 0.03:
+                place = problem.space.project(places[[j]] + part * (goal.places[[j]] - places[[j]]))
+                moved = Layout(place, goal.sites[[j]])
+                if not problem.free:
+                    listed = problem.matrix is not None
+                    moved = problem.at_sites(
+                        moved.sites if listed else nearest_sites(place, problem.sites)[0]
+                    )
+                    if moved.sites[0] in sites:
+                        continue
+                row = problem.distances(moved)[0]
+                shorter = _cost(problem, row, own) < _cost(problem, table[j], own)
+                if shorter and reached_share(problem, row * (elsewhere == 0), reach) >= share:
+                    places[j], sites[j], table[j] = moved.places[0], moved.sites[0], row
+                    counts = elsewhere + (row <= reach)
+                    break
+    return Layout(places, sites)
+
+
+def _cost(problem: Problem, distances: np.ndarray, rows: np.ndarray) -> float:
+    own = distances[rows]
+    return float(((own * own if problem.squared else own) * problem.demand[rows]).sum())

@@ -1,0 +1,1 @@
+"""Ways past the fixed point of Lloyd's loop."""

@@ -1,0 +1,1 @@
+"""Mini-batch, bisecting, X-means, and the exact solver for one column."""

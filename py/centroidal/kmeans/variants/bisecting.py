@@ -1,0 +1,54 @@
+"""Bisecting k-means (Steinbach et al., 2000): cut one cluster in two until there are k."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.variants.splitting import Splitter
+from centroidal.work import Progress, Work
+
+STRATEGIES = ("biggest_inertia", "largest_cluster")
+
+
+@dataclass(frozen=True)
+class BisectingSettings(Settings):
+    """`refine` lets Lloyd's loop move all centres after the last split."""
+
+    bisecting_strategy: str = "biggest_inertia"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require(
+            "bisecting_strategy", self.bisecting_strategy in STRATEGIES, " or ".join(STRATEGIES)
+        )
+
+
+def fit_bisecting(
+    points: Any, weights: Any, settings: BisectingSettings, watch: bool = False
+) -> Work[Clustering]:
+    """Yields a `SplitStep` for each split. In the end, every row goes to its nearest centre."""
+    k = settings.n_clusters
+    splitter = Splitter(points, weights, settings, k, k)
+    state = splitter.whole()
+    members = [np.arange(len(splitter.points), dtype=np.int32)]
+    while len(members) < k and state.inertias.any():
+        by_inertia = settings.bisecting_strategy == "biggest_inertia"
+        parent = int(
+            np.argmax(state.inertias if by_inertia else state.weights * (state.inertias > 0))
+        )
+        rows, progress = members[parent], Progress("Splitting clusters", len(members) / k)
+        halves = yield from splitter.halve(state, rows, progress)
+        if not halves.weights.all():  # its rows differ only by rounding
+            state.inertias[parent] = 0
+            continue
+        members[parent] = rows[halves.labels == 0]
+        members.append(rows[halves.labels == 1])
+        before, state = state.centers, state.split(parent, rows, halves)
+        yield splitter.step(len(before), before, state, [parent], watch)
+    centers = np.resize(state.centers, (k, state.centers.shape[1]))
+    return (
+        yield from splitter.conclude(centers, settings.max_iter if settings.effort else 0, watch)
+    )

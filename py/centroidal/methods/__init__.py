@@ -1,0 +1,1 @@
+"""The methods by name: plain functions, estimators and the task behind JavaScript's `fit`."""

@@ -1,0 +1,61 @@
+"""The task behind `fit` in `centroidal.js`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from centroidal.methods.registry import OPTIONS, fit_method
+from centroidal.support.errors import InputError
+from centroidal.support.options import Option
+from centroidal.support.tasks import task
+from centroidal.work import Progress, Work, relaying
+
+
+def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
+    if flat.ndim != 1:
+        return flat
+    if n_features is None:
+        raise InputError("n_features is missing. Give the number of values in each row.")
+    if len(flat) % n_features:
+        raise InputError(
+            f"{name} has {len(flat):,} values, which is not a whole number of rows of "
+            f"{n_features:,}. Check n_features."
+        )
+    return flat.reshape(-1, n_features)
+
+
+@task(
+    Option("points", "array", help="The rows, one after another."),
+    Option("source", "file", help="A .npy, .fvecs or CSV file, in place of points."),
+    Option("n_features", "integer", help="The number of values in each row.", low=1),
+    Option("sample_weight", "array", help="One weight for each row."),
+    Option("watch", "flag", False, "Report each step."),
+    *(replace(option, kind="array") if option.name == "init" else option for option in OPTIONS),
+)
+def fit(
+    points: np.ndarray | None,
+    source: Path | None,
+    n_features: int | None,
+    sample_weight: np.ndarray | None,
+    watch: bool,
+    **options: Any,
+) -> Work[dict[str, Any]]:
+    if (points is None) == (source is None):
+        raise InputError("Give the rows either as a typed array or as a file.")
+    rows = source if points is None else _as_rows(points, n_features, "The array")
+    if not isinstance(init := options["init"], str):
+        width = (
+            rows.shape[-1]
+            if isinstance(rows, np.ndarray)
+            else init.size // options["n_clusters"] or 1
+        )
+        options["init"] = _as_rows(init, width, "init")
+    work = fit_method(rows, sample_weight, options, watch)
+    if not watch:
+        work = relaying(
+            work, lambda each: each if isinstance(each, Progress) else Progress("Clustering")
+        )
+    result = yield from work
+    return {**vars(result), "n_clusters": len(result.centers)}

@@ -1,0 +1,1 @@
+"""What to segment: rows, the customers behind transactions, or the topics of texts."""

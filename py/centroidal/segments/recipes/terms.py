@@ -1,0 +1,131 @@
+"""Texts in any script as sparse TF-IDF rows of length one."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from centroidal.rows.kernels.sparse import Entries
+from centroidal.rows.sparse import SparseRows, starts_of
+from centroidal.segments.recipes.function_words import FUNCTION_WORDS
+from centroidal.support.kernels import portable
+from centroidal.support.threads import split_range
+from centroidal.tables.grid import Grid, split_text
+from centroidal.work import Progress, Work
+
+MAX_TERMS = 100_000
+_FUNCTION_WEIGHT = 0.4  # they still tell a question from a complaint, and a text of them has a row
+_BLOCK_CHARACTERS = 1 << 20
+_HAN = "\u3400-\u9fff\U00020000-\U0003ffff"
+# Thai, Lao, Myanmar, Khmer, kana, Hangul and Han: spaces do not mark off their words.
+_UNSPACED = re.compile(
+    f"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7a3{_HAN}]+"
+)
+_ASCII_WORDS = b"\n" + bytes(byte if chr(byte).isalnum() else 32 for byte in range(1, 256))
+_SINGLE = re.compile(f"[{_HAN}]")
+_MARKUP = re.compile(
+    r"</?[a-z][^<>\0]{0,200}>|&(?:[a-z]{2,6}|#\d{2,4});|\x1b\[[0-9;]*m|https?://[^\s\0]+"
+)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: list[str]  # sorted
+    rarities: np.ndarray  # inverse document frequencies
+
+
+@dataclass(frozen=True)
+class _Counts:
+    """How often each text has each term, by text and then by term."""
+
+    n_texts: int
+    terms: list[str]
+    texts: np.ndarray
+    codes: np.ndarray
+    counts: np.ndarray
+
+
+def _pairs(run: re.Match[str]) -> str:
+    pairs = map("".join, pairwise(run[0])) if len(run[0]) > 1 else ()
+    return f" {' '.join(pairs)} {' '.join(_SINGLE.findall(run[0]))} "
+
+
+def _spaced(texts: list[str]) -> bytes:
+    """One line for each text, which holds its words and the spaces between them."""
+    joined = unicodedata.normalize("NFKC", "\0".join(texts) + "\0").casefold()
+    if any(mark in joined for mark in ("<", "&", "\x1b", "://")):
+        joined = _MARKUP.sub(" ", joined)
+    if joined.isascii():
+        return joined.encode().translate(_ASCII_WORDS)
+    joined = _UNSPACED.sub(_pairs, joined)
+    points = np.frombuffer(joined.encode("utf-32-le"), np.int32)
+    kept = np.full(points.max() + 1, ord(" "), np.int32)
+    for point in np.flatnonzero(np.bincount(points)).tolist():
+        if unicodedata.category(chr(point))[0] in "LNM":
+            kept[point] = point
+    kept[0] = ord("\n")
+    return kept[points].tobytes().decode("utf-32-le").encode()
+
+
+def _count(texts: list[str]) -> Work[_Counts]:
+    blocks = split_range(len(texts), _BLOCK_CHARACTERS * len(texts) // (sum(map(len, texts)) + 1))
+    spaced = bytearray()
+    for low, high in blocks:
+        spaced += _spaced(texts[low:high])
+        yield Progress("Finding the words", high / len(texts))
+    cells = split_text(spaced, ord(" ")).cells
+    owners = np.repeat(np.arange(len(texts), dtype=np.int32), cells.counts)
+    # Every word becomes a row of one cell. A single byte is a lone letter or digit.
+    words = np.flatnonzero(np.diff(cells.starts[: len(owners) + 1]) > 2).astype(np.int32)
+    ones, owners = np.ones(len(words), np.int32), owners[words]
+    grid = Grid(cells._replace(firsts=words, counts=ones), ones, ones)
+    codes, first_rows, *_ = grid.distinct(0)
+    yield Progress("Counting the words")
+    terms = grid.take(first_rows).texts(0)
+    order, ranks = sorted(range(len(terms)), key=terms.__getitem__), np.empty(len(terms), np.int32)
+    ranks[order] = np.arange(len(terms))
+    parts = []
+    for low, high in blocks:
+        own = slice(*np.searchsorted(owners, np.array([low, high], np.int32)))
+        keys = owners[own].astype(np.int64) << 32 | ranks[codes[own]]
+        keys, counts = np.unique(keys, return_counts=True)
+        parts.append(np.array([keys >> 32, keys & 0x7FFFFFFF, counts], np.int32))
+        yield Progress("Counting the words", high / len(texts))
+    return _Counts(len(texts), [terms[code] for code in order], *np.concatenate(parts, axis=1))
+
+
+def _weighted(counted: _Counts, columns: np.ndarray, vocabulary: Vocabulary) -> SparseRows:
+    """`columns` gives each counted term's place in the vocabulary, or -1."""
+    columns = columns.astype(np.int32)[counted.codes]
+    is_known = columns >= 0
+    columns, counts = columns[is_known], counted.counts[is_known]
+    damped = 1 + portable.log(np.arange(1, counts.max(initial=1) + 1))
+    starts = starts_of(np.bincount(counted.texts[is_known], minlength=counted.n_texts))
+    entries = Entries(starts, columns, damped[counts - 1] * vocabulary.rarities[columns])
+    return SparseRows(entries, len(vocabulary.terms)).units()
+
+
+def learn_terms(texts: list[str]) -> Work[tuple[Vocabulary, SparseRows]]:
+    """Keeps the terms that texts share, and all those of a text that shares none."""
+    counted = yield from _count(texts)
+    spread = np.bincount(counted.codes, minlength=len(counted.terms))
+    is_kept = spread > 1
+    has_shared = np.bincount(counted.texts, is_kept[counted.codes], len(texts)) > 0
+    is_kept[counted.codes[~has_shared[counted.texts]]] = True
+    is_kept[np.argsort(-spread * is_kept, kind="stable")[MAX_TERMS:]] = False
+    rarities = 1 + portable.log((1 + np.count_nonzero(has_shared)) / (1 + spread[is_kept])).clip(0)
+    terms = [counted.terms[code] for code in np.flatnonzero(is_kept).tolist()]
+    rarities[[term in FUNCTION_WORDS for term in terms]] *= _FUNCTION_WEIGHT
+    vocabulary = Vocabulary(terms, rarities.round(4))
+    return vocabulary, _weighted(counted, np.where(is_kept, is_kept.cumsum() - 1, -1), vocabulary)
+
+
+def apply_terms(texts: list[str], vocabulary: Vocabulary) -> Work[SparseRows]:
+    """Words outside the vocabulary are ignored."""
+    counted = yield from _count(texts)
+    places = {term: place for place, term in enumerate(vocabulary.terms)}
+    return _weighted(
+        counted, np.array([places.get(term, -1) for term in counted.terms]), vocabulary
+    )

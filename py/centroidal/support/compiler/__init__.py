@@ -1,0 +1,1 @@
+"""Takes typed Python to machine code natively, and to WebAssembly in the page."""

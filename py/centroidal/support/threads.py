@@ -1,0 +1,71 @@
+"""Spreads kernels, which release the interpreter's lock, over this machine's cores."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from numbers import Integral
+from typing import Any, TypeVar
+
+from centroidal.support.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def thread_count(n_threads: int | None = None) -> int:
+    """`n_threads`, or every core that this process may use. Pyodide has one thread."""
+    if n_threads is not None and not (isinstance(n_threads, Integral) and n_threads > 0):
+        raise InputError(f"n_threads is {n_threads!r}. Give None or a whole number from 1 up.")
+    if sys.platform == "emscripten":
+        return 1
+    if n_threads is not None:
+        return n_threads
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1
+
+
+@functools.cache
+def _pool(process: int, size: int) -> Executor:
+    """One for each process, because threads do not survive a fork."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(size, thread_name_prefix="centroidal")
+
+
+def run_parallel(
+    function: Callable[[Item], Result], items: Sequence[Item], n_threads: int | None = None
+) -> list[Result]:
+    """`[function(item) for item in items]`, with each free thread taking the next item."""
+    count = thread_count(n_threads) if len(items) > 1 else 1
+    if count == 1:
+        return [function(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    waiting: Iterator[int] = iter(range(len(items)))
+
+    def drain() -> None:
+        try:
+            for index in waiting:
+                results[index] = function(items[index])
+        finally:
+            # After an error or Ctrl-C, the other threads find nothing left.
+            for _ in waiting:
+                pass
+
+    pool = _pool(os.getpid(), count - 1)
+    helpers = [pool.submit(drain) for _ in range(min(count, len(items)) - 1)]
+    try:
+        drain()
+    finally:
+        # Never waiting for a helper that has not started keeps nested calls free of deadlock.
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def split_range(count: int, longest: int, parts: int = 1) -> list[tuple[int, int]]:
+    """Near-equal (start, stop) spans of at most `longest`, in a multiple of `parts` if possible."""
+    spans = min(max(count, 1), -(-max(count, 1) // (max(longest, 1) * parts)) * parts)
+    return [(count * i // spans, count * (i + 1) // spans) for i in range(spans)]

@@ -1,0 +1,1 @@
+"""From cells to columns: the header, the roles and the spellings."""

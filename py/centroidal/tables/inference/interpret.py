@@ -1,0 +1,99 @@
+"""From cells to columns: which are numbers, dates or words."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.tables.columns import Column, Request
+from centroidal.tables.grid import Grid, masked
+from centroidal.tables.inference.ambiguities import Habits, without_sentinels
+from centroidal.tables.inference.blanks import is_blank
+from centroidal.tables.inference.dates import SERIALS, find_pattern
+from centroidal.tables.inference.measures import DateDraft, NumberDraft
+from centroidal.tables.inference.numerals import Numerals, read_plain, take_apart
+from centroidal.tables.inference.words import read_words
+from centroidal.tables.kernels import numerals as counted
+from centroidal.work import Progress, Work
+
+Result = TypeVar("Result")
+_SAMPLE_ROWS, _THREADED_ROWS, _WAVE_CELLS = 48, 20_000, 2_000_000
+
+
+def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Work[list[Column]]:
+    """Reads in two rounds, so that columns which settle a spelling can help those that do not."""
+    sample = grid.spread(_SAMPLE_ROWS)
+    _, tallies = yield from read_plain(sample, [request.position for request in requests])
+    plain = [
+        request.position
+        for request, tally in zip(requests, tallies.tolist(), strict=True)
+        if 2 * tally[counted.UNREAD] <= len(sample) - tally[counted.BLANK]
+    ]
+    values, tallies = yield from read_plain(grid, plain)
+    parsed = dict(zip(plain, zip(values, tallies, strict=True), strict=True))
+    threads = thread_count() if len(grid) > _THREADED_ROWS else 1
+
+    def each(function: Callable[[int], Result], start: float) -> Work[list[Result]]:
+        results: list[Result] = []
+        for low, high in split_range(len(requests), threads * _WAVE_CELLS // len(grid)):
+            results += run_parallel(function, range(low, high), threads)
+            yield Progress("Reading columns", start + high / len(requests) / 2)
+        return results
+
+    def draft(index: int) -> Callable[[], Column | None]:
+        return _draft(grid, requests[index], parsed.get(requests[index].position), habits)
+
+    def finish(index: int) -> Column:
+        request = requests[index]
+        return drafts.pop(index)() or read_words(grid, request.blank, request.role)
+
+    drafts = dict(enumerate((yield from each(draft, 0))))
+    return without_sentinels((yield from each(finish, 0.5)))
+
+
+def _draft(
+    grid: Grid, request: Request, plain: tuple[np.ndarray, np.ndarray] | None, habits: Habits
+) -> Callable[[], Column | None]:
+    """Does the first round, and returns the second, which gives None for a column of words."""
+    if request.role == "text":
+        return _as_words(grid, request)
+    if plain is None:
+        unread, n_plain = np.arange(len(grid)), 0
+    else:
+        has_unread = plain[1][counted.UNREAD] > 0
+        unread = np.flatnonzero(np.isinf(plain[0])) if has_unread else np.empty(0, np.intp)
+        n_plain = len(grid) - len(unread) - int(plain[1][counted.BLANK])
+    if len(unread) and request.role != "number":
+        dates, numbers, words = _kinds(grid if plain is None else grid.take(unread), request)
+        if dates + numbers + n_plain < words and request.role != "date":
+            return _as_words(grid, request)
+        # Numbers beside written dates may be the days of a spreadsheet.
+        has_serials = plain and n_plain and SERIALS[0] <= np.fmin.reduce(plain[0]) < SERIALS[1]
+        if dates and (dates >= numbers + n_plain or has_serials or dates > n_plain / 4):
+            return DateDraft(grid, request, habits).finish
+    plain = plain or (np.empty(len(grid)), np.zeros(counted.N_TALLIES, np.int64))
+    return NumberDraft(Numerals(grid, request.position, *plain), unread, request, habits).finish
+
+
+def _as_words(grid: Grid, request: Request) -> Callable[[], Column]:
+    """Words need no second round."""
+    column = read_words(grid, request.blank, request.role)
+    return lambda: column
+
+
+def _kinds(rows: Grid, request: Request) -> tuple[float, float, float]:
+    """About how many of the cells are dates, numbers and words."""
+
+    def written(some: Grid) -> list[str]:
+        return [text for text in some.texts(request.position) if not is_blank(text)]
+
+    sample, share = written(rows.spread(_SAMPLE_ROWS)), max(len(rows) / _SAMPLE_ROWS, 1)
+    if len(sample) < 5 and share > 1:
+        different = rows.take(rows.distinct(request.position).first_rows)
+        sample, share = written(different.spread(_SAMPLE_ROWS)), 1
+    shapes = Counter(masked(text.encode()).decode() for text in sample)
+    n_numbers = sum(count for shape, count in shapes.items() if take_apart(shape))
+    n_dates = sum(count for shape, count in shapes.items() if find_pattern(shape))
+    return n_dates * share, n_numbers * share, (len(sample) - n_dates - n_numbers) * share

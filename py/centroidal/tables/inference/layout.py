@@ -1,0 +1,209 @@
+"""Finds the table in a grid: its header, its data, and the titles and totals around them."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from reprlib import repr as shortened
+
+import numpy as np
+
+from centroidal.support.errors import InputError
+from centroidal.tables.grid import Grid
+from centroidal.tables.inference.dates import is_date
+from centroidal.tables.inference.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
+from centroidal.tables.inference.numerals import is_number, read_plain, take_apart
+from centroidal.tables.limits import MAX_COLUMNS, check_limit
+from centroidal.work import finish
+
+_TOTAL = re.compile(
+    r"(grand |sub)?totals?( general| général)?|sum|average|mean|summe|gesamt(summe|ergebnis)?"
+    r"|totale|totaal|итого|всего|合計|合计|总计|합계",
+    re.IGNORECASE,
+)
+_FOOTER_ROWS = 12
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row  # as written, one for each cell of a row; empty if the file has none
+    header_row: int  # 0 if the file has none
+    width: int
+    units: Grid  # a row between the header and the data, if there is one
+    body: Grid
+    footer: Grid  # totals and remarks below the data
+    notes: list[str]
+    top: Top
+
+
+def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
+    whole, grid = grid, without_empty_rows(grid)
+    if not len(grid):
+        raise InputError(f"{name} is empty. Export or save it again.")
+    check_limit(name, int(grid.filled.max()), MAX_COLUMNS, "columns", "Leave some out.")
+    skipped = int(np.searchsorted(grid.numbers, min(header_row or 0, 2**31 - 1)))
+    if header_row and [header_row] != grid.numbers[skipped : skipped + 1].tolist():
+        raise InputError(f"Row {header_row} of {name} is empty. Give the row of column names.")
+    grid, notes = grid.take(slice(skipped, None)), []
+    top = Top(grid.take(slice(HEAD_ROWS)))
+    first, has_header = top.find_header() if header_row is None else (0, header_row > 0)
+    if above := [text for row in top.rows[:first] if not REMARK.match(text := first_text(row))]:
+        notes.append(f"The table starts in row {top.numbers[first]}, below {shortened(above[0])}.")
+    start = first + has_header
+    units = grid.take(slice(start, start + (has_header and top.has_units(start))))
+    if len(units):
+        notes.append(f"Row {units.numbers[0]} was taken for units, and is not data.")
+    if not has_header and header_row is None:
+        notes.append("No row names the columns, so they are numbered (--header-row changes that).")
+    body = grid.take(slice(start + len(units), None))
+    if not len(body):
+        raise InputError(f"{name} has a header but no rows below it. Export it again.")
+    header = _fitted_header(top.rows[first], top.lengths[first], body, notes) if has_header else []
+    width = len(header) or max(min(top.width, int(body.filled.max())), int(np.median(body.filled)))
+    body, footer = split_footer(body, width, top, notes)
+    if width == 1:
+        body = with_blank_cells(whole, body, top.numbers[first] + has_header + len(units))
+    body = data_rows(name, body, header, width, notes)
+    if not len(body):
+        raise InputError(f"{name} has a header but no rows below it. Export it again.")
+    return Layout(header, top.numbers[first] * has_header, width, units, body, footer, notes, top)
+
+
+def without_empty_rows(grid: Grid) -> Grid:
+    return grid.take(grid.filled > 0)
+
+
+def with_blank_cells(whole: Grid, body: Grid, first: int) -> Grid:
+    """`body` with the empty rows from number `first` on: in one column, they are blank cells."""
+    if len(body) > 4 and np.all(np.diff(body.numbers) == 2):  # merely double-spaced
+        return body
+    return whole.take((whole.numbers >= first) & (whole.numbers <= body.numbers.max(initial=0)))
+
+
+def _fitted_header(header: Row, length: int, body: Grid, notes: list[str]) -> Row:
+    """The header, with a blank name for each column that has none."""
+    if header and header[0].startswith("# ") and not header[0].startswith("# of"):
+        header = [header[0][2:], *header[1:]]  # as numpy.savetxt writes it
+    head, widest = body.take(slice(HEAD_ROWS)), int(body.filled.max())
+    usual = int(np.median(head.cells.counts))
+    if header[:1] == ["#"] and length == usual + 1:
+        return header[1:]
+    if usual > length and np.median(head.filled) > length:
+        labels = head.texts(0)
+        is_counted = labels == [str(row + 1) for row in range(len(labels))]
+        data, starts, firsts, _ = head.cells
+        are_names = len(set(labels)) == len(labels) and np.all(data[starts[firsts]] == ord('"'))
+        # R writes no name above its row names.
+        if usual == length + 1 and (is_counted or are_names) and header[:1] != [""]:
+            return ["", *header] + [""] * (length - len(header))
+        notes.append(
+            f"The header has {length} cells and the rows have {usual}, so the last columns are "
+            "numbered. If cells hold the separator, as 1,5 does, put quotes around them."
+        )
+    return header + [""] * (min(max(usual, length), widest) - len(header)) or [""]
+
+
+def split_footer(body: Grid, width: int, top: Top, notes: list[str]) -> tuple[Grid, Grid]:
+    last, stop = body.take(slice(max(len(body) - _FOOTER_ROWS, 1), None)), len(body)
+    for row, length in zip(last.rows()[::-1], last.cells.counts[::-1].tolist(), strict=True):
+        label = first_text(row)
+        if _is_total(row, top) or (stop == len(body) and _holds_sums(row, body, top)):
+            kind = "totals"
+        elif label.startswith("```") or (width > 1 and _is_remark(row, length, top)):
+            kind = "a remark"
+        else:
+            break
+        stop -= 1
+        if not REMARK.match(label):
+            notes.append(f"Row {body.numbers[stop]}, {shortened(label)}, was taken for {kind}.")
+    return body.take(slice(stop)), body.take(slice(stop, None))
+
+
+def _is_total(row: Row, top: Top) -> bool:
+    label = first_text(row)
+    if not (_TOTAL.fullmatch(label.rstrip(":")) and any(map(is_number, row))):
+        return False
+    place = row.index(label)
+    is_a_level = sum(other[place : place + 1] == [label] for other in top.rows) > 1
+    # A firm may be called Total, and a grade Average, but their rows go on with other words.
+    n_words = sum(bool(cell) and not take_apart(cell) and cell != "-" for cell in row)
+    return not is_a_level and n_words == 1
+
+
+def _holds_sums(row: Row, body: Grid, top: Top) -> bool:
+    """Whether a last row that lacks cells, or is called a total, sums up the rows above it."""
+    if len(body) < 4 or (n_filled(row) >= top.typical and not _TOTAL.match(first_text(row))):
+        return False
+    columns = [column for column in top.units if column < len(row) and is_number(row[column])]
+    if sum(bool(cell) and not is_number(cell) for cell in row) > 2:
+        return False
+    values = finish(read_plain(body, columns[:3]))[0]
+    is_sum = [
+        np.isfinite(own[-1])
+        and np.count_nonzero(above := own[:-1][np.isfinite(own[:-1])]) > 2
+        and math.isclose((above / len(above)).sum(), own[-1] / len(above), rel_tol=1e-6)
+        for own in values
+    ]
+    return sum(map(bool, is_sum)) >= max(min(len(top.units), 2), 1)
+
+
+def _is_remark(row: Row, length: int, top: Top) -> bool:
+    if n_filled(row) != 1 or not row[0] or take_apart(row[0]) or is_date(row[0]):
+        return False
+    is_sentence = top.typical > 2 and bool(re.match(r"(source|note|quelle)s?:|\*", row[0], re.I))
+    return length == 1 or is_sentence or 0 in top.units
+
+
+def data_rows(name: str, body: Grid, header: Row, width: int, notes: list[str]) -> Grid:
+    """`body` without comments and repeats of the header. Rows that are too long are refused."""
+    short = np.flatnonzero(body.cells.counts < width)
+    dropped = short[[bool(REMARK.match(text)) for text in body.take(short).texts(0)]]
+    dropped = np.concatenate([dropped, _repeats(body, header)])
+    if len(dropped):
+        body = body.take(np.delete(np.arange(len(body)), dropped))
+    if len(long := np.flatnonzero(body.filled > width)):
+        row = body.take(long[:1])
+        raise InputError(
+            f"Row {row.numbers[0]} of {name} has {row.filled[0]} cells, but the table has {width} "
+            f"columns: {shortened(row.rows()[0])}. Put quotes around a cell that holds the "
+            "separator, or give the separator (--separator) or the header's row (--header-row)."
+        )
+    if len(short := np.flatnonzero(body.cells.counts < width)):
+        notes.append(
+            f"Missing cells at the end of {len(short):,} of the rows count as blank, first in row "
+            f"{body.numbers[short[0]]}. Is the file whole?"
+        )
+    return body
+
+
+def _repeats(body: Grid, header: Row) -> np.ndarray:
+    """The rows that equal the header, as files that were joined have."""
+    named = [(column, text) for column, text in enumerate(header) if text]
+    if len(named) < 2:
+        return np.empty(0, np.intp)
+    # Only rows whose cell has the length and the first byte of the first name are decoded.
+    data, starts, firsts, _ = body.cells
+    (column, text), raw = named[0], named[0][1].encode()
+    spare = body.lengths(column) - len(raw)
+    rows = np.flatnonzero((spare >= 0) & (spare <= 3))
+    places = starts[firsts[rows] + column]
+    rows = rows[data[places + (data[places] == ord('"'))] == raw[0]]
+    for column, text in named:
+        if len(rows):
+            rows = rows[[cell.strip() == text for cell in body.take(rows).texts(column)]]
+    return rows
+
+
+def column_names(header: Row, width: int) -> list[str]:
+    """Names with single spaces. A missing one is numbered, and a repeated one counted."""
+    written = [unicodedata.normalize("NFC", " ".join(text.split())) for text in header]
+    names: dict[str, None] = {}
+    reserved, repeats = set(written), Counter[str]()
+    for position, text in enumerate(written or [""] * width):
+        name = base = text or f"column {position + 1}"
+        while name in names or (name != text and name in reserved):
+            repeats[base] += 1
+            name = f"{base} ({repeats[base] + 1})"
+        names[name] = None
+    return list(names)

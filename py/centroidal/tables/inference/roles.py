@@ -1,0 +1,98 @@
+"""What a column is for, judged from its name and its values."""
+
+import numpy as np
+
+from centroidal.tables.columns import Request, name_words
+from centroidal.tables.options import Role
+
+Verdict = tuple[Role, str]  # with the reason, where there is one to give
+
+_KEYS = {"id", "uid", "uuid", "guid", "idx", "sku", "isbn", "iban", "ssn", "ean", "fips", "email"}
+_KEYS |= {"zip", "zipcode", "postcode", "plz", "unnamed", "rownames", "rowid", "identifier"}
+_KEY_ENDINGS = {"no", "nr", "num", "number", "#", "code", "key", "ref", "phone", "telephone"}
+_OWNERS = {"customer", "client", "cust", "user", "account", "invoice", "order", "member", "row"}
+_OWNERS |= {"product", "item", "store", "employee", "patient", "transaction", "kunden", "kunde"}
+_KINDS = {"type", "category", "class", "group", "segment", "cluster", "label", "status", "kind"}
+_KINDS |= {"region", "channel", "gender", "sex", "country", "state", "zone", "code", "species"}
+_DATES = {"date", "dt", "datum", "fecha", "timestamp", "datetime", "dob", "birthday", "birthdate"}
+_DATE_ENDINGS = {"at", "on", "time", "ts", "day", "created", "updated", "joined", "since"}
+MAX_LEVELS = 1000
+
+
+def names_a_key(name: str) -> bool:
+    words = name_words(name) or [""]
+    is_joined = any(
+        words[-1].removesuffix(end) in _OWNERS - {words[-1]} for end in ("id", "no", "nr", "nummer")
+    )
+    return words[-1] in _KEYS or words[0] in ("id", "unnamed") or is_joined
+
+
+def _may_name_a_key(name: str) -> bool:
+    words = name_words(name) or [""]
+    is_owner = len(words) == 1 and words[0] in _OWNERS | {"index"}
+    return is_owner or (words[-1] in _KEY_ENDINGS and words[0] not in ("total", "avg", "count"))
+
+
+def names_a_date(name: str) -> bool:
+    words = name_words(name) or [""]
+    is_running_total = words[-2:] == ["to", "date"]
+    is_joined = words[-1].endswith(("date", "datum")) and not words[-1].endswith(
+        ("update", "idate", "mandate")
+    )
+    return not is_running_total and bool(_DATES & set(words) or is_joined)
+
+
+def may_name_a_date(name: str) -> bool:
+    return (name_words(name) or [""])[-1] in _DATE_ENDINGS
+
+
+def number_role(request: Request, values: np.ndarray, n_padded: int) -> Verdict:
+    """`values` has no blanks, and is not constant. `n_padded` of them had leading zeros."""
+    head, name = values[:64], request.name
+    if np.any(head != np.rint(head)) or np.any(values != np.rint(values)):
+        return "number", ""
+    count, low, high = len(values), float(values.min()), float(values.max())
+    if names_a_key(name):
+        return "identifier", "named like one"
+    is_kind = (name_words(name) or [""])[-1] in _KINDS and 0 <= low < high < 1000
+    if is_kind and len(np.unique(values)) <= min(30, count / 4):
+        return "category", "a few codes under a name like a category's"
+    is_range = high - low + 1 == count and len(np.unique(values)) == count
+    # A count also ends in "number", but repeats its few small values.
+    if _may_name_a_key(name) and (
+        is_range or low >= 1000 or (low >= 0 and high >= 30 and 4 * len(np.unique(values)) > count)
+    ):
+        return "identifier", "named like one"
+    if n_padded > count / 100 and high >= 100:
+        return "identifier", "has leading zeros"
+    if is_range and not 1800 <= low < high <= 2200:
+        is_rising, is_first = bool(np.all(np.diff(values) == 1)), request.position == 0
+        is_index = is_first and is_rising and not request.is_named and low <= 1
+        if is_index or (count >= 20 and (is_first or (is_rising and low <= 1))):
+            return "identifier", "numbers the rows"
+    return "number", ""
+
+
+def word_role(name: str, n_cells: int, n_levels: int, sample: list[str]) -> Verdict:
+    """`sample` holds some of the distinct texts."""
+    if n_levels <= 1:
+        return "constant", "" if n_levels else "empty"
+    if names_a_key(name):
+        return "identifier", "named like one"
+    # Scripts without spaces have about two characters to a word.
+    words = sum(
+        len(text.split()) + sum(c >= "\u2e80" or "\u0e00" <= c < "\u1100" for c in text) / 2
+        for text in sample
+    )
+    n_words, repeats = words / len(sample), n_cells / n_levels
+    if n_words >= 5 and (repeats < 10 or n_levels > 30):
+        return "text", ""
+    if n_levels <= 10 < 10 * repeats:
+        return "category", ""
+    if (n_levels <= 100 and repeats >= 1.5) or (n_levels <= MAX_LEVELS and repeats >= 15):
+        is_many = n_levels > 100
+        if not (is_many and (n_words >= 3 or _may_name_a_key(name))):
+            return "category", ""
+    if n_words >= 2.5:
+        return "text", ""
+    return "identifier", "too many different values for a category"

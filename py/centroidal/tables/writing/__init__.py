@@ -1,0 +1,1 @@
+"""The original rows with columns added."""

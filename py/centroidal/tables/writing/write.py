@@ -1,0 +1,180 @@
+"""Writes the original rows with columns added, or a new table, as CSV, TSV or XLSX."""
+
+import codecs
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import BinaryIO, Literal
+
+import numpy as np
+
+from centroidal.support.errors import InputError
+from centroidal.tables.columns import Column, category_key
+from centroidal.tables.formats.encodings import is_legacy
+from centroidal.tables.grid import Grid, grid_of, quoted
+from centroidal.tables.kernels.joining import join_cells
+from centroidal.tables.options import SEPARATORS
+from centroidal.tables.table import Table
+from centroidal.tables.writing.added import Added, Coded, spelled
+from centroidal.work import Progress, Work
+
+__all__ = ["Added", "Coded", "Format", "format_of", "write_columns", "write_table"]
+
+Format = Literal["csv", "tsv", "xlsx"]
+_BLOCK_CELLS = 1 << 19
+
+
+def format_of(path: PurePath) -> Format:
+    suffix = path.suffix.lower()
+    if suffix in (
+        ".xls",
+        ".xlsm",
+        ".xlsb",
+        ".ods",
+        ".parquet",
+        ".npy",
+        ".fvecs",
+        ".json",
+        ".gz",
+        ".zip",
+    ):
+        raise InputError(
+            f"{path.name} cannot be written as {suffix}. End its name in .csv, .tsv or .xlsx."
+        )
+    return "xlsx" if suffix == ".xlsx" else "tsv" if suffix == ".tsv" else "csv"
+
+
+def own_names(table: Table, added: Sequence[str]) -> list[str]:
+    """The original header. A column gives way to an added one of its name, as "cluster_old"."""
+    if not table.layout:
+        header = [column.name for column in table.columns]
+    elif table.layout.header:
+        header = list(table.layout.header)
+    else:
+        header = [request.name for request in table.requests]
+    wanted, taken = {category_key(name) for name in added}, {category_key(name) for name in header}
+    for position, name in enumerate(header):
+        if category_key(name) in wanted:
+            while category_key(name) in taken | wanted:
+                name += "_old"
+            header[position] = name
+            taken.add(category_key(name))
+    return header
+
+
+def write_columns(
+    columns: Mapping[str, Added], stream: BinaryIO, kind: Format = "csv"
+) -> Work[None]:
+    """Write a table of `columns` alone."""
+    first = next(iter(columns.values()))
+    yield from write_table(
+        Table("", len(first.codes if isinstance(first, Coded) else first), ()),
+        columns,
+        stream,
+        kind,
+    )
+
+
+def write_table(
+    table: Table,
+    added: Mapping[str, Added],
+    stream: BinaryIO,
+    kind: Format = "csv",
+    is_continued: bool = False,
+) -> Work[None]:
+    """Write every row of `table`, in order and as it was written, followed by the `added` cells.
+
+    If it `is_continued` from an earlier chunk of text, the header is left out.
+    """
+    names = [*own_names(table, list(added)), *added]
+    extra = list(added.values())
+    if not table.layout:
+        extra[:0] = [_as_added(table, column) for column in table.columns]
+    if kind == "xlsx":
+        from centroidal.tables.writing.xlsx import write_xlsx
+
+        yield from write_xlsx(table, names, extra, stream)
+    else:
+        yield from _write_text(table, names, extra, stream, kind, is_continued)
+
+
+def _as_added(table: Table, column: Column) -> Added:
+    if column.codes is not None:
+        return Coded(column.codes, column.levels)
+    return table.texts(column) if column.values is None or column.role == "date" else column.values
+
+
+def _write_text(
+    table: Table,
+    names: list[str],
+    extra: list[Added],
+    stream: BinaryIO,
+    kind: Format,
+    is_continued: bool,
+) -> Work[None]:
+    """Keeps the source's separator, line ends and decimal mark, so that it opens as that did."""
+    source, layout = table.source, table.layout
+    own_separator = (
+        source.separator if source and source.separator in ("semicolon", "bar") else "comma"
+    )
+    separator = SEPARATORS["tab" if kind == "tsv" else own_separator]
+    has_commas = separator != SEPARATORS["comma"] and any(
+        c.spelling.decimal == "comma" for c in table.columns
+    )
+    data = source.grid.cells.data if source else np.zeros(0, np.uint8)
+    line_end = np.frombuffer(b"\r\n" if b"\r\n" in data[:65536].tobytes() else b"\n", np.uint8)
+    legacy = _legacy_encoding(table, names, extra)
+    # Excel needs the mark to take a file for UTF-8, and other programs are better off without it.
+    has_mark = source and (source.has_mark or (source.encoding != "utf-8" and data.max() > 127))
+
+    def write(own: Grid, added: Grid, width: int, n_added: int) -> None:
+        columns = np.concatenate([np.arange(width), ~np.arange(n_added)]).astype(np.int32)
+        size = 2 * (int(own.sizes().sum()) + len(added.cells.data)) + 4 * len(own) * (
+            len(columns) + 1
+        )
+        out = np.empty(size, np.uint8)
+        text = out[: join_cells(own.cells, added.cells, columns, separator, line_end, out)].data
+        stream.write(str(text, "utf-8").encode(legacy) if legacy else text)
+
+    def write_aside(grid: Grid | None) -> None:
+        if grid:
+            write(grid, grid_of([[""] * len(grid)]), len(names) - len(extra), len(extra))
+
+    if not is_continued:
+        stream.write(codecs.BOM_UTF8 if has_mark and not legacy else b"")
+        header = grid_of([[_protected(name)] for name in names])
+        write(header, header, len(names), 0)
+        write_aside(layout.units if layout else None)
+    step = _BLOCK_CELLS // len(names) + 1
+    for start in range(0, table.n_rows, step):
+        rows = slice(start, min(start + step, table.n_rows))
+        cells = [
+            spelled(column, rows, _protected, "{}", "," if has_commas else ".") for column in extra
+        ]
+        added = grid_of(cells or [[""] * (rows.stop - start)])
+        write(
+            layout.body.take(rows) if layout else added,
+            added,
+            layout.width if layout else 0,
+            len(extra),
+        )
+        yield Progress("Writing rows", start / table.n_rows)
+    write_aside(layout.footer if layout else None)
+
+
+def _legacy_encoding(table: Table, names: list[str], extra: list[Added]) -> str | None:
+    """The source's, if it can spell what is added. Cells so keep their bytes, even if misread."""
+    encoding = table.source.encoding if table.source else None
+    if not encoding or not is_legacy(encoding):
+        return None
+    texts = [each.levels if isinstance(each, Coded) else each for each in extra]
+    try:
+        for each in (names, *texts):
+            if not isinstance(each, np.ndarray) or each.dtype.kind not in "iuf":
+                "".join(map(str, each)).encode(encoding)
+    except UnicodeError:
+        return None
+    return encoding
+
+
+def _protected(text: str) -> str:
+    return quoted(text) if any(mark in text for mark in '\t\r\n"') else text

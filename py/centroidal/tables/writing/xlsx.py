@@ -1,0 +1,209 @@
+"""Writes one sheet of values as XLSX. Text is stored as text, so none of it is a formula."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import BinaryIO
+
+import numpy as np
+
+from centroidal.tables.columns import Column
+from centroidal.tables.grid import Grid
+from centroidal.tables.inference.dates import SPREADSHEET_EPOCH
+from centroidal.tables.kernels.cells import AS_WRITTEN
+from centroidal.tables.limits import check_limit
+from centroidal.tables.table import Table
+from centroidal.tables.writing.added import Added, spelled
+from centroidal.work import Progress, Work
+
+_MAX_ROWS, _MAX_COLUMNS, _MAX_CHARACTERS = 1_048_576, 16_384, 32_767
+_BLOCK_CELLS = 1 << 16
+_REMEDY = "Write CSV instead of XLSX."
+
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
+_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_BOLD, _DATE, _MOMENT, _TIME, _PERCENT = range(1, 6)  # among the styles below
+
+
+def _relations(*targets: tuple[str, str]) -> str:
+    listed = "".join(
+        f'<Relationship Id="rId{number}" Type="{_RELATION}/{kind}" Target="{target}"/>'
+        for number, (kind, target) in enumerate(targets, 1)
+    )
+    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>'
+
+
+_PARTS = {
+    "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+    '<Default Extension="rels" '
+    'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+    '<Default Extension="xml" ContentType="application/xml"/>'
+    f'<Override PartName="/xl/workbook.xml" ContentType="{_TYPE}.sheet.main+xml"/>'
+    f'<Override PartName="/xl/worksheets/sheet1.xml" ContentType="{_TYPE}.worksheet+xml"/>'
+    f'<Override PartName="/xl/styles.xml" ContentType="{_TYPE}.styles+xml"/></Types>',
+    "_rels/.rels": _relations(("officeDocument", "xl/workbook.xml")),
+    "xl/_rels/workbook.xml.rels": _relations(
+        ("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")
+    ),
+    "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}">'
+    '<sheets><sheet name="Rows" sheetId="1" r:id="rId1"/></sheets></workbook>',
+    "xl/styles.xml": f'<styleSheet {_MAIN}><fonts count="2">'
+    '<font><sz val="11"/><name val="Calibri"/></font>'
+    '<font><b/><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2">'
+    '<fill><patternFill patternType="none"/></fill>'
+    '<fill><patternFill patternType="gray125"/></fill></fills>'
+    '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>'
+    '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
+    '<cellXfs count="6">'
+    + "".join(
+        f'<xf numFmtId="{number}" fontId="{font}" fillId="0" borderId="0" xfId="0" '
+        'applyNumberFormat="1" applyFont="1"/>'
+        for number, font in ((0, 0), (0, 1), (14, 0), (22, 0), (21, 0), (10, 0))
+    )
+    + '</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/>'
+    "</cellStyles></styleSheet>",
+}
+# What XML cannot hold is written as _x001B_, and so a text that reads like that is escaped too.
+_SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
+# A spreadsheet would drop leading zeros, and all digits after the fifteenth.
+_SAFE_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?")
+_STORED_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?(e[-+]?[0-9]+)?")
+
+
+def _text_cell(text: str, style: str = "") -> str:
+    if not text:
+        return "<c/>"
+    check_limit("A cell", len(text), _MAX_CHARACTERS, "characters", _REMEDY)
+    safe = _SPECIAL.sub(lambda found: _ENTITIES.get(found[0]) or f"_x{ord(found[0]):04X}_", text)
+    space = "" if text == text.strip() else ' xml:space="preserve"'
+    return f'<c t="inlineStr"{style}><is><t{space}>{safe}</t></is></c>'
+
+
+def _date_cell(days: float, style: int) -> str | None:
+    """Spreadsheets count a 29 February 1900, and nothing before that year."""
+    serial = days + SPREADSHEET_EPOCH
+    return f'<c s="{style}"><v>{serial!r}</v></c>' if serial > 60 else None
+
+
+def _stored_cell(text: str) -> str | None:
+    """A cell that a workbook held as a number, a truth value, a date or a time."""
+    if text in ("TRUE", "FALSE"):
+        return f'<c t="b"><v>{int(text == "TRUE")}</v></c>'
+    if _STORED_NUMBER.fullmatch(text):
+        return f"<c><v>{text}</v></c>"
+    is_time = text[2:3] == ":"
+    with suppress(ValueError, TypeError):  # the latter for a time zone, which no cell can hold
+        moment = datetime.fromisoformat("1970-01-01 " * is_time + text)
+        days = (moment - datetime(1970, 1, 1)) / timedelta(days=1)
+        if is_time:
+            return f'<c s="{_TIME}"><v>{days!r}</v></c>'
+        return _date_cell(days, _MOMENT if ":" in text else _DATE)
+    return None
+
+
+def _read_cells(column: Column, values: np.ndarray) -> list[str | None]:
+    """Cells of a text file as the values that were read from them, where nothing is lost so."""
+    if column.role in ("identifier", "category") or column.unit not in ("", "%", "time"):
+        return [None] * len(values)
+    if column.role == "date" and not column.unit:
+        style = _MOMENT if np.any(values % 1 > 0) else _DATE
+        return [_date_cell(days, style) for days in values.tolist()]
+    opening = f'<c s="{_PERCENT if column.unit == "%" else _TIME}">' if column.unit else "<c>"
+    return [
+        f"{opening}<v>{each!r}</v></c>" if abs(each) < 1e15 else None for each in values.tolist()
+    ]
+
+
+def _own_cells(
+    grid: Grid, position: int, column: Column | None, rows: slice, is_typed: bool
+) -> list[str]:
+    """Each distinct cell is spelled once."""
+    codes, first_rows, _, places = grid.distinct(position, AS_WRITTEN)
+    texts = grid.take(first_rows).texts(position)
+    read: list[str | None] = [None] * len(texts)
+    if is_typed:
+        are_texts = (grid.cells.data[places[first_rows]] == ord('"')).tolist()
+        read = [
+            None if is_text else _stored_cell(text)
+            for text, is_text in zip(texts, are_texts, strict=True)
+        ]
+    elif column and column.values is not None:
+        read = _read_cells(column, column.values[rows][first_rows])
+    # Identifiers and totals are numbers too, wherever a spreadsheet keeps their digits.
+    is_numeric = not is_typed and (column is None or column.values is not None)
+    written = [
+        cell
+        or (
+            f"<c><v>{text}</v></c>"
+            if is_numeric and _SAFE_NUMBER.fullmatch(text)
+            else _text_cell(text)
+        )
+        for cell, text in zip(read, texts, strict=True)
+    ]
+    return np.array(written, object)[codes].tolist()
+
+
+def _rows(columns: Sequence[Sequence[str]]) -> bytes:
+    return (
+        "<row>" + "</row><row>".join(map("".join, zip(*columns, strict=True))) + "</row>"
+    ).encode()
+
+
+def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: BinaryIO) -> Work[None]:
+    layout, columns = table.layout, {column.position: column for column in table.columns}
+    is_typed = table.source is not None and table.source.separator is None
+    n_rows = 1 + table.n_rows + (len(layout.units) + len(layout.footer) if layout else 0)
+    check_limit("The sheet", n_rows, _MAX_ROWS, "rows", _REMEDY)
+    check_limit("The sheet", len(names), _MAX_COLUMNS, "columns", _REMEDY)
+
+    def aside(grid: Grid | None) -> bytes:
+        if not grid:
+            return b""
+        return _rows(
+            [_own_cells(grid, at, None, slice(0), is_typed) for at in range(grid.filled.max())]
+        )
+
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        for name, part in _PARTS.items():
+            package.writestr(name, _DECLARATION + part)
+        is_huge = n_rows * len(names) > 20_000_000
+        with package.open("xl/worksheets/sheet1.xml", "w", force_zip64=is_huge) as sheet:
+            sheet.write(_opening(names, n_rows).encode())
+            sheet.write(_rows([[_text_cell(name, f' s="{_BOLD}"')] for name in names]))
+            sheet.write(aside(layout.units if layout else None))
+            step = _BLOCK_CELLS // len(names) + 1
+            for start in range(0, table.n_rows, step):
+                rows = slice(start, start + step)
+                cells = [spelled(column, rows, _text_cell, "<c><v>{}</v></c>") for column in extra]
+                if layout:
+                    block = layout.body.take(rows)
+                    cells[:0] = [
+                        _own_cells(block, at, columns.get(at), rows, is_typed)
+                        for at in range(layout.width)
+                    ]
+                sheet.write(_rows(cells))
+                yield Progress("Writing the workbook", start / table.n_rows)
+            sheet.write(aside(layout.footer if layout else None))
+            sheet.write(b"</sheetData></worksheet>")
+
+
+def _opening(names: list[str], n_rows: int) -> str:
+    """The sheet up to its rows: its extent, a frozen header, and columns wide enough for dates."""
+    letters, number = "", len(names)
+    while number:
+        number, letter = divmod(number - 1, 26)
+        letters = chr(ord("A") + letter) + letters
+    return (
+        f'{_DECLARATION}<worksheet {_MAIN}><dimension ref="A1:{letters}{n_rows}"/>'
+        '<sheetViews><sheetView workbookViewId="0">'
+        '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>'
+        f"</sheetView></sheetViews><cols>"
+        f'<col min="1" max="{len(names)}" width="16" customWidth="1"/>'
+        "</cols><sheetData>"
+    )
