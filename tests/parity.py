@@ -19,7 +19,7 @@ import pytest
 
 from centroidal import bridge
 from centroidal.support.messages import pack, plain, unpack
-from tooling.driver import TaskError
+from tooling.driving.driver import TaskError
 
 CASES = [
     pytest.param(case, id=f"{path.stem}: {case['name']}")

@@ -59,6 +59,8 @@ export function fit(rows: Numbers | Blob, options?: FitOptions): Promise<FitResu
 /** What `fit` rejects with. Its message is written for users. */
 export class EngineError extends Error {
   kind: "input" | "memory" | "load" | "crash" | "fault";
+  /** The names of the options that are at fault, or would mend it. */
+  options: string[];
 }
 
 /** The worker that every fit and element on a page shares. It fires "change". */

@@ -1,4 +1,5 @@
-# Publishes dist/ on GitHub Pages. In the repository's settings, set Pages' source to GitHub Actions.
+# Tests, then publishes dist/ on GitHub Pages.
+# In the repository's settings, set Pages' source to GitHub Actions.
 name: Publish
 
 on:
@@ -26,9 +27,10 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/centroidal
-          key: centroidal-${{ hashFiles('py/centroidal/kernels/**', 'py/tooling/**') }}
+          key: centroidal-${{ hashFiles('py/centroidal/**/kernels/**', 'py/centroidal/support/compiler/**', 'py/tooling/**') }}
           restore-keys: centroidal-
-      - run: python build.py
+      # This builds dist/ too. Nothing is published unless the checks pass.
+      - run: python build.py test
       - uses: actions/upload-pages-artifact@v4
         with:
           path: dist

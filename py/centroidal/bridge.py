@@ -88,8 +88,8 @@ def allocate(n_bytes: int, dtype: str) -> np.ndarray | None:
 def handle(request_json: str, buffers: Sequence[Any] = ()) -> Generator[Event, None, None]:
     """Run `{"task", "options", "session"}`. Closing the generator cancels the task.
 
-    Events are `status` (message, fraction) and `step` (value), then one `error` (kind, message) or
-    `result` (value, and the keys of the session's state that were `changed`).
+    Events are `status` (message, fraction) and `step` (value), then one `error` (kind, message,
+    options) or `result` (value, and the keys of the session's state that were `changed`).
     """
     try:
         last = yield from _run(request_json, buffers)
@@ -132,7 +132,7 @@ def _event(type: str, **fields: Any) -> Event:
 
 def _failure(error: Exception) -> Event:
     if isinstance(error, InputError):
-        return _event("error", kind="input", message=str(error))
+        return _event("error", kind="input", message=str(error), options=error.options)
     # With 32-bit addresses, NumPy refuses an array of 2 GiB before it tries to allocate one.
     is_too_big = isinstance(error, ValueError) and str(error).startswith("array is too big")
     if isinstance(error, MemoryError) or is_too_big:

@@ -41,3 +41,19 @@ def relaying(work: Work[Result], translate: Callable[[Any], Any]) -> Work[Result
         return end.value
     finally:
         work.close()
+
+
+def collect_steps(work: Work[Result], kind: type) -> Work[tuple[Result, list[Any]]]:
+    """Run `work`, keeping its steps of this `kind` and passing its progress on."""
+    steps: list[Any] = []
+    try:
+        while True:
+            event = next(work)
+            if isinstance(event, kind):
+                steps.append(event)
+            elif isinstance(event, Progress):
+                yield event
+    except StopIteration as end:
+        return end.value, steps
+    finally:
+        work.close()

@@ -1,23 +1,27 @@
 """Runs the checks, and the benchmarks."""
 
 import os
+import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from tooling.browsers import ensure_chromium
+from tooling.driving.browsers import ensure_chromium
 from tooling.environment import node_tool
 from tooling.paths import BENCHMARKS, ROOT
 
-_PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+_PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-rfEs")
+# As pytest sums them up: "SKIPPED [3] tests/test_x.py:12: the reason".
+_SKIPPED = re.compile(r"^SKIPPED \[(\d+)\] \S+?(?::\d+)?: (.*)$", re.MULTILINE)
 
 # These reach kernels only through layers that have tests of their own.
 _ABOVE_KERNELS = [
     f"--ignore=tests/python/{name}"
-    for name in ("backends/test_distributed.py", "cli", "estimators", "test_examples.py", "tooling")
+    for name in ("backends/test_distributed.py", "cli", "methods", "test_examples.py", "tooling")
 ]
 
 
@@ -49,10 +53,27 @@ def run_checks(names: Sequence[str]) -> int:
         ensure_chromium()
     print(f"Checking: {', '.join(names)}", flush=True)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        passed = list(pool.map(_passes, names))
-    failed = [name for name, has_passed in zip(names, passed, strict=True) if not has_passed]
-    print(f"Failed: {', '.join(failed)}" if failed else "Every check passed.")
+        done = dict(zip(names, pool.map(_run, names), strict=True))
+    failed = [name for name, (has_passed, _) in done.items() if not has_passed]
+    # The second run of the Python tests skips the same ones again.
+    outputs = [
+        output for name, (_, output) in done.items() if name != "bounds" or "python" not in done
+    ]
+    print(verdict(failed, "\n".join(outputs)))
     return 1 if failed else 0
+
+
+def verdict(failed: Sequence[str], output: str) -> str:
+    """What failed, and how many tests did not run, for each reason."""
+    skipped = Counter[str]()
+    for count, reason in _SKIPPED.findall(output):
+        skipped[reason] += int(count)
+    outcome = f"Failed: {', '.join(failed)}." if failed else "Every check passed."
+    if not skipped:
+        return outcome
+    reasons = [f"{count:5}  {reason}" for reason, count in skipped.most_common()]
+    outcome = outcome if failed else "No check failed."
+    return "\n".join([f"{outcome} Tests that were skipped: {skipped.total()}.", *reasons])
 
 
 def run_benchmarks(areas: Sequence[str], full: bool) -> int:
@@ -73,7 +94,7 @@ def _chosen(names: Sequence[str], known: list[str], kind: str) -> Sequence[str]:
     return names or known
 
 
-def _passes(name: str) -> bool:
+def _run(name: str) -> tuple[bool, str]:
     check, start = CHECKS[name], time.monotonic()
     done = subprocess.run(
         check.command,
@@ -84,9 +105,7 @@ def _passes(name: str) -> bool:
         check=False,
     )
     output = done.stdout.decode(errors="replace").strip()
-    verdict = (
-        f"{'FAILED' if done.returncode else 'passed'} {name} in {time.monotonic() - start:.0f} s"
-    )
+    line = f"{'FAILED' if done.returncode else 'passed'} {name} in {time.monotonic() - start:.0f} s"
     last_line = output.rpartition("\n")[2]
-    print(f"{output}\n{verdict}" if done.returncode else f"{verdict}  {last_line}", flush=True)
-    return done.returncode == 0
+    print(f"{output}\n{line}" if done.returncode else f"{line}  {last_line}", flush=True)
+    return done.returncode == 0, output

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
 
-from tooling import wheels
 from tooling.assets import Asset
 from tooling.paths import ROOT
+from tooling.runtime import wheels
 
 _LICENCE = re.compile(r"(LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
 # Pyodide's npm package holds no licence text, for itself or for what it is built from.

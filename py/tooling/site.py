@@ -11,7 +11,7 @@ from tooling import bundles, pages
 from tooling.assets import Asset, view_assets
 from tooling.notices import notices
 from tooling.paths import BUILD, DIST, GENERATED, ROOT, WEB
-from tooling.runtime import own_wheel, runtime_assets, runtime_facts
+from tooling.runtime.archives import own_wheel, runtime_assets, runtime_facts
 from tooling.stamps import digest, hashed_name, latest, once
 
 _INPUTS = ("py", "web", "pyproject.toml", "package-lock.json", "README.md", "LICENSE")

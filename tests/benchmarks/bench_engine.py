@@ -14,7 +14,7 @@ from superkmeans import SuperKMeans
 from threadpoolctl import threadpool_limits
 
 import centroidal
-from centroidal.rows.nearest import squared_to_own
+from centroidal.rows.assign import squared_to_own
 from clouds import SHAPES, cloud
 
 ROUNDS = 20

@@ -16,7 +16,7 @@ from harness import CENTROIDAL, FULL, duration, measured, ratio, side_by_side, t
 import centroidal
 from centroidal.backends.files.spool import working_folder
 from centroidal.kmeans.results import Step
-from centroidal.methods.registry import fit_method
+from centroidal.methods.registry import FitSettings, fit_method
 
 
 @contextmanager
@@ -47,9 +47,7 @@ def by_command(path, k):
 
 def rounds(rows, start):
     """The seconds of each of 20 rounds, and the result."""
-    work = fit_method(
-        rows, None, {"n_clusters": len(start), "init": start, "max_iter": 20, "tol": 0}
-    )
+    work = fit_method(rows, None, FitSettings(len(start), init=start, max_iter=20, tol=0))
     times = [time.perf_counter()]
     try:
         while True:

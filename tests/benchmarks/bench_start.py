@@ -8,9 +8,10 @@ from pathlib import Path
 
 import harness
 
-from tooling import driver, wheels
+from tooling.driving import driver
 from tooling.paths import DIST
-from tooling.runtime import PYODIDE
+from tooling.runtime import wheels
+from tooling.runtime.archives import PYODIDE
 
 THROTTLED = {
     "offline": False,

@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tooling import driver
 from tooling.bundles import bundle
+from tooling.driving import driver
 from tooling.paths import ROOT
 
 sys.path.append(str(ROOT / "tests"))

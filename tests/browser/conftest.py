@@ -8,7 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from tooling import site as dist
-from tooling.driver import PATIENCE_MS, SUB_PATH, Runtime, chromium, served, wait_until_ready
+from tooling.driving.driver import (
+    PATIENCE_MS,
+    SUB_PATH,
+    Runtime,
+    chromium,
+    served,
+    wait_until_ready,
+)
 from tooling.paths import NODE_MODULES
 
 expect.set_options(timeout=PATIENCE_MS / 2)

@@ -11,7 +11,7 @@ from centroidal.learn.experiment import Experiment
 from centroidal.learn.presets import PRESETS
 from centroidal.learn.watching import watch as run_natively
 from centroidal.work import finish
-from tooling.driver import SUB_PATH, served
+from tooling.driving.driver import SUB_PATH, served
 from tooling.paths import DIST, ROOT
 
 NOTHING = "default-src 'none'"

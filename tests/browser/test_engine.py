@@ -8,7 +8,7 @@ import pytest
 import centroidal
 from centroidal.bridge import find_task
 from parity import blobs
-from tooling.driver import Runtime, TaskError
+from tooling.driving.driver import Runtime, TaskError
 from tooling.paths import ROOT, WEB
 
 POINTS = blobs(3000, 5, 6, spread=4)

@@ -8,8 +8,8 @@ import pytest
 
 import centroidal
 from parity import blobs
-from tooling.browsers import find_firefox
-from tooling.driver import PATIENCE_MS, UnderSubPath, served
+from tooling.driving.browsers import find_firefox
+from tooling.driving.driver import PATIENCE_MS, UnderSubPath, served
 
 POINTS = blobs(5000, 7, 9, spread=5, offset=1e6, dtype="float32")
 PAGE = f"""<!doctype html><meta charset="utf-8"><iframe src="./" width="1200" height="800"></iframe>

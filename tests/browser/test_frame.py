@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tooling.driver import wait_until_ready
+from tooling.driving.driver import wait_until_ready
 from tooling.paths import DIST
 
 

@@ -14,7 +14,7 @@ from image_files import refusals, samples, saved
 from parity import call_natively
 from pictures import artwork, photograph
 from tooling.bundles import bundle
-from tooling.driver import BLANK, SUB_PATH
+from tooling.driving.driver import BLANK, SUB_PATH
 from tooling.paths import ROOT
 
 CUT_OUT = artwork(background=(0, 0, 0, 0))

@@ -127,3 +127,12 @@ def test_the_keyboard_keeps_its_place_when_a_depot_is_pinned(page):
     pin.press("Space")
     expect(page.locator(".depots-map .is-pinned")).to_have_count(1)
     expect(page.get_by_label(label, exact=True)).to_be_focused()
+
+
+def test_an_error_leads_to_the_control_that_mends_it(page):
+    open_stops(page, "Table")
+    enter(page, "k", "41")
+    alert = page.get_by_role("alert")
+    expect(alert).to_contain_text("is 41, but stops.csv has only 40 rows")
+    alert.get_by_role("button", name="Go to").click()
+    expect(page.locator(f"{SHOWN} [name=k]")).to_be_focused()

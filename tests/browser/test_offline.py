@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tooling import site as dist
-from tooling.driver import served, wait_until_ready
+from tooling.driving.driver import served, wait_until_ready
 from tooling.paths import DIST
 
 SECOND = "The notices of the second version."

@@ -6,10 +6,10 @@ import shutil
 
 import centroidal
 from parity import blobs
-from tooling import wheels
-from tooling.driver import SUB_PATH, served
+from tooling.driving.driver import SUB_PATH, served
 from tooling.paths import DIST, ROOT
-from tooling.runtime import PYODIDE
+from tooling.runtime import wheels
+from tooling.runtime.archives import PYODIDE
 
 
 def test_the_documented_example_runs_in_stock_pyodide(site, new_page, watch, tmp_path):

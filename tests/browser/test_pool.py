@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from parity import blobs, call_natively
-from tooling.driver import Runtime
+from tooling.driving.driver import Runtime
 
 ROWS = blobs(3001, 12, 9, spread=6, dtype="float32")
 FIT = {"points": ROWS, "n_features": 12, "n_clusters": 9, "tol": 0}

@@ -79,7 +79,7 @@ export function createJob({ onCancel, floats } = {}) {
     } catch (error) {
       if (signal.aborted) return undefined;
       end("failed");
-      fill(problem, errorNotice(error));
+      fill(problem, errorNotice(error, element.closest(".view")));
     }
   }
 
@@ -89,15 +89,38 @@ export function createJob({ onCancel, floats } = {}) {
 /**
  * Only an `EngineError` speaks to users. Anything else is our fault, and goes to the console.
  * @param {unknown} error
+ * @param {Element | null} [view] where the controls of its options are
  */
-export function errorNotice(error) {
+export function errorNotice(error, view) {
   const isWorded = error instanceof EngineError;
   if (!isWorded) console.error(error);
   const detail = isWorded ? error.detail : String(error);
   const summary = el("summary", null, "Details for a bug report");
+  const [text, ...ways] = isWorded ? withControls(error, view) : [UNEXPECTED];
   return notice(
     "error",
-    isWorded ? error.message : UNEXPECTED,
+    text,
+    ways,
     detail && el("details", null, summary, el("pre", { tabindex: 0 }, detail)),
   );
+}
+
+
+/**
+ * The message in the words of the page's labels, and a button that leads to each control.
+ * @param {EngineError} error
+ * @param {Element | null | undefined} view
+ */
+function withControls({ message, options }, view) {
+  const ways = options.flatMap((name) => {
+    const input = view?.querySelector(`[name="${name}"]`);
+    const label = input?.closest(".field")?.querySelector("label")?.textContent;
+    if (!(input instanceof HTMLElement) || !label || input.closest("[hidden]")) return [];
+    if (message.startsWith(`${name} `)) message = label + message.slice(name.length);
+    return button(`Go to “${label}”`, () => {
+      for (const fold of view?.querySelectorAll("details") ?? []) fold.open ||= fold.contains(input);
+      input.focus();
+    });
+  });
+  return [message, ...ways];
 }

@@ -45,21 +45,13 @@ export const section = (title, ...children) =>
 /** @param {...Child} text */
 export const remark = (...text) => el("p", { class: "muted small remark" }, ...text);
 
-/** Python's messages name the command's flags in brackets, which are of no use in the page. */
-const FLAGS = / \((?:--[a-z]|-k\b)[^()]*\)/g;
-
 /**
  * @param {"note" | "warning" | "error"} kind
  * @param {Child} message
  * @param {...Child} more
  */
 export const notice = (kind, message, ...more) =>
-  el(
-    "div",
-    { class: `notice is-${kind}`, role: kind === "error" && "alert" },
-    typeof message === "string" ? message.replace(FLAGS, "") : message,
-    more,
-  );
+  el("div", { class: `notice is-${kind}`, role: kind === "error" && "alert" }, message, more);
 
 /**
  * Dims what no longer matches the controls, until the run that replaces it ends.

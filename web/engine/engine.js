@@ -5,7 +5,7 @@ import { pack } from "./messages.js";
 
 /** @typedef {{type: "status", message: string, fraction: number | null}} Status */
 /** @typedef {{type: "step", value: any} | {type: "result", value: any, changed: string[]}} Report */
-/** @typedef {{type: "error", kind: EngineError["kind"], message: string, detail?: string}} Failure */
+/** @typedef {{type: "error", kind: EngineError["kind"], message: string, detail?: string, options?: string[]}} Failure */
 /** @typedef {Status | Report | Failure} TaskEvent */
 /**
  * @typedef {object} CallOptions
@@ -119,11 +119,11 @@ export class Engine extends EventTarget {
   }
 
   /** @param {Failure} failure */
-  #failure({ kind, message, detail }) {
+  #failure({ kind, message, detail, options }) {
     // The heap never shrinks, so only a new worker gives back what the failed call took.
     if (kind === "memory" && this.#connection?.isIdle) this.#connection.stop();
     if (kind === "fault") console.error(detail);
-    return new EngineError(kind, message, detail);
+    return new EngineError(kind, message, detail, options);
   }
 
   /** @param {EngineError} error */

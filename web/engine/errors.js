@@ -6,10 +6,12 @@ export class EngineError extends Error {
    * @param {"input" | "memory" | "fault" | "load" | "crash" | "restart"} kind
    * @param {string} message
    * @param {string} [detail] for whoever reports the fault
+   * @param {string[]} [options] those that are at fault, or would mend it
    */
-  constructor(kind, message, detail) {
+  constructor(kind, message, detail, options = []) {
     super(message);
     this.kind = kind;
     this.detail = detail;
+    this.options = options;
   }
 }

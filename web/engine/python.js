@@ -75,7 +75,7 @@ export async function installPart(pyodide, part, bytes) {
 }
 
 /**
- * Unpack what `tooling/runtime.py` packed. The files share the archive's memory.
+ * Unpack what `tooling/runtime/archives.py` packed. The files share the archive's memory.
  * @param {Pyodide} pyodide
  * @param {ArrayBuffer} archive
  */

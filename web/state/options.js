@@ -1,4 +1,4 @@
-// The tasks' tables of options, as `centroidal/options.py` declares them, and their text form.
+// The tasks' tables of options, as `centroidal/support/options.py` declares them, and their text form.
 import tables from "#generated/options.json" with { type: "json" };
 
 /**
@@ -15,6 +15,7 @@ import tables from "#generated/options.json" with { type: "json" };
  */
 
 const LONGEST_TEXT = 300_000;
+const LISTS = ["texts", "numbers"];
 
 /**
  * A task's options that can be settings: files, arrays and structures are users' data.
@@ -35,13 +36,14 @@ export function optionsOf(task, names) {
  */
 export function clamped({ kind, low, high, choices = [], default: usual = null }, value) {
   if (typeof value === "string" && choices.includes(value)) return value;
+  if (kind === "effort") return typeof value === "boolean" ? value : usual;
   if ((kind === "integer" || kind === "number") && Number.isFinite(value)) {
     const number = kind === "integer" ? Math.round(Number(value)) : Number(value);
     return Math.min(Math.max(number, low ?? -Infinity), high ?? Infinity);
   }
   if (kind === "flag" && typeof value === "boolean") return value;
   if (kind === "text" && isText(value)) return value;
-  if (kind === "texts" && Array.isArray(value) && value.every(isText)) return value;
+  if (LISTS.includes(kind) && Array.isArray(value) && value.every(isText)) return value;
   return usual;
 }
 
@@ -54,8 +56,8 @@ export function parsed(option, text) {
   const word = text.trim().toLowerCase();
   const choice = option.choices?.find((each) => each.toLowerCase() === word);
   if (choice !== undefined || option.kind === "text") return clamped(option, choice ?? text);
-  if (option.kind === "flag") return clamped(option, FLAGS.get(word));
-  if (option.kind === "texts") return clamped(option, text ? text.split(",").map(unescaped) : []);
+  if (option.kind === "flag" || option.kind === "effort") return clamped(option, FLAGS.get(word));
+  if (LISTS.includes(option.kind)) return clamped(option, text ? text.split(",").map(unescaped) : []);
   return clamped(option, word ? Number(word) : null);
 }
 

@@ -5,17 +5,17 @@ Each backend is imported only when it is chosen, because start-up time counts.
 
 import math
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.fit import MakeSweep, fit_kmeans
+from centroidal.kmeans.driver import RowSource, fit_source
+from centroidal.kmeans.fit import MemorySource
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import memory_sweep
-from centroidal.rows.dense import is_sparse
+from centroidal.kmeans.sweeps import MakeSweep, memory_sweep
+from centroidal.rows.sparse import SparseRows, is_sparse
 from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
 from centroidal.work import Work
@@ -24,6 +24,7 @@ DEVICES = ("cpu", "gpu", "auto")
 # Products in one pass. Opening a GPU takes about as long as a few such passes. Natively a failing
 # driver can end the process, so a GPU is opened only on request.
 _WORTH_A_GPU = 1 << 31 if IN_PYODIDE else math.inf
+_FEWEST_GPU_COLUMNS = 8  # in fewer, the processor prunes nearly every distance
 
 
 def is_dask(rows: Any) -> bool:
@@ -58,7 +59,7 @@ def located(rows: Any) -> Work[Any]:
 def in_memory(rows: Any, purpose: str) -> Work[Any]:
     """The rows, for a `purpose` that needs them all at once."""
     if isinstance(rows, str | os.PathLike):
-        from centroidal.backends.files.paths import is_large
+        from centroidal.tables.samples import is_large
 
         if not is_large(Path(rows)):
             return (yield from located(rows))
@@ -72,7 +73,7 @@ def in_memory(rows: Any, purpose: str) -> Work[Any]:
 
 def _sweep_maker() -> MakeSweep:
     """For rows in memory."""
-    if sys.platform != "emscripten":
+    if not IN_PYODIDE:
         return memory_sweep
     from centroidal.backends.browser.pool import pool_sweep
 
@@ -80,37 +81,40 @@ def _sweep_maker() -> MakeSweep:
 
 
 def _suits_a_gpu(rows: Any, n_clusters: int) -> bool:
-    """In few columns, the processor prunes nearly every distance."""
     shape: tuple[int, ...] = getattr(rows, "shape", ())
-    return len(shape) == 2 and shape[1] >= 8 and math.prod(shape) * n_clusters >= _WORTH_A_GPU
+    return (
+        len(shape) == 2
+        and shape[1] >= _FEWEST_GPU_COLUMNS
+        and math.prod(shape) * n_clusters >= _WORTH_A_GPU
+    )
 
 
 def run_kmeans(
     rows: Any, weights: Any, settings: Settings, device: str = "cpu", watch: bool = False
 ) -> Work[Clustering]:
-    if device not in DEVICES:
-        raise InputError(f"device is {device!r}. Give one of {', '.join(DEVICES)}.")
-    rows = yield from located(rows)
-    if not (is_dask(rows) or is_streamed(rows) or is_sparse(rows)):
-        if device == "gpu" or (device == "auto" and _suits_a_gpu(rows, settings.n_clusters)):
-            from centroidal.backends.gpu.fit import fit_on_gpu
-
-            required = device == "gpu"
-            return (yield from fit_on_gpu(rows, weights, settings, watch, _sweep_maker(), required))
-        return (yield from fit_kmeans(rows, weights, settings, watch, _sweep_maker()))
-    if device == "gpu":
+    rows, is_required = (yield from located(rows)), device == "gpu"
+    source: RowSource
+    if is_required and (is_dask(rows) or is_streamed(rows) or is_sparse(rows)):
         raise InputError(
-            "The GPU takes dense rows in memory. Load them into an array, or use device 'cpu'."
+            "The GPU takes dense rows in memory. Load them into an array, or use device 'cpu'.",
+            "device",
         )
     if is_sparse(rows):
-        from centroidal.kmeans.sparse import fit_sparse
-        from centroidal.rows.sparse import SparseRows
+        from centroidal.kmeans.sparse import SparseSource
 
-        return (yield from fit_sparse(SparseRows.of(rows), weights, settings, watch))
-    if is_dask(rows):
-        from centroidal.backends.dask.source import fit_dask
+        source = SparseSource(SparseRows.of(rows), weights, settings)
+    elif is_dask(rows):
+        from centroidal.backends.dask.source import DaskSource
 
-        return (yield from fit_dask(rows, weights, settings, watch))
-    from centroidal.backends.files.source import fit_file
+        source = DaskSource(rows, weights, settings)
+    elif is_streamed(rows):
+        from centroidal.backends.files.source import FileSource
 
-    return (yield from fit_file(rows, weights, settings, watch))
+        source = FileSource(rows, weights, settings)
+    elif is_required or (device == "auto" and _suits_a_gpu(rows, settings.n_clusters)):
+        from centroidal.backends.gpu.fit import fit_on_gpu
+
+        return (yield from fit_on_gpu(rows, weights, settings, watch, _sweep_maker(), is_required))
+    else:
+        source = MemorySource(rows, weights, settings, _sweep_maker())
+    return (yield from fit_source(source, settings, watch))

@@ -1,91 +1,105 @@
-"""What a Dask worker does with one block of rows.
+"""Rows in blocks that lie with other workers: Dask's, or the page's helpers.
 
-It keeps the block's labels and bounds between rounds. They are only a cache: each order carries
-the centres of the round before, from which a worker that is new to the block rebuilds them.
+A worker keeps each block's labels and bounds between rounds. They are only a cache: a request
+carries the centres of the last assignment, from which a worker that is new to it rebuilds them.
 """
 
-from dataclasses import dataclass, replace
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.backends.census import prepared
+from centroidal.kmeans.intake import Block, Survey, embed_block
+from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
 from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.checks import Extent
-from centroidal.rows.kernels.sums import Grid
-from centroidal.work import finish
+from centroidal.rows.kernels.sums import SumGrid
+from centroidal.rows.metric import EUCLIDEAN, Metric
+from centroidal.work import Work
 
 
 @dataclass(frozen=True)
-class Order:
-    """The latest assignment of one fit."""
+class SweepPlan:
+    """What all the blocks of one fit have in common."""
 
-    fit: str
     n_clusters: int
     algorithm: str
     extent: Extent
-    grid: Grid
-    is_spherical: bool
-    number: int = 0
-    centers: np.ndarray | None = None
-    before: np.ndarray | None = None
+    grid: SumGrid
+    metric: Metric = EUCLIDEAN
 
-    def next(self, centers: np.ndarray) -> "Order":
-        return replace(self, number=self.number + 1, centers=centers, before=self.centers)
+    @classmethod
+    def of(cls, survey: Survey, n_rows: int, dtype: np.dtype, settings: Settings) -> "SweepPlan":
+        survey.check()
+        grid = survey.grid(n_rows, dtype)
+        return cls(settings.n_clusters, settings.algorithm, survey.values, grid, survey.metric)
+
+    def embed(self, points: np.ndarray, weights: np.ndarray | None) -> Block:
+        """If any block has weights, all need them."""
+        points, weights = embed_block(points, weights, self.metric)
+        return points, np.ones(len(points)) if weights is None and len(
+            self.grid.for_weights
+        ) else weights
 
 
-# By fit and first row: the number of the order last carried out, and the block's sweep.
+class ShardRequest(NamedTuple):
+    """A call of one of a sweep's methods."""
+
+    plan: SweepPlan
+    n_assigned: int  # assignments before this call
+    last: np.ndarray | None  # the centres of the last of them
+    method: str
+    arguments: tuple[Any, ...]
+
+
+# By fit and first row: how many assignments the block's sweep has seen, and that sweep.
 _kept: dict[tuple[str, int], tuple[int, MemorySweep]] = {}
 
 
-def _sweep_at(
-    order: Order,
-    number: int,
-    centers: np.ndarray | None,
-    points: np.ndarray,
-    weights: np.ndarray | None,
-    first_row: int,
-) -> MemorySweep:
-    """The block's sweep as it was after assignment `number`, to `centers`."""
-    kept_number, sweep = _kept.pop((order.fit, first_row), (None, None))
-    if sweep is None:
-        is_weighted = len(order.grid.for_weights) > 0
-        rows = prepared(points, weights, order.is_spherical, is_weighted)
+def serve(request: ShardRequest, key: tuple[str, int], block: Block | None) -> Work[Any]:
+    """The `block` may be left out if this worker has served the last request for it."""
+    plan, (n_assigned, sweep) = request.plan, _kept.pop(key, (0, None))
+    if sweep is None or request.last is None:
+        assert block
+        points, weights = plan.embed(*block)
         sweep = memory_sweep(
-            *rows, order.n_clusters, order.algorithm, 1, extent=order.extent, grid=order.grid
+            points, weights, plan.n_clusters, plan.algorithm, 1, extent=plan.extent, grid=plan.grid
         )
-    elif centers is None:
-        return _sweep_at(order, number, centers, points, weights, first_row)
-    if kept_number != number and centers is not None:
-        finish(sweep.assign(centers))
-    return sweep
-
-
-def assign_shard(
-    order: Order, points: np.ndarray, weights: np.ndarray | None, first_row: int
-) -> Tally:
-    assert order.centers is not None
-    sweep = _sweep_at(order, order.number - 1, order.before, points, weights, first_row)
-    tally = finish(sweep.assign(order.centers))
-    _kept[order.fit, first_row] = order.number, sweep
-    return tally
-
-
-def measure_shard(
-    order: Order,
-    centers: np.ndarray,
-    n_farthest: int,
-    points: np.ndarray,
-    weights: np.ndarray | None,
-    first_row: int,
-) -> Cost:
-    sweep = _sweep_at(order, order.number, order.centers, points, weights, first_row)
-    cost = finish(sweep.measure(centers, n_farthest))
-    _kept[order.fit, first_row] = order.number, sweep
-    return cost
+    if request.last is not None and n_assigned != request.n_assigned:
+        yield from sweep.assign(request.last)
+    result = yield from getattr(sweep, request.method)(*request.arguments)
+    _kept[key] = request.n_assigned + (request.method == "assign"), sweep
+    return result
 
 
 def forget_shards(fit: str) -> None:
     for key in list(_kept):
         if key[0] == fit:
             _kept.pop(key, None)
+
+
+class ShardedSweep(ABC):
+    """Tallies and costs add exactly, so the result does not depend on who did which rows."""
+
+    def __init__(self, plan: SweepPlan) -> None:
+        self.name, self.plan = os.urandom(16).hex(), plan
+        self._n_assigned = 0
+        self.last: np.ndarray | None = None
+
+    def request(self, method: str, *arguments: Any) -> ShardRequest:
+        return ShardRequest(self.plan, self._n_assigned, self.last, method, arguments)
+
+    @abstractmethod
+    def total(self, request: ShardRequest) -> Work[Any]:
+        """The sum of what `serve` gives for each block."""
+
+    def assign(self, centers: np.ndarray) -> Work[Tally]:
+        tally = yield from self.total(self.request("assign", centers))
+        self._n_assigned, self.last = self._n_assigned + 1, centers
+        return tally
+
+    def measure(self, centers: np.ndarray, n_farthest: int = 0) -> Work[Cost]:
+        return self.total(self.request("measure", centers, n_farthest))

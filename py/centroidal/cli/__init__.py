@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from centroidal.cli.flags import with_bare_efforts, with_flags
 from centroidal.cli.terminal import show_outcome, watch
 from centroidal.support.errors import InputError
 
@@ -39,11 +40,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # and again at exit, takes a sixth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+    arguments = Namespace(flags={})
     try:
         arguments = _parse(sys.argv[1:] if argv is None else list(argv))
-        show_outcome(watch(arguments.run(arguments)), as_json=arguments.json)
+        show_outcome(watch(arguments.run(arguments)), arguments.json, arguments.flags)
     except InputError as error:
-        return _fail(str(error), BAD_INPUT)
+        return _fail(with_flags(error, arguments.flags), BAD_INPUT)
     except BrokenPipeError:
         _drop_output()
         return PIPE_CLOSED
@@ -68,6 +70,7 @@ def _parse(argv: list[str]) -> Namespace:
             module.declare(command)
             command.add_argument("--json", action="store_true", help="Print the result as JSON.")
             command.set_defaults(run=module.run)
+            argv = with_bare_efforts(argv, command)
     return parser.parse_args(argv or ["--help"])
 
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from centroidal.cli.flags import add_flags, flag_values
+from centroidal.cli.outputs import Outputs
 from centroidal.cli.terminal import Outcome
 from centroidal.depots.options import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS
 from centroidal.depots.spelling import amount
 from centroidal.support.errors import InputError
-from centroidal.support.files import atomic_output, check_output
 from centroidal.support.options import Option
 from centroidal.support.tasks import State
-from centroidal.tables.options import READING_OPTIONS
+from centroidal.tables.options import READ_OPTIONS
 from centroidal.work import Work
 
 if TYPE_CHECKING:
@@ -34,28 +34,28 @@ _STUDY_OPTIONS = (*COLUMN_OPTIONS, *FILE_OPTIONS)
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="Customers, or a plan (.json).")
-    add_flags(parser, (*RULE_OPTIONS, *_STUDY_OPTIONS, *_OUTPUT_OPTIONS, *READING_OPTIONS))
+    add_flags(parser, (*RULE_OPTIONS, *_STUDY_OPTIONS, *_OUTPUT_OPTIONS, *READ_OPTIONS))
 
 
 def run(arguments: Namespace) -> Work[Outcome]:
     from centroidal.depots import task as depots
-    from centroidal.depots.outputs.exports import check_kind, export
+    from centroidal.depots.outputs.exports import check_kind
     from centroidal.tables import task as source
     from centroidal.tables.writing.write import format_of
 
     rules, study, reading, outputs = (
         flag_values(arguments, options)
-        for options in (RULE_OPTIONS, _STUDY_OPTIONS, READING_OPTIONS, _OUTPUT_OPTIONS)
+        for options in (RULE_OPTIONS, _STUDY_OPTIONS, READ_OPTIONS, _OUTPUT_OPTIONS)
     )
     has_curve = outputs.pop("curve", False)
     state: State = {}
     inputs = [arguments.file, *(study.get(option.name) for option in FILE_OPTIONS)]
     kinds = {"geojson": "geojson", "report": "report", "save_plan": "plan"}
     targets = [(path, kinds.get(name) or format_of(path)) for name, path in outputs.items()]
-    for number, (path, kind) in enumerate(targets):
+    for path, kind in targets:
         if kind == "plan" and path.suffix.lower() != ".json":
             raise InputError(f"{path.name} would not reopen as a plan. End its name in .json.")
-        check_output(path, [*inputs, *(earlier for earlier, _ in targets[:number])])
+    files = Outputs(targets, inputs)
 
     pinned = None
     if arguments.file.suffix.lower() == ".json":
@@ -75,7 +75,9 @@ def run(arguments: Namespace) -> Work[Outcome]:
         try:
             yield from depots.plan.run(rules | {"pinned": pinned}, state)
         except InputError as error:  # rows that were left out may be its cause
-            raise InputError(" ".join([str(error), *state["intake"].warnings])) from None
+            raise InputError(
+                " ".join([str(error), *state["intake"].warnings]), *error.options
+            ) from None
 
     review = state["review"]
     summary, text = review.summary(), _describe(review)
@@ -83,9 +85,9 @@ def run(arguments: Namespace) -> Work[Outcome]:
         summary["curve"] = yield from depots.curve.run({}, state)
         rows = [[str(point["k"]), amount(point["cost"], 5)] for point in summary["curve"]]
         text += "\n\n" + _aligned([["Depots", "Cost"], *rows])
-    for path, kind in targets:
-        with atomic_output(path, inputs) as stream:
-            yield from export(review, kind, stream)
+    yield from files.write(
+        lambda kind, stream: depots.export.run({"kind": kind, "stream": stream}, state)
+    )
     return Outcome(summary, text, review.warnings)
 
 
@@ -93,7 +95,7 @@ def _saved_rules(review: "Review", given: Mapping[str, Any]) -> dict[str, Any]:
     """A plan's rules, less those that the given ones replace."""
     saved = asdict(review.plan.rules)
     if saved["capacities"]:  # its pinned depots have kept theirs
-        saved["capacities"] = [str(site.capacity) for site in review.plan.sites if not site.pinned]
+        saved["capacities"] = [site.capacity for site in review.plan.sites if not site.pinned]
     for rivals in ("k", "cover"), ("capacity", "capacities"):
         if given.keys() & rivals:
             saved |= dict.fromkeys(rivals)

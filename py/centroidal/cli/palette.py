@@ -1,11 +1,11 @@
 """`centroidal palette`: reduce an image to k colours."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from centroidal.cli.flags import add_flags, flag_values
+from centroidal.cli.outputs import Outputs
 from centroidal.cli.terminal import Outcome
 from centroidal.images.options import OPTIONS
 from centroidal.support.errors import InputError
@@ -31,12 +31,11 @@ def run(arguments: Namespace) -> Work[Outcome]:
     from centroidal.images.formats.decode import read_pixels
     from centroidal.images.pixels import channels_of
     from centroidal.images.task import export, load, reduce
-    from centroidal.support.files import atomic_output, check_output
 
-    values, inputs = flag_values(arguments, OPTIONS), [arguments.image]
-    formats = {path: _format_of(path) for path in arguments.out}
-    for path in formats:
-        check_output(path, inputs)
+    values = flag_values(arguments, OPTIONS)
+    outputs = Outputs(
+        [(path, _format_of(path)) for path in dict.fromkeys(arguments.out)], [arguments.image]
+    )
 
     yield Progress(f"Reading {arguments.image.name}")
     pixels = read_pixels(arguments.image)
@@ -44,12 +43,12 @@ def run(arguments: Namespace) -> Work[Outcome]:
     request = {"pixels": channels_of(pixels), "width": pixels.shape[1], "height": len(pixels)}
     summary = yield from load.run(request, state)
     summary |= yield from reduce.run(values, state)
-    summary["files"] = []
-    with ExitStack() as outputs:
-        for path, format in formats.items():
-            content = yield from export.run({"format": format}, state)
-            outputs.enter_context(atomic_output(path, inputs)).write(content)
-            summary["files"].append({"path": path, "bytes": len(content)})
+
+    def write(kind: str, stream: BinaryIO) -> Work[int]:
+        return stream.write((yield from export.run({"format": kind}, state)))
+
+    sizes = zip(outputs.kinds, (yield from outputs.write(write)), strict=True)
+    summary["files"] = [{"path": path, "bytes": size} for path, size in sizes]
     return Outcome(summary, _in_words(summary))
 
 

@@ -1,19 +1,16 @@
 """`centroidal predict`."""
 
 from argparse import ArgumentParser, Namespace
-from contextlib import nullcontext
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from centroidal.cli.flags import add_flags, flag_values
-from centroidal.cli.segments import output_format, segment_lines
+from centroidal.cli.outputs import Outputs
+from centroidal.cli.segments import OUT, closing_line, rows_output, segment_lines
 from centroidal.cli.terminal import Outcome
-from centroidal.segments.exporting.model_file import read_model
-from centroidal.segments.labelling import Labelling
-from centroidal.segments.large import is_labelled_in_chunks, label_file
-from centroidal.segments.model import predict
-from centroidal.support.files import atomic_output, check_output
-from centroidal.tables.options import READING_OPTIONS, Reading
-from centroidal.tables.read import read_table
+from centroidal.segments import task as segments
+from centroidal.support.tasks import State
+from centroidal.tables.options import READ_OPTIONS
 from centroidal.work import Work
 
 
@@ -23,31 +20,25 @@ def declare(parser: ArgumentParser) -> None:
         "model", type=Path, metavar="MODEL", help="From cluster --save-model, or the page."
     )
     parser.add_argument("file", type=Path, metavar="FILE", help="A table with the model's columns.")
-    parser.add_argument(
-        "--out",
-        type=Path,
-        metavar="FILE",
-        help="Write the rows with their clusters, as .csv, .tsv or .xlsx; or labels as .npy.",
-    )
-    add_flags(parser.add_argument_group("reading"), READING_OPTIONS)  # type: ignore[arg-type]
+    add_flags(parser, [OUT])
+    add_flags(parser, READ_OPTIONS, "reading")
 
 
 def run(arguments: Namespace) -> Work[Outcome]:
-    reading = Reading.among(flag_values(arguments, READING_OPTIONS))
-    out, inputs = arguments.out, [arguments.model, arguments.file]
-    file_format = output_format(out) if out else "csv"
-    if out:
-        check_output(out, inputs)
-    model = read_model(arguments.model)
-    labelling: Labelling
-    with atomic_output(out, inputs) if out else nullcontext() as stream:
-        if is_labelled_in_chunks(model, arguments.file):
-            labelling = yield from label_file(model, arguments.file, reading, stream, file_format)
-        else:
-            labelling = yield from predict(model, (yield from read_table(arguments.file, reading)))
-            if stream:
-                yield from labelling.write(stream, file_format)
-    closing = f"Wrote {out}." if out else "Add --out FILE to save each row's cluster."
+    request = {
+        "file": arguments.file,
+        "by_saved_model": True,
+        **flag_values(arguments, READ_OPTIONS),
+    }
+    out = flag_values(arguments, [OUT]).get("out")
+    outputs = Outputs([rows_output(out)], [arguments.model, arguments.file])
+    state: State = {}
+    yield from segments.open_model.run({"file": arguments.model}, state)
+
+    def score(kind: str, stream: BinaryIO | None) -> Work[dict[str, Any]]:
+        return segments.score.run(request | {"kind": kind, "stream": stream}, state)
+
+    summary = (yield from outputs.write(score))[0] if out else (yield from score("csv", None))
     return Outcome(
-        labelling.summary(), f"{segment_lines(labelling)}\n\n{closing}", labelling.warnings
+        summary, f"{segment_lines(summary)}\n\n{closing_line(outputs)}", summary["warnings"]
     )

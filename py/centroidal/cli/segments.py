@@ -1,23 +1,38 @@
-"""The list of segments that `cluster` and `predict` both print."""
+"""What `cluster` and `predict` both write and print."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from centroidal.segments.labelling import Labelling
+from centroidal.cli.outputs import Outputs
+from centroidal.support.options import Option
+from centroidal.support.wording import listed
 from centroidal.tables.writing.write import format_of
 
 _MOST_LISTED, _MOST_EXPLAINED = 100, 12
 
 
-def output_format(path: Path) -> str:
+OUT = Option(
+    "out",
+    "file",
+    help="Write the rows with their clusters, as .csv, .tsv or .xlsx; or labels as .npy.",
+)
+
+
+def rows_output(path: Path | None) -> tuple[Path | None, str]:
     """A `.npy` file gets the labels alone."""
-    return "npy" if path.suffix.lower() == ".npy" else format_of(path)
+    return path, "npy" if not path or path.suffix.lower() == ".npy" else format_of(path)
 
 
-def segment_lines(labelling: Labelling, traits: Sequence[Sequence[str]] = ()) -> str:
-    sizes = labelling.sizes.tolist()
+def closing_line(outputs: Outputs) -> str:
+    written = [str(path) for path in outputs.kinds]
+    return f"Wrote {listed(written)}." if written else "Add --out FILE to save each row's cluster."
+
+
+def segment_lines(summary: Mapping[str, Any]) -> str:
+    sizes, traits = summary["sizes"], summary.get("traits", ())
     total, lines = max(sum(sizes), 1), ["cluster       rows   share  name"]
-    for j, (size, name) in enumerate(zip(sizes[:_MOST_LISTED], labelling.names, strict=False)):
+    for j, (size, name) in enumerate(zip(sizes[:_MOST_LISTED], summary["names"], strict=False)):
         lines.append(f"{j:7} {size:10,} {size / total:7.1%}  {name}")
         if 0 < len(traits) <= _MOST_EXPLAINED:
             lines += [" " * 30 + trait for trait in traits[j]]

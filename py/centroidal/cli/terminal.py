@@ -8,7 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from centroidal.work import Progress, Result, Work
+from centroidal.cli.flags import with_flags
+from centroidal.work import Progress, Result, Work, finish, relaying
 
 _COMPILING = "Compiling for this machine, which takes a few seconds. Later runs skip this."
 
@@ -36,25 +37,18 @@ def watch(work: Work[Result]) -> Result:
         print(_COMPILING, file=sys.stderr, flush=True)
 
     compile_listeners[:] = [announce]
-    with closing(work), closing(line):
-        try:
-            while True:
-                report = next(work)
-                if isinstance(report, Progress):
-                    share = "" if report.fraction is None else f" ({report.fraction:.0%})"
-                    line.show(report.message + share)
-        except StopIteration as end:
-            return end.value
+    with closing(line):
+        return finish(relaying(work, line.report))
 
 
-def show_outcome(outcome: Outcome, as_json: bool) -> None:
+def show_outcome(outcome: Outcome, as_json: bool, flags: Mapping[str, str]) -> None:
     from centroidal.support.messages import plain  # here, so that `--help` does not wait for NumPy
 
     if as_json:
         print(json.dumps(plain(outcome.summary)), flush=True)
         return
     for warning in outcome.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        print(f"Warning: {with_flags(warning, flags)}", file=sys.stderr)
     # A console that lacks a character in the user's data must not lose the whole outcome.
     encoding = sys.stdout.encoding or "utf-8"
     print(outcome.text.encode(encoding, "replace").decode(encoding), flush=True)
@@ -63,6 +57,12 @@ def show_outcome(outcome: Outcome, as_json: bool) -> None:
 class _ProgressLine:
     def __init__(self) -> None:
         self._shown = ""
+
+    def report(self, report: Any) -> None:
+        if isinstance(report, Progress):
+            self.show(
+                report.message + ("" if report.fraction is None else f" ({report.fraction:.0%})")
+            )
 
     def show(self, text: str) -> None:
         if sys.stderr.isatty() and text != self._shown:

@@ -7,7 +7,6 @@ import numpy as np
 
 from centroidal.comparisons.kernels.neighbors import link_within
 from centroidal.comparisons.rows import (
-    WORK_AT_ONCE,
     Limit,
     neighbors,
     padded_columns,
@@ -15,9 +14,9 @@ from centroidal.comparisons.rows import (
     roots,
     sorted_by_widest,
 )
+from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
-from centroidal.support.threads import split_range
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
 LIMIT = Limit("DBSCAN", 100_000, 100)
 MOST_MIN_POINTS = 200
@@ -50,9 +49,11 @@ def dbscan(points: np.ndarray, radius: float | None = None, min_points: int = 5)
     cores = rows.points[is_core]
     columns = padded_columns(cores)
     parents = np.arange(columns.shape[1], dtype=np.int32)
-    for start, stop in split_range(len(cores), WORK_AT_ONCE // rows.points.size):
-        link_within(columns, start, stop, radius * radius, parents)
-        yield Progress("Joining dense regions", stop / max(len(cores), 1))
+
+    def link(span: slice) -> None:
+        link_within(columns, span.start, span.stop, radius * radius, parents)
+
+    yield from map_spans(link, len(cores), rows.points.size, "Joining dense regions")
     regions = np.full(len(found), -1)
     regions[is_core] = roots(parents)[: len(cores)]
 

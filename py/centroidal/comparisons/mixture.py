@@ -10,9 +10,10 @@ from centroidal.comparisons.kernels.gaussians import WIDTH, add_moments, factori
 from centroidal.comparisons.rows import BRIEF, Limit, padded_columns, prepare
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
+from centroidal.rows.checks import within_limit
+from centroidal.support.blocks import split_range
 from centroidal.support.errors import InputError
 from centroidal.support.kernels import portable
-from centroidal.support.threads import split_range
 from centroidal.work import Progress, Work, reporting
 
 LIMIT = Limit("A Gaussian mixture", 1_000_000, 100)
@@ -68,12 +69,14 @@ def gaussian_mixture(
     if k > MOST_COMPONENTS:
         raise InputError(f"k is {k}, but a mixture has up to {MOST_COMPONENTS} components.")
     rows = prepare(points, weights, LIMIT, k)
-    fit = fit_kmeans(rows.points, rows.weights, Settings(k, refine=BRIEF, random_state=seed))
+    fit = fit_kmeans(
+        rows.points, within_limit(rows.weights), Settings(k, refine=BRIEF, random_state=seed)
+    )
     start = yield from reporting(fit, _PROGRESS)
     origin = rows.points.mean(axis=0)
     unit = np.where(np.ptp(rows.points, axis=0) > 0, rows.points.std(axis=0), 1.0)
     row_shares = rows.weights / rows.weights.sum()
-    spans = [slice(*span) for span in split_range(len(rows.points), _BLOCK_ROWS)]
+    spans = split_range(len(rows.points), _BLOCK_ROWS)
     blocks = [padded_columns((rows.points[span] - origin) / unit, 0.0) for span in spans]
     block_weights = [padded_columns(row_shares[span, None], 0.0)[0] for span in spans]
 

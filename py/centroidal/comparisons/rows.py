@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.comparisons.kernels.neighbors import WIDTH, find_neighbors
+from centroidal.rows.assign import nearest
 from centroidal.rows.checks import as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.nearest import nearest
+from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
-from centroidal.support.threads import split_range
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
-# Products that take about 50 ms in a browser.
-WORK_AT_ONCE = 40_000_000
 # The share of its usual refinement that k-means gets where it is only one stage of a method.
 BRIEF = 0.1
 
@@ -35,7 +33,7 @@ class Limit:
 
 
 @dataclass(frozen=True)
-class Rows:
+class MergedRows:
     """Distinct rows of positive weight, in an order that depends only on their values."""
 
     points: np.ndarray  # (m, d) float64
@@ -52,7 +50,7 @@ class Rows:
         return numbers[self.places]
 
 
-def prepare(values: np.ndarray, weights: np.ndarray | None, limit: Limit, k: int = 1) -> Rows:
+def prepare(values: np.ndarray, weights: np.ndarray | None, limit: Limit, k: int = 1) -> MergedRows:
     points = as_points(values).astype(np.float64, copy=False)
     limit.check(*points.shape)
     refuse_vanishing(survey(points))
@@ -65,15 +63,15 @@ def prepare(values: np.ndarray, weights: np.ndarray | None, limit: Limit, k: int
     places = np.cumsum(counted) - 1
     if not counted.all():
         places[~counted] = nearest(unique[~counted], unique[counted])
-    return Rows(unique[counted], distinct.weights[counted], places[distinct.groups])
+    return MergedRows(unique[counted], distinct.weights[counted], places[distinct.groups])
 
 
-def sorted_by_widest(rows: Rows) -> Rows:
+def sorted_by_widest(rows: MergedRows) -> MergedRows:
     """The column of greatest spread comes first and is ascending, as the searches need."""
     columns = np.argsort(-rows.points.var(axis=0), kind="stable")
     order = np.argsort(rows.points[:, columns[0]], kind="stable")
     places = np.argsort(order, kind="stable")[rows.places]
-    return Rows(rows.points[order][:, columns], rows.weights[order], places)
+    return MergedRows(rows.points[order][:, columns], rows.weights[order], places)
 
 
 def padded_columns(points: np.ndarray, filler: float = np.inf) -> np.ndarray:
@@ -89,9 +87,11 @@ def neighbors(points: np.ndarray, count: int) -> Work[tuple[np.ndarray, np.ndarr
     n, columns = len(points), padded_columns(points)
     found = np.empty((n, min(count, n)), np.int32)
     squared = np.empty(found.shape)
-    for start, stop in split_range(n, WORK_AT_ONCE // points.size):
-        find_neighbors(columns, start, stop, found, squared)
-        yield Progress("Finding each row's neighbours", stop / n)
+
+    def find(span: slice) -> None:
+        find_neighbors(columns, span.start, span.stop, found, squared)
+
+    yield from map_spans(find, n, points.size, "Finding each row's neighbours")
     return found, squared
 
 

@@ -6,17 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.comparisons.kernels.neighbors import WIDTH, spread_along_edges
-from centroidal.comparisons.rows import (
-    BRIEF,
-    WORK_AT_ONCE,
-    Limit,
-    neighbors,
-    prepare,
-    sorted_by_widest,
-)
+from centroidal.comparisons.rows import BRIEF, Limit, neighbors, prepare, sorted_by_widest
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
-from centroidal.rows.algebra import eigenpairs, multiply, orthonormalise
+from centroidal.rows.algebra import leading_eigenpairs
+from centroidal.support.blocks import BATCH_COST
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
@@ -25,6 +19,7 @@ MOST_CLUSTERS = 50
 _SPARE_MODES = 3
 _MOST_FILTERS = 40
 _MOST_DEGREE = 400
+_MODE_ERROR = 1e-3
 _PROGRESS = Progress("Finding the graph's slowest modes")
 
 
@@ -70,26 +65,27 @@ def _normalised_graph(found: np.ndarray) -> tuple[_Graph, np.ndarray]:
 
 
 def _slowest_modes(graph: _Graph, k: int, rng: np.random.Generator) -> Work[np.ndarray]:
-    """The k leading eigenvectors as rows, by subspace iteration with Chebyshev filters."""
+    """The k leading eigenvectors as rows. Chebyshev filters speed the iteration up."""
     n = len(graph.starts) - 1
     size = min(n, math.ceil((k + _SPARE_MODES) / WIDTH) * WIDTH)
-    basis = rng.standard_normal((size, n))
-    for _ in range(_MOST_FILTERS):
-        orthonormalise(basis)
+
+    def times(basis: np.ndarray) -> Work[np.ndarray]:
+        yield _PROGRESS
         block = _as_block(basis)
-        image = np.zeros_like(block)
-        spread_along_edges(*graph, block, 1.0, 0.0, image)
-        narrow = yield from multiply(basis, image[:, :size])
-        values, rotation = yield from eigenpairs((narrow + narrow.T) / (2 * size))
-        values = values * size
-        basis = yield from multiply(rotation, basis)
-        images = yield from multiply(rotation[:k], image[:, :size].T)
-        residual = math.sqrt(np.square(images - values[:k, None] * basis[:k]).sum(axis=1).max())
+        spread_along_edges(*graph, block, 1.0, 0.0, image := np.zeros_like(block))
+        return image.T[:size]
+
+    def accelerate(
+        values: np.ndarray, basis: np.ndarray, images: np.ndarray
+    ) -> Work[np.ndarray | None]:
+        residual = math.sqrt(np.square(images[:k] - values[:k, None] * basis[:k]).sum(axis=1).max())
         # A mode's error is about its residual over the gap to the modes outside the subspace.
-        if size == n or residual <= max(1e-3 * (values[k - 1] - values[-1]), 1e-9):
-            break
-        basis = yield from _filtered(graph, basis, min(max(values[-1], -0.5), 1 - 1e-6))
-    return basis[:k]
+        if size == n or residual <= max(_MODE_ERROR * (values[k - 1] - values[-1]), 1e-9):
+            return None
+        return (yield from _filtered(graph, basis, min(max(values[-1], -0.5), 1 - 1e-6)))
+
+    basis = rng.standard_normal((size, n))
+    return (yield from leading_eigenpairs(times, basis, _MOST_FILTERS, accelerate))[1][:k]
 
 
 def _as_block(basis: np.ndarray) -> np.ndarray:
@@ -104,7 +100,7 @@ def _filtered(graph: _Graph, basis: np.ndarray, cut: float) -> Work[np.ndarray]:
     degree = min(math.ceil(9 / math.sqrt(2 * (1 - cut) / half)), _MOST_DEGREE)
     latest = _as_block(basis)
     earlier = np.zeros_like(latest)
-    turns_at_once = 1 + WORK_AT_ONCE // (len(graph.targets) * latest.shape[1])
+    turns_at_once = 1 + BATCH_COST // (len(graph.targets) * latest.shape[1])
     for turn in range(degree):
         spread_along_edges(*graph, latest, (2 if turn else 1) / half, middle, earlier)
         latest, earlier = earlier, latest

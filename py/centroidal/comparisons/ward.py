@@ -3,7 +3,8 @@
 import numpy as np
 
 from centroidal.comparisons.kernels.neighbors import merge_by_ward
-from centroidal.comparisons.rows import WORK_AT_ONCE, Limit, padded_columns, prepare, roots
+from centroidal.comparisons.rows import Limit, padded_columns, prepare, roots
+from centroidal.support.blocks import BATCH_COST
 from centroidal.work import Progress, Work
 
 LIMIT = Limit("Ward's method", 30_000, 100)
@@ -19,7 +20,7 @@ def ward(points: np.ndarray, k: int, weights: np.ndarray | None = None) -> Work[
     costs = np.full(n, np.inf)
     count = n
     while count > 1:
-        goal = max(1, count - 1 - WORK_AT_ONCE // (3 * count * (d + 2)))
+        goal = max(1, count - 1 - BATCH_COST // (3 * count * (d + 2)))
         merge_by_ward(columns, sizes, names, count, goal, parents, costs)
         count = goal
         yield Progress("Merging clusters", 1 - (count / n) ** 2)

@@ -7,12 +7,11 @@ from numpy.typing import ArrayLike
 
 from centroidal.depots.geometry import EARTH, PLANE
 from centroidal.depots.inputs.arrays import as_study
-from centroidal.depots.options import RULE_OPTIONS
+from centroidal.depots.options import Rules
 from centroidal.depots.planner import Planner
 from centroidal.depots.results import Plan
-from centroidal.depots.study import Rules
 from centroidal.depots.towns import bundled_towns
-from centroidal.support.options import check_options
+from centroidal.support.options import checked, without_nulls
 from centroidal.work import finish
 
 
@@ -38,7 +37,7 @@ def plan_depots(
     Raises `ImpossiblePlan` if no plan exists, `PlanNotFound` if none was found though one may
     exist, and `InputError`, their base class, for other bad input.
     """
-    check_options(RULE_OPTIONS, dict.fromkeys(rules))  # refuses a misspelt name
+    asked = checked(Rules, without_nulls(rules | {"k": k}))
     study = as_study(PLANE if plane else EARTH, coordinates, demand, existing, candidates, matrix)
     towns = None if plane else bundled_towns()
-    return finish(Planner(study, Rules.among(rules | {"k": k}), towns).plan())
+    return finish(Planner(study, asked, towns).plan())

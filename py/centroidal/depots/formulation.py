@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from centroidal.depots.solvers.problem import ImpossiblePlan, Problem
-from centroidal.depots.study import Rules, Site, Study, positions
+from centroidal.depots.options import Rules
+from centroidal.depots.solvers.problem import ImpossiblePlan, SitingProblem
+from centroidal.depots.study import Site, Study, positions
 from centroidal.support.errors import InputError
 
 
@@ -16,17 +17,20 @@ def site_mode(study: Study, rules: Rules) -> str:
     if study.matrix is not None and mode != "candidates":
         raise InputError(
             "A cost matrix has costs only from the sites that it names. "
-            "Place the depots at candidates (--sites), or leave the matrix out."
+            "Place the depots at candidates, or leave the matrix out.",
+            "sites",
         )
     if mode == "candidates" and not study.candidates and not study.existing:
         raise InputError(
-            "Depots are to stand at candidates, but there are none. "
-            "Give a table of them (--candidates)."
+            "Depots are to stand at candidates, but there are none. Give a table of them.",
+            "candidates",
         )
     if mode == "free" and rules.method == "exact":
         raise InputError(
             "The exact method chooses among listed sites. "
-            "Place the depots at customers (--sites), or give candidates."
+            "Place the depots at customers, or give candidates.",
+            "sites",
+            "candidates",
         )
     return mode
 
@@ -42,9 +46,9 @@ def with_defaults(pinned: tuple[Site, ...], rules: Rules) -> tuple[tuple[Site, .
     return tuple(filled), waiting
 
 
-def pose(
+def formulate(
     study: Study, rules: Rules, pinned: tuple[Site, ...], mode: str
-) -> tuple[Problem, tuple[Site, ...]]:
+) -> tuple[SitingProblem, tuple[Site, ...]]:
     """The problem, and those of its sites that have a record. Customers follow them as sites."""
     pinned, new_capacities = with_defaults(pinned, rules)
     taken = {site.position for site in pinned}
@@ -65,7 +69,7 @@ def pose(
             "Some sites have a capacity of their own, so capacities cannot be dealt out in turn. "
             "Give one capacity for the rest, or fill in the table's capacity column."
         )
-    problem = Problem(
+    problem = SitingProblem(
         study.space,
         points,
         demand,
@@ -83,7 +87,7 @@ def pose(
 
 def cost_scale(study: Study, rules: Rules) -> float:
     """What turns a cost of the problem into the user's."""
-    scale = rules.scale(study)
+    scale = study.scale(rules)
     return rules.rate * (scale * scale if rules.objective == "squared" else scale)
 
 

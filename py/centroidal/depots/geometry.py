@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.depots.kernels.siting import distance_table, shortlist_sites
+from centroidal.rows.metric import EUCLIDEAN, HAVERSINE, Metric
 from centroidal.support.kernels import portable
-
-KM_PER_MILE = 1.609344
 
 
 @dataclass(frozen=True)
@@ -17,6 +16,10 @@ class Space:
     sphere: bool
     axes: tuple[str, str]
     radius: float  # turns a distance between points into km, or into the plane's own unit
+
+    @property
+    def metric(self) -> Metric:
+        return HAVERSINE if self.sphere else EUCLIDEAN
 
     def embed(self, coordinates: np.ndarray) -> np.ndarray:
         if self.sphere:

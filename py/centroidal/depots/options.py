@@ -1,63 +1,91 @@
 """The options of a plan and the limits on its size. The command's help loads only this."""
 
-from centroidal.support.options import Option
+from dataclasses import dataclass
+
+from centroidal.support.errors import InputError
+from centroidal.support.options import Option, declared, options_of
 
 MOST_DEPOTS = 1000
 MOST_PAIRS = 50_000_000  # customers x depots under capacities, and the cells of a cost matrix
 LARGEST_NUMBER = 1e15
 _TINY = 1e-12
+KM_PER_MILE = 1.609344
 
-RULE_OPTIONS = (
-    Option(
-        "k",
+
+@dataclass(frozen=True)
+class Rules:
+    """What a plan must keep to."""
+
+    k: int | None = declared(
         "integer",
         help="How many depots in all, the pinned ones included. "
         "Leave it out to let a share to cover, or fixed costs, decide.",
         low=1,
         high=MOST_DEPOTS,
         label="Depots",
-    ),
-    Option(
-        "sites",
+    )
+    sites: str = declared(
         "choice",
         "auto",
         "Where new depots may stand; auto is candidates if there are any, and otherwise free.",
         choices=("auto", "free", "customers", "candidates"),
-    ),
-    Option(
-        "objective",
+    )
+    objective: str = declared(
         "choice",
         "distance",
         "Minimise demand x distance, or demand x its square as k-means does.",
         choices=("distance", "squared"),
-    ),
-    Option("capacity", "number", help="The demand that a depot can serve.", low=_TINY),
-    Option("capacities", "texts", (), "One for each depot that has none of its own, in turn."),
-    Option("fixed_cost", "number", 0.0, "The cost of having a depot.", low=0, high=1e30),
-    Option(
-        "rate", "number", 1.0, "The cost of one unit of demand over one km or mile.", _TINY, 1e12
-    ),
-    Option("detour", "number", 1.0, "Road distance over straight distance.", 1, 10, step=0.05),
-    Option("units", "choice", "km", "Of every distance given and shown.", choices=("km", "miles")),
-    Option(
-        "cover",
+    )
+    capacity: float | None = declared(
+        "number", help="The demand that a depot can serve.", low=_TINY
+    )
+    capacities: tuple[float, ...] = declared(
+        "numbers", (), "One for each depot that has none of its own, in turn.", low=_TINY
+    )
+    fixed_cost: float = declared("number", 0.0, "The cost of having a depot.", low=0, high=1e30)
+    rate: float = declared(
+        "number", 1.0, "The cost of one unit of demand over one km or mile.", low=_TINY, high=1e12
+    )
+    detour: float = declared(
+        "number", 1.0, "Road distance over straight distance.", low=1, high=10, step=0.05
+    )
+    units: str = declared(
+        "choice", "km", "Of every distance given and shown.", choices=("km", "miles")
+    )
+    cover: float | None = declared(
         "number",
-        help="Find the fewest depots with this percentage of demand in reach (--within).",
+        help="Find the fewest depots with this percentage of demand within a distance.",
         low=1,
         high=100,
-    ),
-    Option("within", "number", help="Report the share of demand within this distance.", low=_TINY),
-    Option(
-        "method",
+    )
+    within: float | None = declared(
+        "number", help="Report the share of demand within this distance.", low=_TINY
+    )
+    method: str = declared(
         "choice",
         "search",
         "exact goes on to prove the best choice among customers or candidates.",
         choices=("search", "exact"),
-    ),
-    Option("bound", "flag", True, "Work out a lower bound, where one holds."),
-    Option("seed", "integer", 0, "Of the search's random choices.", low=0, high=2**32 - 1),
-)
+    )
+    bound: bool = declared("flag", True, "Work out a lower bound, where one holds.")
+    seed: int = declared("integer", 0, "Of the search's random choices.", low=0, high=2**32 - 1)
 
+    def __post_init__(self) -> None:
+        if self.capacities and self.capacity is not None:
+            raise InputError(
+                "Both capacity and capacities are given. Keep one of them.",
+                "capacity",
+                "capacities",
+            )
+        if self.cover is not None and self.within is None:
+            raise InputError("The share to cover needs a distance. Give one.", "within")
+
+    @property
+    def per_km(self) -> float:
+        return 1 / KM_PER_MILE if self.units == "miles" else 1.0
+
+
+RULE_OPTIONS = options_of(Rules)
 COLUMN_OPTIONS = (
     Option(
         "weight",

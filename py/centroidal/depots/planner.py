@@ -6,20 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from centroidal.depots.formulation import cost_scale, pose, site_mode
+from centroidal.depots.formulation import cost_scale, formulate, site_mode
 from centroidal.depots.geometry import nearest_sites
-from centroidal.depots.options import MOST_DEPOTS
+from centroidal.depots.options import MOST_DEPOTS, Rules
 from centroidal.depots.results import Plan, measure, reach_of
-from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound, Problem
+from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound, SitingProblem
 from centroidal.depots.solvers.search import (
     Solution,
     least_count,
     most_count,
-    nearest_depots,
     search,
     search_coverage,
 )
-from centroidal.depots.study import Rules, Site, Study, positions
+from centroidal.depots.study import Site, Study, positions
 from centroidal.depots.towns import Towns
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted
@@ -37,7 +36,7 @@ class Planner:
         """`pinned` replaces the existing depots that are marked so."""
         self.study, self.rules, self.towns = study, rules, towns
         self.pinned = tuple(s for s in study.existing if s.pinned) if pinned is None else pinned
-        self.problem, self._listed = pose(study, rules, self.pinned, site_mode(study, rules))
+        self.problem, self._listed = formulate(study, rules, self.pinned, site_mode(study, rules))
 
     def plan(self) -> Work[Plan]:
         """Yields `Progress`, and a `Round` whenever the depots have moved."""
@@ -46,7 +45,9 @@ class Planner:
             self._check_capacities()
         if rules.cover is not None:
             if rules.k is not None:
-                raise InputError("Both k and cover decide the number of depots. Give one of them.")
+                raise InputError(
+                    "Both k and cover decide the number of depots. Give one of them.", "k", "cover"
+                )
             reach = reach_of(self.study, rules)
             solution = yield from search_coverage(problem, rules.cover / 100, reach, rules)
             return (yield from self._finish(solution))
@@ -84,14 +85,16 @@ class Planner:
         if k < first:
             raise InputError(
                 f"{first:,} depots are pinned, but the plan is to have {k:,} in all. "
-                "Ask for more depots (-k), or pin fewer."
+                "Ask for more depots, or pin fewer.",
+                "k",
             )
         at_customers = problem.free or len(problem.sites) > len(self._listed)
         most = first + len(self.study.demand) if problem.free else len(problem.sites)
         if k > most and not (problem.free and problem.has_capacities):
             raise InputError(
-                f"{k:,} depots cannot stand at only {counted(most, 'place')}. Ask for fewer (-k), "
-                f"or give more {'customers' if at_customers else 'candidates'}."
+                f"{k:,} depots cannot stand at only {counted(most, 'place')}. Ask for fewer, "
+                f"or give more {'customers' if at_customers else 'candidates'}.",
+                "k",
             )
         if not at_customers or problem.has_capacities:
             return k, ()
@@ -115,8 +118,11 @@ class Planner:
             self.rules.fixed_cost if problem.free else problem.fixed_costs[problem.n_pinned :].any()
         ):
             raise InputError(
-                "Nothing decides how many depots there are. Give their number (-k), a fixed cost "
-                "for each (--fixed-cost), or a share to cover (--cover)."
+                "Nothing decides how many depots there are. Give their number, a fixed cost "
+                "for each, or a share to cover.",
+                "k",
+                "fixed_cost",
+                "cover",
             )
         costs: dict[int, float] = {}
 
@@ -138,10 +144,10 @@ class Planner:
         return min(costs, key=lambda k: (costs[k], k if costs[k] < np.inf else -k))
 
     def _finish(self, solution: Solution) -> Work[Plan]:
-        study, problem, layout = self.study, self.problem, solution.layout
+        study, problem, placement = self.study, self.problem, solution.placement
         served = solution.labels
         if served is None:
-            served = nearest_depots(problem, layout)[0]
+            served = problem.nearest(placement).labels
         sites, first = list(self._sites(solution)), problem.n_pinned
         loads = np.bincount(served, problem.demand, len(sites))
         order = list(range(first))
@@ -155,12 +161,12 @@ class Planner:
         return plan if solution.bound is None else _bounded(plan, solution.bound, study, problem)
 
     def _sites(self, solution: Solution) -> Iterator[Site]:
-        study, (places, numbers) = self.study, solution.layout
+        study, (places, numbers) = self.study, solution.placement
         coordinates = study.space.coordinates(places)
         rows = nearest_sites(places, study.points)[:, 0]
         at_customer = (study.points[rows] == places).all(axis=1)
         coordinates[at_customer] = study.coordinates[rows[at_customer]]
-        capacities = self.problem.capacities(solution.layout).tolist()
+        capacities = self.problem.capacities(solution.placement).tolist()
         for j, number in enumerate(numbers):
             if j < len(self.pinned):
                 site = replace(self.pinned[j], pinned=True)
@@ -171,7 +177,7 @@ class Planner:
             yield replace(site, capacity=capacities[j]) if self.rules.capacities else site
 
 
-def _bounded(plan: Plan, bound: float, study: Study, problem: Problem) -> Plan:
+def _bounded(plan: Plan, bound: float, study: Study, problem: SitingProblem) -> Plan:
     rules = plan.rules
     cost_bound = min(bound * cost_scale(study, rules), plan.cost)
     lower_bound = None

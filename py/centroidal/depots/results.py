@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from centroidal.depots.formulation import pose
+from centroidal.depots.formulation import formulate
 from centroidal.depots.geometry import Space
+from centroidal.depots.options import Rules
 from centroidal.depots.solvers.capacities.search import assign_to
-from centroidal.depots.solvers.problem import Layout, PlanNotFound
-from centroidal.depots.solvers.search import fits, nearest_depots
-from centroidal.depots.study import Rules, Site, Study
+from centroidal.depots.solvers.problem import Placement, PlanNotFound
+from centroidal.depots.solvers.search import fits
+from centroidal.depots.study import Site, Study
 from centroidal.work import Work
 
 
@@ -53,33 +54,34 @@ class Plan:
 
 def reach_of(study: Study, rules: Rules, leeway: float = 1e-9) -> float:
     """`within` between points, with leeway for a customer who lies exactly that far away."""
-    return np.inf if rules.within is None else rules.within * (1 + leeway) / rules.scale(study)
+    return np.inf if rules.within is None else rules.within * (1 + leeway) / study.scale(rules)
 
 
 def measure(
     study: Study, rules: Rules, sites: tuple[Site, ...], labels: np.ndarray | None = None
 ) -> Work[Plan]:
     """Depots at `sites`. Without `labels`, the best that fit; a label of -1 means the nearest."""
-    problem, filled = pose(study, rules, sites, "free")
-    k, layout = len(sites), problem.at_places(problem.sites)
+    problem, filled = formulate(study, rules, sites, "free")
+    k, placement = len(sites), problem.at_places(problem.sites)
     matrix = None if study.matrix is None else np.array([study.matrix[s.name] for s in sites])
     everyone = replace(problem, points=study.points, demand=study.demand, matrix=matrix)
-    nearest, distances = nearest_depots(everyone, layout)
+    found = everyone.nearest(placement)
+    nearest, distances = found.labels, found.distances
     if labels is None:
         labels = nearest.copy()
-        if not fits(problem, layout, nearest[study.served]):
+        if not fits(problem, placement, nearest[study.served]):
             reach = np.inf if rules.cover is None else reach_of(study, rules, 1e-7)
-            labels[study.served] = yield from assign_to(replace(problem, reach=reach), layout)
+            labels[study.served] = yield from assign_to(replace(problem, reach=reach), placement)
     labels = np.where(labels < 0, nearest, labels).astype(np.int32)
     for j in np.unique(labels[labels != nearest]):
         rows = (labels == j) & (nearest != j)
-        distances[rows] = everyone.distances(Layout(*(part[[j]] for part in layout)))[0, rows]
+        distances[rows] = everyone.distances(Placement(*(part[[j]] for part in placement)))[0, rows]
     if stranded := np.count_nonzero(np.isinf(distances[study.served])):
         raise PlanNotFound(
             f"No plan was found that has a route to every customer, though one may exist: the best "
             f"leaves out {stranded:,}. Add a depot, or fill in more of the cost matrix."
         )
-    distances *= rules.scale(study)
+    distances *= study.scale(rules)
 
     own, demand = distances[study.served], study.demand[study.served]
     loads = np.bincount(labels[study.served], demand, k)
@@ -101,5 +103,5 @@ def measure(
     total = float((demand * own).sum())
     variable = float((demand * own * own).sum()) if rules.objective == "squared" else total
     cost = rules.rate * variable + sum(depot.fixed_cost for depot in depots)
-    units = rules.unit_name(study)
+    units = study.unit_name(rules)
     return Plan(rules, study.space, units, sites, depots, labels, distances, total, cost)

@@ -3,13 +3,13 @@
 import io
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from centroidal.depots.inputs.arrays import as_sites, site_record
-from centroidal.depots.inputs.intake import Intake, take_in
-from centroidal.depots.options import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS
+from centroidal.depots.inputs.intake import StudyIntake, take_in
+from centroidal.depots.options import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS, Rules
 from centroidal.depots.outputs.exports import export as write_export
 from centroidal.depots.outputs.plan_file import read_plan
 from centroidal.depots.outputs.review import Review
@@ -18,22 +18,21 @@ from centroidal.depots.outputs.statistics import measure_today, service
 from centroidal.depots.planner import Planner, by_hand
 from centroidal.depots.results import Plan
 from centroidal.depots.solvers.problem import Round
-from centroidal.depots.study import Rules
 from centroidal.depots.towns import Towns, bundled_towns
 from centroidal.medoids import highs
-from centroidal.support.errors import InputError
 from centroidal.support.options import Option
-from centroidal.support.tasks import State, task
+from centroidal.support.tasks import STREAM, State, kept, task
 from centroidal.tables.read import read_table
 from centroidal.work import Progress, Work, relaying
 
+_REMEDY = "Open a table of customers, and plan its depots."
 _TOWNS = Option("towns", "file", help="The list of towns, which the page fetches.")
 
 
 @task(*COLUMN_OPTIONS, *FILE_OPTIONS, _TOWNS)
 def load(state: State, towns: Path | None, **options: Any) -> Work[dict[str, Any]]:
     """Make a study of the table that `source.load` has read."""
-    table, others = _needed(state, "table"), {}
+    table, others = kept(state, "table", _REMEDY), {}
     for option in FILE_OPTIONS:
         if path := options.pop(option.name):
             others[option.name] = yield from read_table(path)
@@ -60,7 +59,7 @@ def reopen(file: Path, towns: Path | None, state: State) -> Work[dict[str, Any]]
     Option("rounds", "flag", False, "Also return the search's rounds."),
 )
 def plan(pinned: Any, rounds: bool, state: State, **options: Any) -> Work[dict[str, Any]]:
-    intake, rules = _needed(state, "intake"), Rules.among(options)
+    intake, rules = kept(state, "intake", _REMEDY), Rules(**options)
     if rules.method == "exact":
         highs.load()
     pinned = None if pinned is None else as_sites(pinned, "pinned", intake.study.space)
@@ -81,16 +80,16 @@ def plan(pinned: Any, rounds: bool, state: State, **options: Any) -> Work[dict[s
 @task(*RULE_OPTIONS, Option("depots", "any", required=True))
 def place(depots: Any, state: State, **options: Any) -> Work[dict[str, Any]]:
     """Measure depots where the user has put them."""
-    intake = _needed(state, "intake")
+    intake = kept(state, "intake", _REMEDY)
     sites = as_sites(depots, "depots", intake.study.space)
-    placed = yield from by_hand(intake.study, Rules.among(options), sites, state["towns"])
+    placed = yield from by_hand(intake.study, Rules(**options), sites, state["towns"])
     return (yield from _reviewed(state, intake, placed))
 
 
 @task(Option("known", "array", help="Numbers of depots to leave out."))
 def curve(known: np.ndarray | None, state: State) -> Work[list[dict[str, Any]]]:
     """The best plans found with other numbers of depots. Each is also a step."""
-    review = _needed(state, "review")
+    review = kept(state, "review", _REMEDY)
     study, points = review.intake.study, []
     pinned = tuple(site for site in review.plan.sites if site.pinned)
     planner = Planner(study, replace(review.plan.rules, cover=None), None, pinned)
@@ -103,17 +102,14 @@ def curve(known: np.ndarray | None, state: State) -> Work[list[dict[str, Any]]]:
     return points
 
 
-@task(Option("kind", "choice", "csv", choices=("csv", "tsv", "xlsx", "geojson", "report", "plan")))
-def export(kind: str, state: State) -> Work[memoryview]:
-    stream = io.BytesIO()
-    yield from write_export(_needed(state, "review"), kind, stream)
-    return stream.getbuffer()
-
-
-def _needed(state: State, key: str) -> Any:
-    if state.get(key) is None:
-        raise InputError("There is no plan yet. Open a table of customers, and plan its depots.")
-    return state[key]
+@task(
+    Option("kind", "choice", "csv", choices=("csv", "tsv", "xlsx", "geojson", "report", "plan")),
+    STREAM,
+)
+def export(kind: str, stream: BinaryIO | None, state: State) -> Work[memoryview]:
+    saved = io.BytesIO()
+    yield from write_export(kept(state, "review", _REMEDY), kind, stream or saved)
+    return saved.getbuffer()
 
 
 def _towns(state: State, path: Path | None) -> Towns | None:
@@ -122,7 +118,7 @@ def _towns(state: State, path: Path | None) -> Towns | None:
     return state["towns"]
 
 
-def _customers(intake: Intake) -> dict[str, Any]:
+def _customers(intake: StudyIntake) -> dict[str, Any]:
     study = intake.study
     return {
         "name": intake.table.name,
@@ -139,7 +135,7 @@ def _customers(intake: Intake) -> dict[str, Any]:
     }
 
 
-def _reviewed(state: State, intake: Intake, found: Plan) -> Work[dict[str, Any]]:
+def _reviewed(state: State, intake: StudyIntake, found: Plan) -> Work[dict[str, Any]]:
     last = state.get("review")
     is_same = last and last.intake is intake and last.plan.rules == found.rules
     today = (

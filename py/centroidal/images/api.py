@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from centroidal.images.census import take_census
-from centroidal.images.options import OPTIONS, PaletteSettings
+from centroidal.images.options import PaletteSettings
 from centroidal.images.pixels import packed
 from centroidal.images.reduce import reduce_census
 from centroidal.images.results import Reduction
-from centroidal.support.options import check_options
+from centroidal.support.options import checked, without_nulls
 from centroidal.work import finish
 
 
 def reduce_colours(
     image: Any,
-    k: int = 16,
+    k: int = PaletteSettings.k,
     *,
     locked: Iterable[str] = (),
     dither: bool = False,
@@ -38,7 +38,7 @@ def reduce_colours(
     """
     locked = [locked] if isinstance(locked, str) else list(locked)
     values = {"k": k, "locked": locked, "dither": dither, "position_weight": position_weight}
-    settings = PaletteSettings(**check_options(OPTIONS, values | {"seed": random_state}))
+    settings = checked(PaletteSettings, without_nulls(values | {"seed": random_state}))
     return finish(reduce_census(finish(take_census(_pixels_of(image))), settings))
 
 

@@ -1,6 +1,8 @@
 """An image's distinct colours and their counts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +14,10 @@ from centroidal.images.kernels.census import (
     mark_pixels,
     number_keys,
 )
-from centroidal.support.threads import run_parallel, split_range
-from centroidal.work import Progress, Work
+from centroidal.support.blocks import map_spans
+from centroidal.work import Work
 
-_BATCH = 1 << 23  # pixels between two reports
-_SHARE = 1 << 20  # pixels that are worth a thread
+_PIXEL_COST = 4
 
 
 @dataclass(frozen=True)
@@ -38,36 +39,30 @@ class Census:
         def label(span: slice) -> None:
             label_pixels(source[span], self.index, labels, target[span])
 
-        for start, stop in split_range(source.size, _BATCH):
-            yield Progress("Mapping pixels", start / source.size)
-            shares = split_range(stop - start, _SHARE)
-            run_parallel(label, [slice(start + low, start + high) for low, high in shares])
+        yield from map_spans(label, source.size, _PIXEL_COST, "Mapping pixels", None)
         return indices
 
 
 def take_census(pixels: np.ndarray) -> Work[Census]:
     flat = pixels.reshape(-1)
-    batches = [flat[start:stop] for start, stop in split_range(flat.size, _BATCH)]
-    progress = Progress("Counting colours")
 
-    def mark(index: ColourIndex) -> Work[bool]:
-        is_opaque = True
-        for batch in batches:
-            yield progress
-            is_opaque &= mark_pixels(batch, index)
-        return is_opaque
+    def each(function: Callable[..., Any], *arguments: Any) -> Work[list[Any]]:
+        return map_spans(
+            lambda span: function(flat[span], *arguments),
+            flat.size,
+            _PIXEL_COST,
+            "Counting colours",
+        )
 
     index = ColourIndex(_empty_set(1 << 24), _empty_set(0))
-    is_opaque = yield from mark(index)
+    is_opaque = all((yield from each(mark_pixels, index)))
     count = number_keys(index.colours)
     if not is_opaque:
         index = ColourIndex(index.colours, _empty_set(256 * count))
-        yield from mark(index)
+        yield from each(mark_pixels, index)
         count = number_keys(index.shades)
     found = np.zeros((count, 2), np.uint32)
-    for batch in batches:
-        yield progress
-        count_pixels(batch, index, found.reshape(-1))
+    yield from each(count_pixels, index, found.reshape(-1))
     return Census(pixels, found[:, 0].copy(), found[:, 1].astype(np.float64), index)
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 
 from centroidal.images.pooling import Cloud, pooled
-from centroidal.kmeans.coreset import Summary
+from centroidal.kmeans.coreset import Coreset
 from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.search import refinement_budget, search_centers
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import memory_sweep
 from centroidal.kmeans.variants.line import line_centers
-from centroidal.rows.nearest import nearest
+from centroidal.rows.assign import nearest
 from centroidal.work import Work
 
 # A point this many times heavier than the whole image keeps a centre to itself, and holds it still.
@@ -32,13 +32,13 @@ def fit_centers(
     fine = pooled(cloud, 8192 + 96 * k)
     coarse = pooled(fine, 768 + 32 * k)
     coarse = fine if len(coarse.points) < 2 * k else coarse
-    summary = Summary(*_anchored(coarse, anchors), is_whole=True)
-    n, d = summary.points.shape
+    coreset = Coreset(*_anchored(coarse, anchors), is_whole=True)
+    n, d = coreset.points.shape
     k = min(k, n)
     effort = _budget(cloud, k) / refinement_budget(n, d, k)
     settings = Settings(k, max_iter=_COARSE_ROUNDS, tol=0, refine=effort, n_threads=1)
     rng = np.random.default_rng(seed)
-    run = yield from search_centers(summary, None, settings, n, rng, watch)
+    run = yield from search_centers(coreset, None, settings, n, rng, watch)
     if coarse is not fine:
         sweep = memory_sweep(*_anchored(fine, anchors), k, n_threads=1)
         run = yield from lloyd(sweep, run.centers, _FINE_ROUNDS)

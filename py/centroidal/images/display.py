@@ -11,8 +11,7 @@ from centroidal.images.pixels import channels_of
 from centroidal.images.results import Reduction
 from centroidal.images.strips import sample_places
 from centroidal.kmeans.results import Step
-from centroidal.reports.frames import Recording, frame, record
-from centroidal.rows.nearest import nearest
+from centroidal.reports.frames import Recorder, Recording
 
 _DOTS = 4000
 _ROUNDED = "Stopped: each centre is rounded to an 8-bit colour, and joins the palette."
@@ -43,14 +42,15 @@ def recording(
         colours = channels_of(to_pixels(points[:, :channels]))[:, :3]
         return {name: np.column_stack([points[:, 0] + 0.5, chroma]), "rgb": colours}
 
-    if steps and steps[-1].moved.shape == final.shape:
-        frames, stop = record(steps, dots, final_centers=final)["frames"], _ROUNDED
+    recorder, has_rounds = Recorder(dots), steps and steps[-1].moved.shape == final.shape
+    if has_rounds:
+        recorder.rounds(steps, final)
     else:
-        frames, stop = [frame("palette", final, nearest(dots, final), caption=_NO_ROUNDS)], None
+        recorder.assigned("palette", final, caption=_NO_ROUNDS)
     eighth = round(angle / (math.pi / 4))
     return drawn(dots, "points") | {
-        "frames": [each | drawn(each["centers"], "centers") for each in frames],
-        "stop": stop,
+        "frames": [each | drawn(each["centers"], "centers") for each in recorder.frames],
+        "stop": _ROUNDED if has_rounds else None,
         "hues": [_HUES[eighth - 4], _HUES[eighth]],
     }
 

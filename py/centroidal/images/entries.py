@@ -7,16 +7,16 @@ import numpy as np
 from centroidal.images.oklab import to_pixels, to_points
 from centroidal.images.pixels import OPAQUE, VISIBLE
 from centroidal.images.pooling import Cloud
-from centroidal.rows.nearest import nearest, squared_to_own
-from centroidal.support.threads import split_range
-from centroidal.work import Progress, Work
+from centroidal.rows.assign import nearest, squared_to_own
+from centroidal.rows.sampling import highest
+from centroidal.support.blocks import map_spans
+from centroidal.work import Work
 
-_DISTANCES_AT_ONCE = 1 << 26
 _FULL_ALPHA = 0.5  # in the fourth column of a point
 
 
 @dataclass(frozen=True)
-class Entries:
+class PaletteEntries:
     """The first `n_fixed` are the locked colours and, if needed, full transparency."""
 
     colours: np.ndarray  # (k,) uint32
@@ -34,16 +34,18 @@ class Entries:
         labels[pixels < VISIBLE] = np.argmin(self.colours)
         return labels
 
-    def recoloured(self, which: np.ndarray, colours: np.ndarray, with_alpha: bool) -> "Entries":
+    def recoloured(
+        self, which: np.ndarray, colours: np.ndarray, with_alpha: bool
+    ) -> "PaletteEntries":
         changed, points = self.colours.copy(), self.points.copy()
         changed[which] = colours
         points[which, : 3 + with_alpha] = to_points(colours, with_alpha)
-        return Entries(changed, points, self.n_fixed)
+        return PaletteEntries(changed, points, self.n_fixed)
 
 
 def to_entries(
     centers: np.ndarray, fixed: np.ndarray, with_alpha: bool, is_grey: bool = False
-) -> Entries:
+) -> PaletteEntries:
     """Round the centres to colours. Each `fixed` colour takes over the centre most like it."""
     channels = 3 + with_alpha
     order = list(range(len(centers)))
@@ -54,7 +56,7 @@ def to_entries(
     colours = to_pixels(points[:, :channels], is_grey)
     colours[: len(fixed)] = fixed
     points[:, :channels] = to_points(colours, with_alpha)
-    return Entries(colours, points, len(fixed))
+    return PaletteEntries(colours, points, len(fixed))
 
 
 def made_opaque(centers: np.ndarray, cloud: Cloud) -> np.ndarray:
@@ -88,8 +90,8 @@ def made_opaque(centers: np.ndarray, cloud: Cloud) -> np.ndarray:
 
 
 def label_colours(
-    entries: Entries, colours: np.ndarray, cloud: Cloud
-) -> Work[tuple[Entries, np.ndarray]]:
+    entries: PaletteEntries, colours: np.ndarray, cloud: Cloud
+) -> Work[tuple[PaletteEntries, np.ndarray]]:
     """Label the distinct `colours`, of which there are more than entries.
 
     Centres can round to the same colour. An entry that is left without pixels moves to the colour
@@ -97,10 +99,12 @@ def label_colours(
     """
     k, with_alpha = len(entries.colours), cloud.points.shape[1] == 4
     labels = np.empty(len(colours), np.uint8)
+
+    def match(span: slice) -> None:
+        labels[span] = entries.assign(colours[span], cloud.points[span])
+
     while True:
-        for start, stop in split_range(len(colours), _DISTANCES_AT_ONCE // max(k, 32)):
-            yield Progress("Matching colours", start / len(colours))
-            labels[start:stop] = entries.assign(colours[start:stop], cloud.points[start:stop])
+        yield from map_spans(match, len(colours), max(k, 32) / 2, "Matching colours")
         is_idle = np.ones(k, bool)
         is_idle[labels] = is_idle[: entries.n_fixed] = False
         if not is_idle.any():
@@ -108,7 +112,4 @@ def label_colours(
         idle = np.flatnonzero(is_idle)
         errors = squared_to_own(cloud.points, entries.points, labels.astype(np.int32))
         errors *= cloud.weights
-        bar = np.partition(errors, -len(idle))[-len(idle)]
-        worst = np.flatnonzero(errors >= bar)
-        worst = worst[np.argsort(-errors[worst], kind="stable")[: len(idle)]]
-        entries = entries.recoloured(idle, colours[worst], with_alpha)
+        entries = entries.recoloured(idle, colours[highest(errors, len(idle))], with_alpha)

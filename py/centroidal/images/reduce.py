@@ -6,15 +6,15 @@ import numpy as np
 
 from centroidal.images.census import Census
 from centroidal.images.centers import fit_centers, fit_greys
-from centroidal.images.entries import Entries, label_colours, made_opaque, to_entries
+from centroidal.images.entries import PaletteEntries, label_colours, made_opaque, to_entries
 from centroidal.images.oklab import to_points
 from centroidal.images.options import PaletteSettings
 from centroidal.images.pixels import VISIBLE, channels_of, parse_colour
 from centroidal.images.pooling import Cloud
 from centroidal.images.results import Errors, Reduction
-from centroidal.images.strips import map_strips, sample_places
+from centroidal.images.strips import STRIP_PIXELS, map_strips, sample_places
+from centroidal.support.blocks import split_range
 from centroidal.support.errors import InputError
-from centroidal.support.threads import split_range
 from centroidal.work import Work
 
 _SEGMENT_SAMPLE = 1 << 16  # pixels that stand for the image when their places count
@@ -48,8 +48,8 @@ def reduce_census(
         census, entries, indices, settings.position_weight, settings.dither
     )
     order, numbers = _numbering(entries, errors)
-    for start, stop in split_range(len(indices), (1 << 18) // census.pixels.shape[1]):
-        indices[start:stop] = numbers[indices[start:stop]]
+    for rows in split_range(len(indices), STRIP_PIXELS // census.pixels.shape[1]):
+        indices[rows] = numbers[indices[rows]]
     return _reduction(census, indices, entries, order, errors)
 
 
@@ -62,7 +62,7 @@ def _check_room(k: int, n_locks: int, n_fixed: int) -> None:
 
 def _unchanged(
     colours: np.ndarray, locks: np.ndarray, fixed: np.ndarray, k: int, with_alpha: bool
-) -> tuple[Entries, np.ndarray] | None:
+) -> tuple[PaletteEntries, np.ndarray] | None:
     """The image's own colours as entries, if they fit beside the locks; hidden ones if possible."""
     if (np.count_nonzero(colours >= VISIBLE) if with_alpha else len(colours)) > k:
         return None
@@ -71,13 +71,13 @@ def _unchanged(
         if len(palette) <= k:
             order = np.argsort(palette)
             labels = order[np.searchsorted(palette[order], shown)].astype(np.uint8)
-            return Entries(palette, to_points(palette, with_alpha), len(first)), labels
+            return PaletteEntries(palette, to_points(palette, with_alpha), len(first)), labels
     return None
 
 
 def _fit_colours(
     census: Census, cloud: Cloud, fixed: np.ndarray, settings: PaletteSettings, watch: bool
-) -> Work[Entries]:
+) -> Work[PaletteEntries]:
     colours, with_alpha = census.colours, not census.is_opaque
     anchors = to_points(fixed, with_alpha)
     is_grey = len(colours) <= 1 << 16 and not ((colours ^ colours >> 8) & 0xFFFF).any()
@@ -94,7 +94,7 @@ def _fit_colours(
 
 def _fit_segments(
     census: Census, locks: np.ndarray, fixed: np.ndarray, settings: PaletteSettings, watch: bool
-) -> Work[Entries]:
+) -> Work[PaletteEntries]:
     """A lock has no position of its own, so it takes over the segment that is most like it."""
     places = sample_places(census, settings.position_weight, _SEGMENT_SAMPLE)
     cloud, n_clear = Cloud(places, np.ones(len(places))), len(fixed) - len(locks)
@@ -109,7 +109,7 @@ def _fit_segments(
 
 
 def _by_colour(
-    census: Census, cloud: Cloud, entries: Entries, labels: np.ndarray
+    census: Census, cloud: Cloud, entries: PaletteEntries, labels: np.ndarray
 ) -> Work[Reduction]:
     errors = Errors(entries.colours, not census.is_opaque)
     errors.add(census.colours, *cloud, labels)
@@ -118,7 +118,7 @@ def _by_colour(
     return _reduction(census, indices, entries, order, errors)
 
 
-def _numbering(entries: Entries, errors: Errors) -> tuple[np.ndarray, np.ndarray]:
+def _numbering(entries: PaletteEntries, errors: Errors) -> tuple[np.ndarray, np.ndarray]:
     """The entries that stay, largest first, and each entry's place among them."""
     order = np.lexsort((entries.colours, -errors.counts))
     order = order[(errors.counts[order] > 0) | (order < entries.n_fixed)]
@@ -128,7 +128,7 @@ def _numbering(entries: Entries, errors: Errors) -> tuple[np.ndarray, np.ndarray
 
 
 def _reduction(
-    census: Census, indices: np.ndarray, entries: Entries, order: np.ndarray, errors: Errors
+    census: Census, indices: np.ndarray, entries: PaletteEntries, order: np.ndarray, errors: Errors
 ) -> Reduction:
     return Reduction(
         indices,

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from centroidal.images.census import Census
-from centroidal.images.entries import Entries
+from centroidal.images.entries import PaletteEntries
 from centroidal.images.kernels.colours import diffuse_errors
 from centroidal.images.oklab import to_points
 from centroidal.images.pixels import OPAQUE, VISIBLE
 from centroidal.images.results import Errors
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import split_range
 from centroidal.work import Progress, Work
 
-_STRIP = 1 << 17  # pixels
+STRIP_PIXELS = 1 << 17
 _WIDEST_VECTOR = 16
 
 
@@ -23,8 +23,8 @@ def sample_places(census: Census, position_weight: float, count: int) -> np.ndar
     stride = int(census.counts[census.colours >= VISIBLE].sum()) // count | 1
     places = np.concatenate(
         [
-            start + np.flatnonzero(flat[start:stop] >= VISIBLE)[::stride]
-            for start, stop in split_range(flat.size, 32 * _STRIP)
+            span.start + np.flatnonzero(flat[span] >= VISIBLE)[::stride]
+            for span in split_range(flat.size, 32 * STRIP_PIXELS)
         ]
     )
     rows, columns = np.divmod(places, census.pixels.shape[1])
@@ -32,7 +32,11 @@ def sample_places(census: Census, position_weight: float, count: int) -> np.ndar
 
 
 def map_strips(
-    census: Census, entries: Entries, indices: np.ndarray, position_weight: float, dither: bool
+    census: Census,
+    entries: PaletteEntries,
+    indices: np.ndarray,
+    position_weight: float,
+    dither: bool,
 ) -> Work[Errors]:
     """Label by position, dither, or both. Without position, `indices` comes in undithered."""
     errors = Errors(entries.colours, not census.is_opaque)
@@ -51,14 +55,14 @@ def map_strips(
 
 def _strips(census: Census, position_weight: float) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     height, width = census.pixels.shape
-    for top, bottom in split_range(height, _STRIP // width):
-        strip = census.pixels[top:bottom]
+    for span in split_range(height, STRIP_PIXELS // width):
+        strip = census.pixels[span]
         if position_weight:
-            rows = np.arange(top, bottom)[:, None]
+            rows = np.arange(span.start, span.stop)[:, None]
             points = _located(census, strip, np.arange(width), rows, position_weight)
         else:
             points = to_points(strip.reshape(-1), not census.is_opaque)
-        yield top, strip.reshape(-1), points
+        yield span.start, strip.reshape(-1), points
 
 
 def _located(
@@ -75,7 +79,7 @@ def _located(
 class _Ditherer:
     """Keeps the error that passes from one strip to the next."""
 
-    def __init__(self, entries: Entries, census: Census) -> None:
+    def __init__(self, entries: PaletteEntries, census: Census) -> None:
         k, columns = entries.points.shape
         self._colours = entries.colours
         self._entries = np.zeros((columns, k + -k % _WIDEST_VECTOR), np.float32)

@@ -12,14 +12,15 @@ from centroidal.images.options import OPTIONS, PaletteSettings
 from centroidal.images.pixels import MAX_PIXELS, check_size, packed
 from centroidal.images.reduce import reduce_census
 from centroidal.images.results import Reduction
-from centroidal.reports.frames import collect_steps
+from centroidal.kmeans.results import Step
 from centroidal.support.errors import InputError
 from centroidal.support.options import Option
-from centroidal.support.tasks import State, task
-from centroidal.work import Work
+from centroidal.support.tasks import State, kept, task
+from centroidal.work import Work, collect_steps
 
 _PREVIEW_PIXELS = 200_000
 _SHOWN_PIXELS = 2_000_000
+_REMEDY = "Open an image, and reduce it."
 
 
 @task(
@@ -44,19 +45,21 @@ def load(pixels: np.ndarray, width: int, height: int, state: State) -> Work[dict
 def reduce(state: State, **values: Any) -> Work[dict[str, Any]]:
     """Reduce the loaded image, and keep the result for `export`."""
     state.pop("reduction", None)
-    state["reduction"] = yield from reduce_census(_kept(state, "census"), PaletteSettings(**values))
+    state["reduction"] = yield from reduce_census(
+        kept(state, "census", _REMEDY), PaletteSettings(**values)
+    )
     return _summary(state["reduction"])
 
 
 @task(*OPTIONS, Option("preview", "flag", False, "Work on a thumbnail, which is quick."))
 def show(preview: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
     """Like `reduce`, with indices at the size of a screen. The steps are kept for `rounds`."""
-    census, settings = _kept(state, "census"), PaletteSettings(**values)
+    census, settings = kept(state, "census", _REMEDY), PaletteSettings(**values)
     if "thumbnail" not in state:
         state["thumbnail"] = yield from take_census(thumbnail(census.pixels, _PREVIEW_PIXELS))
     state.pop("reduction", None)
     work = reduce_census(state["thumbnail"] if preview else census, settings, watch=not preview)
-    reduction, steps = yield from collect_steps(work)
+    reduction, steps = yield from collect_steps(work, Step)
     if not preview:
         state.update(reduction=reduction, steps=steps, position_weight=settings.position_weight)
     picture = thumbnail(reduction.indices, _SHOWN_PIXELS)
@@ -68,23 +71,17 @@ def show(preview: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
 @task()
 def rounds(state: State) -> dict[str, Any]:
     """The colour cloud, and its centres in each round of what was last shown in full."""
-    reduction, steps = _kept(state, "reduction"), _kept(state, "steps")
+    reduction, steps = kept(state, "reduction", _REMEDY), kept(state, "steps", _REMEDY)
     return recording(state["census"], reduction, steps, state["position_weight"])
 
 
 @task(Option("format", "choice", "png", choices=("png", *palettes.FORMATS)))
 def export(format: str, state: State) -> Work[bytes]:
     """The last reduction as an indexed image, or its palette as text."""
-    reduction = _kept(state, "reduction")
+    reduction = kept(state, "reduction", _REMEDY)
     if format == "png":
         return (yield from write_png(reduction.indices, reduction.palette))
     return palettes.FORMATS[format](reduction).encode()
-
-
-def _kept(state: State, name: str) -> Any:
-    if name not in state:
-        raise InputError("There is no image to work on. Open one, and reduce it.")
-    return state[name]
 
 
 def _summary(reduction: Reduction) -> dict[str, Any]:

@@ -9,21 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.kmeans.seeding.starts import pick_start
+from centroidal.rows.assign import assign
 from centroidal.rows.assigners.boxed import order_by_place
 from centroidal.rows.assigners.choice import MOST_BOXED_COLUMNS
-from centroidal.rows.checks import Extent
 from centroidal.rows.distinct import Distinct
-from centroidal.rows.nearest import find_nearest, squared_to_own
-from centroidal.support.threads import split_range
+from centroidal.rows.sampling import systematic_sample
+from centroidal.support.blocks import split_range
 from centroidal.work import Work
 
-_ROWS_A_CLUSTER = 128
-_FEWEST_ROWS = 4096
-_PART = 1 << 15
-_PILOT_ROWS_A_CLUSTER = 16
+_ROWS_A_CLUSTER, _FEWEST_ROWS = 128, 4096
+_LEAST_SAVING = 4  # a coreset of more than a quarter of the rows would not repay its drawing
+_PILOT_ROWS_A_CLUSTER, _FEWEST_PILOT_ROWS = 16, 512
+_PART = 1 << 15  # rows, so that the copies stay small
 
 
-class Summary(NamedTuple):
+class Coreset(NamedTuple):
     """Distinct rows with positive weights, in an order that depends only on their values."""
 
     points: np.ndarray
@@ -31,32 +31,32 @@ class Summary(NamedTuple):
     is_whole: bool
 
 
-def summarise(
+def draw_coreset(
     points: np.ndarray,
     distinct: Distinct,
     k: int,
     rng: np.random.Generator,
-    extent: Extent,
     n_threads: int | None,
-) -> Work[Summary]:
+) -> Work[Coreset]:
     rows, weights = distinct.rows, distinct.weights
     if not weights.all():
         rows, weights = rows[weights > 0], weights[weights > 0]
     size = max(_FEWEST_ROWS, _ROWS_A_CLUSTER * k)
-    if len(rows) <= 4 * size:
-        return Summary(points.take(rows, axis=0), weights, True)
+    if len(rows) <= _LEAST_SAVING * size:
+        return Coreset(points.take(rows, axis=0), weights, True)
 
     if points.shape[1] > 2:
         # Sampling along a curve helps less with each column, so more rows must.
-        size = max(size, min(len(rows) // 5, 4 * size))
-    pilot = slice(max(512, _PILOT_ROWS_A_CLUSTER * k))
+        size = max(size, min(len(rows) // (_LEAST_SAVING + 1), _LEAST_SAVING * size))
+    pilot = slice(max(_FEWEST_PILOT_ROWS, _PILOT_ROWS_A_CLUSTER * k))
     sample = points.take(rows[pilot], axis=0)
     centers = sample[(yield from pick_start(sample, weights[pilot], k, "k-means++", rng))]
     order = _visiting_order(points, rows)
-    labels = yield from find_nearest(points, centers, n_threads, extent)
-    squared = squared_to_own(points, centers, labels)
-    kept, chances = _sensitive_rows(order, rows, weights, labels, squared, k, size, rng.random())
-    return Summary(points.take(rows[kept], axis=0), weights[kept] / chances, False)
+    found = yield from assign(points, centers, n_threads=n_threads)
+    kept, chances = _sensitive_rows(
+        order, rows, weights, found.labels, found.costs, k, size, 1 - rng.random()
+    )
+    return Coreset(points.take(rows[kept], axis=0), weights[kept] / chances, False)
 
 
 def _visiting_order(points: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -75,13 +75,10 @@ def _sensitive_rows(
     squared: np.ndarray,
     k: int,
     size: int,
-    passed: float,
+    offset: float,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """About `size` places in `rows`, and the chance that each had. Parts keep the copies small.
-
-    A row is kept where the running total of chances, from `passed` on, passes a whole number.
-    """
-    parts = [slice(*span) for span in split_range(len(rows), _PART)]
+    """About `size` places in `rows`, and the chance that each had, by systematic sampling."""
+    parts = split_range(len(rows), _PART)
     inertia, masses = 1e-300, np.full(k, 1e-300)
     for part in parts:
         inertia += float((squared.take(rows[part]) * weights[part]).sum())
@@ -91,9 +88,9 @@ def _sensitive_rows(
         listed = rows.take(order[part])
         shares = squared.take(listed) / inertia + floors.take(labels.take(listed))
         chances = np.minimum(shares * weights.take(order[part]) * (size / 2), 1)
-        totals = np.cumsum(chances) + passed
-        found = np.unique(np.searchsorted(totals, np.arange(1, int(totals[-1]) + 1)))
+        totals = np.cumsum(chances)
+        found = np.unique(systematic_sample(totals, totals[-1], offset))
         kept.append(order[part][found])
         kept_chances.append(chances[found])
-        passed = totals[-1] % 1
+        offset = (offset - totals[-1]) % 1
     return np.concatenate(kept), np.concatenate(kept_chances)

@@ -7,8 +7,13 @@ import numpy as np
 
 from centroidal.kmeans.results import Step, Stop
 from centroidal.kmeans.sweeps import Sweep
-from centroidal.kmeans.tally import Means, Tally
-from centroidal.work import Work
+from centroidal.kmeans.tally import Cost, Means, Tally
+from centroidal.rows.assign import assign
+from centroidal.rows.metric import EUCLIDEAN, Metric
+from centroidal.work import Work, finish
+
+# Embedded rows of length one that are nearer than this, squared, differ only by rounding.
+_SAME_PLACE = 2.0**-90
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Run:
     stop: Stop
     n_distances: int
     n_possible: int  # distances that a search without bounds would have computed
+    can_refill: bool = False  # whether a cluster is empty, though a row could start it anew
 
     def after(self, *runs: "Run") -> "Run":
         """This result, charged with the distances of `runs` and the rounds of the longest."""
@@ -42,18 +48,26 @@ def _mean_variance(sweep: Sweep, means: Means) -> Work[float]:
     return cost.inertia / weight / len(overall)
 
 
-def _refill(sweep: Sweep, centers: np.ndarray, means: Means) -> Work[bool]:
-    """Move each empty cluster onto one of the rows furthest from their centres, if any is left."""
-    rows = (yield from sweep.measure(centers, means.n_empty)).farthest
-    means.centers[np.flatnonzero(means.weights == 0)[: len(rows)]] = rows
-    return len(rows) > 0
+def _spare_rows(cost: Cost, centers: np.ndarray, metric: Metric) -> np.ndarray:
+    """The rows furthest from their centres, as centres for empty clusters."""
+    rows = metric.project(cost.farthest)
+    if rows is cost.farthest:
+        return rows
+    # A float32 row lies just off the sphere, and its direction is known no better than that.
+    rounding = np.square(rows - cost.farthest).sum(axis=1) + _SAME_PLACE
+    return rows[finish(assign(rows, centers)).costs > rounding]
 
 
 def lloyd(
-    sweep: Sweep, centers: np.ndarray, max_iter: int = 300, tol: float = 0.0, watch: bool = False
+    sweep: Sweep,
+    centers: np.ndarray,
+    max_iter: int,
+    tol: float = 0.0,
+    watch: bool = False,
+    metric: Metric = EUCLIDEAN,
 ) -> Work[Run]:
     """Yield a `Step` for each round. A watched run spends a further pass on each one's inertia."""
-    centers = np.array(centers, np.float64, order="C")
+    centers = metric.project(np.array(centers, np.float64, order="C"), centers)
     n_distances, least_shift, refilled = 0, -math.inf, False
     stop: Stop | None = None if max_iter else "max_iter"
     iteration = 0
@@ -64,8 +78,12 @@ def lloyd(
         means = tally.means(centers)
         if iteration == 1 and tol:
             least_shift = tol * (yield from _mean_variance(sweep, means))
-        was_refilled = refilled
-        refilled = means.n_empty > 0 and (yield from _refill(sweep, centers, means))
+        means = means._replace(centers=metric.project(means.centers, centers))
+        was_refilled, refilled = refilled, False
+        if means.n_empty:
+            rows = _spare_rows((yield from sweep.measure(centers, means.n_empty)), centers, metric)
+            means.centers[np.flatnonzero(means.weights == 0)[: len(rows)]] = rows
+            refilled = len(rows) > 0
         if iteration > 1 and not tally.n_changed and not (refilled or was_refilled):
             stop = "settled"
         elif tol and not refilled and np.square(means.centers - centers).sum() <= least_shift:
@@ -89,6 +107,17 @@ def lloyd(
         tally = yield from sweep.assign(centers)
         n_distances += tally.n_distances
         means = tally.means(centers)
-    inertia = (yield from sweep.measure(centers)).inertia
+    cost = yield from sweep.measure(centers, min(means.n_empty, 1))
+    can_refill = means.n_empty > 0 and len(_spare_rows(cost, centers, metric)) > 0
     n_possible = (iteration + (stop != "settled")) * tally.n_rows * len(centers)
-    return Run(centers, tally, means.weights, inertia, iteration, stop, n_distances, n_possible)
+    return Run(
+        centers,
+        tally,
+        means.weights,
+        cost.inertia,
+        iteration,
+        stop,
+        n_distances,
+        n_possible,
+        can_refill,
+    )

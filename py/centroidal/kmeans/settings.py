@@ -1,68 +1,61 @@
-"""What a k-means fit can be asked for."""
+"""What a fit of the k-means family can be asked for."""
 
-import math
 from dataclasses import dataclass
-from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
 from centroidal.kmeans.seeding.starts import RULES
 from centroidal.rows.assigners.choice import ALGORITHMS
+from centroidal.rows.checks import as_points, survey
+from centroidal.rows.metric import METRICS, Metric
 from centroidal.support.errors import InputError
+from centroidal.support.options import declared
+from centroidal.support.search_settings import SearchSettings
 
-METRICS = ("euclidean", "cosine")
-
-
-def is_count(value: Any, least: int = 1) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
-def _is_amount(value: Any) -> bool:
-    return isinstance(value, Real | np.bool_) and 0 <= float(value) < math.inf
+STRATEGIES = ("biggest_inertia", "largest_cluster")
+MEANS_METRICS = tuple(name for name, metric in METRICS.items() if metric.has_means)
+# Without refinement, a single random start is seldom good. scikit-learn tries as many.
+_RANDOM_STARTS = 10
 
 
-def _is_among(value: Any, *names: str) -> bool:
-    return isinstance(value, str) and value in names
+@dataclass(frozen=True, kw_only=True)
+class Settings(SearchSettings):
+    """The parameters of the estimators, under the same names."""
 
+    init: str | np.ndarray = declared(
+        "array", RULES[0], "How the first centres are drawn.", choices=RULES, label="Start"
+    )
+    n_init: int | str = declared(
+        "integer", "auto", "Starts to try.", low=1, choices=("auto",), label="Restarts"
+    )
+    tol: float = declared(
+        "number",
+        1e-4,
+        "Stop when centres move less than this share of the variance.",
+        low=0,
+        label="Tolerance",
+    )
+    algorithm: str = declared("choice", "auto", "How the work is done.", choices=ALGORITHMS)
+    metric: str = declared(
+        "choice", "euclidean", "How distance is measured.", choices=MEANS_METRICS
+    )
+    batch_size: int = declared("integer", 1024, "Mini-batch: rows in a batch.", low=1)
+    max_no_improvement: int | None = declared(
+        "integer",
+        10,
+        "Mini-batch: stop after this many batches without gain.",
+        low=0,
+        takes_none=True,
+    )
+    bisecting_strategy: str = declared(
+        "choice", STRATEGIES[0], "Bisecting: which cluster to split next.", choices=STRATEGIES
+    )
+    min_clusters: int = declared("integer", 1, "X-means: the fewest clusters.", low=1)
+    max_clusters: int = declared("integer", 50, "X-means: the most clusters.", low=1)
 
-@dataclass(frozen=True)
-class Settings:
-    """The parameters of `centroidal.KMeans`, under the same names."""
-
-    n_clusters: int = 8
-    init: str | np.ndarray = "k-means++"
-    n_init: int | str = "auto"
-    max_iter: int = 300
-    tol: float = 1e-4
-    algorithm: str = "auto"
-    refine: bool | float | str = "auto"  # a number multiplies the usual budget of work
-    metric: str = "euclidean"
-    n_threads: int | None = None
-    random_state: int | None = 0
-
-    def __post_init__(self) -> None:
-        whole = "a whole number from 1 up"
-        self._require("n_clusters", is_count(self.n_clusters), whole)
-        is_start = self.init in RULES if isinstance(self.init, str) else not callable(self.init)
-        self._require("init", is_start, f"an array of centres or one of {', '.join(RULES)}")
-        is_whole = is_count(self.n_init) or _is_among(self.n_init, "auto")
-        self._require("n_init", is_whole, f"'auto' or {whole}")
-        self._require("max_iter", is_count(self.max_iter), whole)
-        self._require("tol", _is_amount(self.tol), "a number from 0 up")
-        for name, choices in ("algorithm", ALGORITHMS), ("metric", METRICS):
-            is_known = _is_among(getattr(self, name), *choices)
-            self._require(name, is_known, f"one of {', '.join(choices)}")
-        is_effort = _is_amount(self.refine) or _is_among(self.refine, "auto")
-        self._require("refine", is_effort, "'auto', True, False or a multiple of the usual work")
-        is_whole = self.n_threads is None or is_count(self.n_threads)
-        self._require("n_threads", is_whole, f"None or {whole}")
-        is_seed = self.random_state is None or is_count(self.random_state, 0)
-        self._require("random_state", is_seed, "None or a whole number from 0 up")
-
-    def _require(self, name: str, holds: bool, wanted: str) -> None:
-        if not holds:
-            raise InputError(f"{name} is {getattr(self, name)!r}. Give {wanted}.")
+    @property
+    def space(self) -> Metric:
+        return METRICS[self.metric]
 
     @property
     def effort(self) -> float:
@@ -71,6 +64,22 @@ class Settings:
 
     @property
     def n_starts(self) -> int:
+        if not isinstance(self.init, str):
+            return 1
         if self.n_init != "auto":
             return int(self.n_init)
-        return 10 if _is_among(self.init, "random") and not self.effort else 1
+        return _RANDOM_STARTS if self.init == "random" and not self.effort else 1
+
+    def given_start(self, n_columns: int) -> np.ndarray | None:
+        """The centres that `init` holds, if it is an array."""
+        if isinstance(self.init, str):
+            return None
+        start = as_points(self.init, "init").astype(np.float64)
+        if start.shape != (self.n_clusters, n_columns):
+            raise InputError(
+                f"init has shape {start.shape}, but n_clusters is {self.n_clusters} and the data "
+                f"has {n_columns} columns. Give one row for each cluster.",
+                "init",
+            )
+        survey(start, "init")
+        return self.space.project(start, start)

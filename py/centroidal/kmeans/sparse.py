@@ -1,102 +1,100 @@
-"""K-means of sparse rows: a sweep for Lloyd's loop, and the whole fit."""
+"""K-means of sparse rows, in memory that grows with the stored values and with the centres."""
 
-import dataclasses
 from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.fit import conclude, given_start
-from centroidal.kmeans.lloyd import lloyd
-from centroidal.kmeans.refine.annealing import search_sparse
+from centroidal.kmeans.driver import RowSource, Start, fit_source
+from centroidal.kmeans.intake import Intake
+from centroidal.kmeans.refine.annealing import anneal
 from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sphere import SphericalSweep
-from centroidal.kmeans.sweeps import LabelledSweep
+from centroidal.kmeans.sweeps import measure_block
 from centroidal.kmeans.tally import Cost, Tally
-from centroidal.rows.checks import as_weights, survey
+from centroidal.rows.assign import assign
 from centroidal.rows.kernels.sparse import sparse_sums
-from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to
-from centroidal.rows.sums import empty_sums, exact_sum, grid_for, term_buckets
+from centroidal.rows.kernels.sums import SumGrid
+from centroidal.rows.sparse import SparseRows, dense_rows
+from centroidal.rows.sums import empty_sums
 from centroidal.support.errors import InputError
 from centroidal.work import Work
 
-MAX_CENTER_VALUES = 200_000_000
+_MOST_CENTER_VALUES = 200_000_000
 
 
 class SparseSweep:
     """Centres are dense, and the sums as exact as those of dense rows."""
 
-    def __init__(self, rows: SparseRows, weights: np.ndarray, settings: Settings) -> None:
-        self._rows, self._weights, self._settings = rows, weights, settings
-        self._labels = np.full(len(rows), -1, np.int32)
-        extent, is_weighted = survey(np.append(rows.entries.values, 0.0)), np.any(weights != 1)
-        self._grid = grid_for(
-            extent, survey(weights) if is_weighted else None, len(rows), np.dtype(float)
-        )
-        self._sums = empty_sums(self._grid, settings.n_clusters, rows.n_columns)
+    def __init__(
+        self, rows: SparseRows, weights: np.ndarray, grid: SumGrid, settings: Settings
+    ) -> None:
+        self._rows, self._weights, self._grid = rows, weights, grid
+        self._labels, self._n_threads = np.full(len(rows), -1, np.int32), settings.n_threads
+        self._sums = empty_sums(grid, settings.n_clusters, rows.n_columns)
 
     def assign(self, centers: np.ndarray) -> Work[Tally]:
-        rows, old, settings = self._rows, self._labels, self._settings
-        new = yield from nearest_sparse(
-            rows, centers, settings.metric == "cosine", settings.n_threads
-        )
+        rows, old = self._rows, self._labels
+        self._labels = new = (yield from assign(rows, centers, n_threads=self._n_threads)).labels
         sparse_sums(rows.entries, self._weights, old, new, rows.n_columns, self._grid, self._sums)
-        self._labels = new
-        return Tally(
-            self._sums, self._grid, int(np.count_nonzero(new != old)), len(rows) * len(centers)
-        )
+        n_changed = int(np.count_nonzero(new != old))
+        return Tally(self._sums, self._grid, n_changed, len(rows) * len(centers))
 
     def measure(self, centers: np.ndarray, n_farthest: int = 0) -> Work[Cost]:
         yield from ()
-        squared = squared_to(self._rows, centers, self._labels)
-        buckets = term_buckets(squared, self._weights)
-        # One row for each distance, since every candidate is made dense.
-        far = (
-            np.unique(-squared * (self._weights > 0), return_index=True)[1][:n_farthest]
-            if n_farthest
-            else np.empty(0, np.intp)
-        )
-        far = far[self._weights[far] > 0]
-        return Cost(buckets, self._rows.take(far).dense(), squared[far], n_farthest)
+        return measure_block(self._rows, self._weights, self._labels, centers, n_farthest)
 
     def read_labels(self) -> Work[np.ndarray]:
         yield from ()
         return self._labels
 
 
+class SparseSource(RowSource):
+    def __init__(self, rows: SparseRows, weights: Any, settings: Settings) -> None:
+        if (k := settings.n_clusters) * rows.n_columns > _MOST_CENTER_VALUES:
+            raise InputError(
+                f"{k:,} centres of {rows.n_columns:,} columns exceed the limit of "
+                f"{_MOST_CENTER_VALUES:,} values. Ask for fewer clusters, or drop rare columns."
+            )
+        intake, self._settings = Intake(rows, weights, settings), settings
+        self._rows, self.shape, self.survey = intake.points, rows.shape, intake.survey
+        self._weights = np.ones(len(rows)) if intake.weights is None else intake.weights
+
+    def start(self, given: np.ndarray | None, watch: bool) -> Work[Start]:
+        is_plain = given is not None and not self._settings.effort
+        centers = given if is_plain else (yield from self._search(given))
+        grid = self.survey.grid(self.shape[0], np.dtype(np.float64))
+        sweep = SparseSweep(self._rows, self._weights, grid, self._settings)
+        # A search ends a round or two from rest.
+        return Start(sweep, np.asarray(centers), to_rest=given is None)
+
+    def _search(self, given: np.ndarray | None) -> Work[np.ndarray]:
+        """The same centres for any order of the rows, and for repeated rows as for weights."""
+        settings, found = self._settings, []
+        rng, k = np.random.default_rng(settings.random_state), settings.n_clusters
+        rows, weights = yield from self._merged(rng)
+        for _ in range(settings.n_starts):
+            start = given
+            if start is None:
+                start = dense_rows(
+                    rows, (yield from pick_start(rows, weights, k, str(settings.init), rng))
+                )
+            if len(rows) <= k or (not settings.effort and settings.n_starts == 1):
+                return start
+            found.append((yield from anneal(rows, weights, start, settings, rng)))
+            found = [max(found, key=lambda each: each[1])]
+        return found[0][0]
+
+    def _merged(self, rng: np.random.Generator) -> Work[tuple[SparseRows, np.ndarray]]:
+        """The distinct rows that have weight, in the order of a random projection."""
+        keys = (yield from self._rows.times(rng.random((self.shape[1], 1))))[:, 0]
+        weighty = np.flatnonzero(self._weights)
+        _, firsts, groups = np.unique(keys[weighty], return_index=True, return_inverse=True)
+        merged = np.bincount(groups, self._weights[weighty])
+        return self._rows.take(weighty[firsts]), merged / merged.mean()
+
+
 def fit_sparse(
     rows: SparseRows, weights: Any, settings: Settings, watch: bool = False
 ) -> Work[Clustering]:
-    """As `fit_kmeans`, in memory that grows with the stored values and with the centres."""
-    k, is_cosine = settings.n_clusters, settings.metric == "cosine"
-    if k > len(rows):
-        raise InputError(
-            f"There are fewer rows than clusters (n_samples={len(rows)}, n_clusters={k}). "
-            f"Ask for at most {len(rows)} clusters."
-        )
-    if k * rows.n_columns > MAX_CENTER_VALUES:
-        raise InputError(
-            f"{k:,} centres of {rows.n_columns:,} columns exceed the limit of "
-            f"{MAX_CENTER_VALUES:,} values. Ask for fewer clusters, or drop rare columns."
-        )
-    weights = as_weights(weights, len(rows))
-    weights, blank_weight = np.ones(len(rows)) if weights is None else weights, 0.0
-    if is_cosine:
-        # A row of zeros has no direction: it moves no centre, and its cosine with any counts as 0.
-        rows, blank_weight = rows.units(), exact_sum(weights[rows.lengths == 0])
-        weights = np.where(rows.lengths > 0, weights, 0.0)
-        if not weights.any():
-            raise InputError("Every row is all zeros, and has no cosine. Use the Euclidean metric.")
-    start = given = given_start(settings, rows.n_columns)
-    if start is None or settings.effort:
-        start = yield from search_sparse(rows, weights, given, settings)
-    sweep: LabelledSweep = SparseSweep(rows, weights, settings)
-    sweep = SphericalSweep(sweep) if is_cosine else sweep
-    tol = settings.tol if given is not None else 0.0  # a search ends a round or two from rest
-    run = yield from lloyd(sweep, start, settings.max_iter, tol, watch)
-    result = yield from conclude(sweep, run, renumber=given is None)
-    return (
-        dataclasses.replace(result, inertia=result.inertia / 2 + blank_weight)
-        if is_cosine
-        else result
-    )
+    return (yield from fit_source(SparseSource(rows, weights, settings), settings, watch))

@@ -1,22 +1,27 @@
 """A sweep owns rows and their labels, so that Lloyd's loop never sees the data."""
 
-import functools
 import math
-import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
 from centroidal.kmeans.tally import Cost, Tally
-from centroidal.rows.assigners.choice import Assigner, assigner_for
-from centroidal.rows.assigners.moves import Outcome, empty_moves
+from centroidal.rows.assign import squared_to_own
+from centroidal.rows.assigners.choice import Assigner, assigner_for, row_cost, spans_for
+from centroidal.rows.assigners.moves import Switches, empty_moves
 from centroidal.rows.checks import Extent, survey
-from centroidal.rows.kernels.distances import squared_to_labels
-from centroidal.rows.kernels.sums import Grid, Moves, move_rows
-from centroidal.rows.spans import Spans
+from centroidal.rows.kernels.sums import Moves, SumGrid, move_rows
+from centroidal.rows.sparse import AnyRows, SparseRows, dense_rows, directly_squared_to
 from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for, term_buckets
+from centroidal.support.blocks import THREAD_COST, map_blocks, split_range, threads_for
 from centroidal.work import Work
+
+# Of the rows furthest from their centres, which may be sparse and are copied as dense ones.
+_COPIED_VALUES = 1 << 22
+# After a round that cost less than this, the next is left to one thread.
+_WORTH_WAKING = 4 * THREAD_COST
 
 
 class Sweep(Protocol):
@@ -33,28 +38,31 @@ class LabelledSweep(Sweep, Protocol):
 
 
 def measure_block(
-    points: np.ndarray,
+    points: AnyRows,
     weights: np.ndarray | None,
     labels: np.ndarray,
     centers: np.ndarray,
     n_farthest: int = 0,
 ) -> Cost:
-    squared = np.empty(len(points))
-    squared_to_labels(points, centers, labels, squared)
-    buckets = term_buckets(squared, weights)
+    squared = squared_to_own(points, centers, labels)
+    cost = Cost(
+        term_buckets(squared, weights), np.empty((0, points.shape[1])), np.empty(0), n_farthest
+    )
     if not n_farthest:
-        return Cost(buckets, points[:0], np.empty(0), 0)
+        return cost
+    if isinstance(points, SparseRows):
+        squared = directly_squared_to(points, centers, labels)
     if weights is not None:
         squared[weights == 0] = 0
-    passed = n_farthest
-    while True:
-        least = np.partition(squared, -passed)[-passed] if passed < len(squared) else 0
-        far = (squared >= least) & (squared > 0)
-        cost = Cost(buckets, points[far], squared[far], n_farthest)
-        if len(cost.farthest) == n_farthest or not least:
-            return cost
-        # Duplicates took some of the places.
-        passed = 4 * int(far.sum())
+    wanted, ceiling = n_farthest, math.inf
+    # Duplicates may take some of the places, and then the next rows are looked at.
+    while len(cost.farthest) < n_farthest and ceiling:
+        least = np.partition(squared, -wanted)[-wanted] if wanted < len(squared) else 0
+        far = np.flatnonzero((squared >= least) & (squared < ceiling) & (squared > 0))
+        for span in split_range(len(far), _COPIED_VALUES / points.shape[1]):
+            cost += Cost(0, dense_rows(points, far[span]), squared[far[span]], n_farthest)
+        wanted, ceiling = 4 * int(np.count_nonzero(squared >= least)), least
+    return cost
 
 
 @dataclass
@@ -82,8 +90,8 @@ def assign_block(
     labels: np.ndarray,
     state: Any,
     bench: Bench,
-    grid: Grid,
-) -> Outcome:
+    grid: SumGrid,
+) -> Switches:
     """Bring one block's labels up to date, and the bench's sums with them."""
     outcome = assigner.assign(points, state, labels, bench.scratch, bench.moves)
     if outcome.n_moves:
@@ -101,29 +109,32 @@ class MemorySweep:
         weights: np.ndarray | None,
         n_clusters: int,
         assigner: Assigner,
-        grid: Grid,
+        grid: SumGrid,
         n_threads: int | None = None,
         trace: bool = False,
     ) -> None:
         n, d = points.shape
         self.labels = np.full(n, -1, np.int32)
         self._assigner, self._grid, self._trace = assigner, grid, trace
-        self._spans = spans = Spans(n, d, n_clusters, n_threads)
-        self._work = math.inf  # of the last round, as a guess at the next
+        self._cost = n * row_cost(d, n_clusters)
+        self._n_threads = threads_for(self._cost, n_threads)
+        self._last_cost = math.inf  # as a guess at the next round's
+        spans = spans_for(n, d, n_clusters, self._n_threads)
+        longest = -(-n // len(spans))
         self._blocks = [
             _Block(points[span], None if weights is None else weights[span], self.labels[span])
-            for span in spans.slices
+            for span in spans
         ]
         self._benches = [
             Bench(
-                assigner.scratch(spans.longest),
-                empty_moves(spans.longest),
+                assigner.scratch(longest),
+                empty_moves(longest),
                 empty_sums(grid, n_clusters, d),
             )
-            for _ in range(spans.n_threads)
+            for _ in range(self._n_threads)
         ]
 
-    def _assign_block(self, block: _Block) -> Outcome:
+    def _assign_block(self, block: _Block) -> Switches:
         if block.state is None:
             block.state = self._assigner.lay_out(block.points)
         bench = self._benches.pop()
@@ -143,13 +154,18 @@ class MemorySweep:
 
     def assign(self, centers: np.ndarray) -> Work[Tally]:
         self._assigner.aim(centers)
-        outcomes = yield from self._spans.run(self._assign_block, self._blocks, self._work)
+        n_threads = self._n_threads if self._last_cost > _WORTH_WAKING else 1
+        outcomes = yield from map_blocks(
+            self._assign_block, self._blocks, self._cost, "Assigning rows", n_threads
+        )
         sums = self._benches[0].sums.copy()
         for bench in self._benches[1:]:
             sums += bench.sums
         n_changed, n_distances = map(sum, zip(*outcomes, strict=True))
         k, d = centers.shape
-        self._work = (n_distances + 32 * n_changed) * (d + 24) + len(self.labels) * (k + 64)
+        # In products: a switch costs 32 distances, and every row's bounds are looked at.
+        products = (n_distances + 32 * n_changed) * (d + 24) + len(self.labels) * (k + 64)
+        self._last_cost = products / 64
         tally = Tally(sums, self._grid, n_changed, n_distances)
         if traces := [b.row_distances for b in self._blocks if b.row_distances is not None]:
             tally.row_distances = np.concatenate(traces)
@@ -160,13 +176,17 @@ class MemorySweep:
         return self.labels
 
     def measure(self, centers: np.ndarray, n_farthest: int = 0) -> Work[Cost]:
-        costs = yield from self._spans.run(
-            lambda block: measure_block(
-                block.points, block.weights, block.labels, centers, n_farthest
-            ),
-            self._blocks,
+        def cost(block: _Block) -> Cost:
+            return measure_block(block.points, block.weights, block.labels, centers, n_farthest)
+
+        costs = map_blocks(
+            cost, self._blocks, self._cost, "Measuring inertia", self._n_threads, adding=True
         )
-        return functools.reduce(operator.add, costs)
+        return (yield from costs)[0]
+
+
+# Called as `memory_sweep` is: (points, weights, n_clusters, algorithm, n_threads, extent=...).
+MakeSweep = Callable[..., LabelledSweep]
 
 
 def memory_sweep(
@@ -177,7 +197,7 @@ def memory_sweep(
     n_threads: int | None = None,
     *,
     extent: Extent | None = None,
-    grid: Grid | None = None,
+    grid: SumGrid | None = None,
     trace: bool = False,
 ) -> MemorySweep:
     """`extent` saves a survey of the rows. Blocks of a larger data set must share its `grid`.

@@ -1,20 +1,20 @@
 """What a pass over some rows reports. Reports add exactly, in any order."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.kernels.sums import Grid, bucket_total, cluster_means
+from centroidal.rows.kernels.sums import SumGrid, bucket_total, cluster_means
 
 
 @dataclass
 class Tally:
-    """The sums of each cluster after an assignment (laid out as in `kernels.sums`)."""
+    """The sums of each cluster after an assignment (laid out as in `rows.kernels.sums`)."""
 
     sums: np.ndarray
-    grid: Grid
+    grid: SumGrid
     n_changed: int
     n_distances: int
     row_distances: np.ndarray | None = None
@@ -44,10 +44,8 @@ class Means(NamedTuple):
 class Cost:
     """The inertia of an assignment, and up to `limit` distinct rows furthest from their centres."""
 
-    def __init__(
-        self, buckets: np.ndarray, rows: np.ndarray, squared: np.ndarray, limit: int
-    ) -> None:
-        """Takes `term_buckets`, and any rows with their squared distances."""
+    def __init__(self, buckets: Any, rows: np.ndarray, squared: np.ndarray, limit: int) -> None:
+        """Takes `term_buckets` or 0, and any rows with their squared distances."""
         if len(rows):
             # A row within rounding of its centre is that centre, and cannot start another cluster.
             floor = np.abs(rows).max(axis=1).astype(np.float64) ** 2 * rows.shape[1] * 2.0**-100

@@ -6,8 +6,9 @@ from reprlib import repr as shortened
 
 import numpy as np
 
-from centroidal.learn.scenario import OUTLIER, UNGROUPED, Sample, Scenario, generate
+from centroidal.learn.scenario import OUTLIER, UNGROUPED, Sample, Scenario, generate, slider
 from centroidal.support.errors import InputError
+from centroidal.support.options import declared
 
 MOST_PAINTED = 5000
 FURTHEST = 1e15
@@ -17,20 +18,36 @@ NOISE_DEVIATION = 1.6
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment(Scenario):
-    """The options of the task `learn`, which says what each means."""
-
-    painted: str = ""
-    erased: str = ""
-    strays: str = ""
-    unit: float = 1.0
-    noise: int = 0
-    k: int = 5
-    center: str = "mean"
-    start: str = "random"
-    centers: str = ""
-    run: int = 1
-    method: str = "lloyd"
-    escape: bool = False
+    painted: str = declared("text", "", "Further points, as x,y,x,y and so on")
+    erased: str = declared(
+        "text", "", "Discs in which no point is generated, as x,y,radius and so on"
+    )
+    strays: str = declared(
+        "text", "", "Outliers in place of the generated ones, as x,y,x,y and so on"
+    )
+    unit: float = slider(1.0, "Multiplies x, as a smaller unit would", 1, 30, 0.5, "Unit of x")
+    noise: int = slider(0, "Further columns, which hold only noise", 0, 98, 1, "Noise columns")
+    k: int = slider(5, "How many clusters to look for", 1, 12, 1, "Clusters, k")
+    center: str = declared(
+        "choice", "mean", "What a centre is", choices=("mean", "medoid"), label="Centre"
+    )
+    start: str = declared(
+        "choice",
+        "random",
+        "How the first centres are chosen",
+        choices=("random", "k-means++", "greedy", "hand"),
+    )
+    centers: str = declared("text", "", "The start by hand, as x,y,x,y and so on")
+    run: int = slider(1, "Chooses the draws of the start", 1, 9999, 1, "Start number")
+    method: str = declared(
+        "choice",
+        "lloyd",
+        "How means are found",
+        choices=("lloyd", "hamerly", "elkan", "mini-batch", "bisecting"),
+    )
+    escape: bool = declared(
+        "flag", False, "Go on after the run has stopped, by moving centres elsewhere"
+    )
 
     @cached_property
     def sample(self) -> Sample:

@@ -10,7 +10,7 @@ import numpy as np
 
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.learn.runs import (
-    Solution,
+    Ending,
     best_of,
     each,
     optimal_medoids,
@@ -53,9 +53,9 @@ class _Study:
     """Each case yields `Finding` and `Progress`. The runs without outliers serve several."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Scenario, str, str], Solution] = {}
+        self._known: dict[tuple[Scenario, str, str], Ending] = {}
 
-    def best(self, scenario: Scenario, center: str, search: str = "alternate") -> Work[Solution]:
+    def best(self, scenario: Scenario, center: str, search: str = "alternate") -> Work[Ending]:
         key = scenario, center, search
         if key not in self._known:
             points = generate(scenario).points
@@ -168,7 +168,7 @@ class _Study:
         yield "moons", self.moons
 
 
-def _percent_wrong(solution: Solution, sample: Sample) -> float:
+def _percent_wrong(solution: Ending, sample: Sample) -> float:
     return 100 * (misassigned(solution.labels, sample.truth) or 0)
 
 

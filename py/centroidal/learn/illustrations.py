@@ -11,8 +11,8 @@ from centroidal.learn.panels import other_k
 from centroidal.learn.presets import PRESETS
 from centroidal.learn.scores import misassigned
 from centroidal.learn.watching import Watched, watch
-from centroidal.reports.frames import frame
-from centroidal.rows.costs import distances_between
+from centroidal.reports.frames import Recorder
+from centroidal.rows.distances import distance_table
 from centroidal.work import finish
 
 
@@ -57,9 +57,10 @@ def _compared(title: str, method: str, preset: str) -> Shot:
     values = PRESETS[preset].values
     experiment = Experiment(**values)
     labels = finish(compare(method, experiment.points, experiment.k))
-    shown = frame("assign", np.empty((0, 2))) | {"labels": labels}
+    recorder = Recorder(experiment.points)
+    recorder.show("assign", np.empty((0, 2)), labels)
     wrong = misassigned(labels, experiment.sample.truth) or 0
-    recording = {"points": experiment.points.ravel(), "frames": [shown]}
+    recording = recorder.recording()
     return Shot(
         title, f"{100 * wrong:.0f}% misassigned", values | {"panel": "methods"}, recording, {}
     )
@@ -97,7 +98,7 @@ def _many_columns() -> Illustration:
     counts, ratios = [0, 3, 8, 18, 28, 48, 73, 98], []
     for noise in counts:
         points = Experiment(noise=noise).points
-        distances = np.sort(distances_between(points, points, "euclidean"), axis=1)
+        distances = np.sort(distance_table(points, points), axis=1)
         ratios.append(round(float((distances[:, 1] / distances[:, -1]).mean()), 2))
     columns = [noise + 2 for noise in counts]
     chart = _chart("Nearest over furthest distance", "Columns", columns, ratios, marked=100)

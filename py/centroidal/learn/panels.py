@@ -10,11 +10,11 @@ from centroidal.comparisons.methods import METHODS, compare
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
 from centroidal.learn.experiment import Experiment
-from centroidal.learn.runs import START_RULES, Solution, best_of, optimal_medoids, run_seeds, solve
+from centroidal.learn.runs import START_RULES, Ending, best_of, optimal_medoids, run_seeds, solve
 from centroidal.learn.scenario import OUTLIER
 from centroidal.learn.scores import misassigned, numbers_like, shift
 from centroidal.metrics.silhouette import silhouette
-from centroidal.rows.nearest import nearest
+from centroidal.rows.assign import nearest
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
@@ -30,7 +30,7 @@ _RADII = 12
 
 
 @dataclass(frozen=True)
-class Sketch:
+class Thumbnail:
     """An outcome as a thumbnail draws it. Labels are those of `sketched` points."""
 
     labels: np.ndarray
@@ -44,13 +44,15 @@ def sketched(experiment: Experiment) -> np.ndarray:
     return np.flatnonzero(is_sampled | (truth == OUTLIER))
 
 
-def sketch(experiment: Experiment, labels: np.ndarray, centers: np.ndarray | None = None) -> Sketch:
+def sketch(
+    experiment: Experiment, labels: np.ndarray, centers: np.ndarray | None = None
+) -> Thumbnail:
     """Clusters take the numbers of the true groups, so that thumbnails compare by colour."""
     drawn = np.empty((0, 2)) if centers is None else experiment.project(centers)
     count = max(int(labels.max()) + 1, len(drawn), 1)
     numbers = numbers_like(labels, experiment.sample.truth, count)
     renumbered = np.where(labels < 0, -1, numbers[labels])[sketched(experiment)]
-    return Sketch(renumbered.astype(np.int16), drawn[np.argsort(numbers)[: len(drawn)]].ravel())
+    return Thumbnail(renumbered.astype(np.int16), drawn[np.argsort(numbers)[: len(drawn)]].ravel())
 
 
 def _panel(experiment: Experiment, **content: Any) -> dict[str, Any]:
@@ -89,7 +91,7 @@ def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
     points, k, truth = experiment.points, experiment.n_clusters, experiment.sample.truth
     clean = points[truth != OUTLIER]
 
-    def find(name: str, rows: np.ndarray) -> Work[Solution]:
+    def find(name: str, rows: np.ndarray) -> Work[Ending]:
         if name == "exact":
             return (yield from optimal_medoids(rows, k))
         if name == "fasterpam":

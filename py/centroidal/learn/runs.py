@@ -10,7 +10,7 @@ from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Problem
-from centroidal.rows.nearest import squared_to_own
+from centroidal.rows.assign import squared_to_own
 from centroidal.work import Work
 
 MOST_ROUNDS = 50
@@ -21,7 +21,7 @@ START_RULES = {"random": "random", "k-means++": "classic", "greedy": "k-means++"
 
 
 @dataclass(frozen=True)
-class Solution:
+class Ending:
     """Scored in both objectives, whichever of them it was found by."""
 
     centers: np.ndarray
@@ -36,11 +36,9 @@ class Solution:
         return self.inertia if center == "mean" else self.distances
 
 
-def scored(
-    points: np.ndarray, centers: np.ndarray, labels: np.ndarray, n_moves: int = 0
-) -> Solution:
+def scored(points: np.ndarray, centers: np.ndarray, labels: np.ndarray, n_moves: int = 0) -> Ending:
     squared = squared_to_own(points, centers, labels)
-    return Solution(centers, labels, float(squared.sum()), float(np.sqrt(squared).sum()), n_moves)
+    return Ending(centers, labels, float(squared.sum()), float(np.sqrt(squared).sum()), n_moves)
 
 
 def run_seeds(count: int) -> list[int]:
@@ -53,12 +51,12 @@ def start_rows(points: np.ndarray, k: int, start: str, seed: int) -> Work[np.nda
 
 
 def plain_settings(start: np.ndarray, algorithm: str = "lloyd") -> Settings:
-    return Settings(len(start), start, max_iter=MOST_ROUNDS, tol=0, algorithm=algorithm)
+    return Settings(len(start), init=start, max_iter=MOST_ROUNDS, tol=0, algorithm=algorithm)
 
 
 def solve(
     points: np.ndarray, k: int, center: str, start: str, seed: int, search: str = "alternate"
-) -> Work[Solution]:
+) -> Work[Ending]:
     """One run. `search` is how medoids are improved."""
     rows = yield from start_rows(points, k, start, seed)
     if center == "mean":
@@ -72,7 +70,7 @@ def solve(
 
 def best_of(
     points: np.ndarray, k: int, center: str, count: int = RESTARTS, search: str = "alternate"
-) -> Work[Solution]:
+) -> Work[Ending]:
     """Of the first `count` runs from k-means++, the earliest with the least objective."""
     solutions = yield from each(
         solve(points, k, center, "k-means++", seed, search) for seed in run_seeds(count)
@@ -81,7 +79,7 @@ def best_of(
     return replace(solutions[best], run=best + 1)
 
 
-def optimal_medoids(points: np.ndarray, k: int) -> Work[Solution]:
+def optimal_medoids(points: np.ndarray, k: int) -> Work[Ending]:
     """The p-median, proven for few points. For more it is bounded: rings can take minutes."""
     method = "exact" if len(points) <= _MOST_PROVEN else "fasterpam"
     plan = yield from fit_medoids(Problem(points, k), method, bound=True)
@@ -89,7 +87,7 @@ def optimal_medoids(points: np.ndarray, k: int) -> Work[Solution]:
     return replace(scored(points, points[plan.sites], plan.labels), gap=gap)
 
 
-def each(works: Iterable[Work[Solution]]) -> Work[list[Solution]]:
+def each(works: Iterable[Work[Ending]]) -> Work[list[Ending]]:
     solutions = []
     for work in works:
         solutions.append((yield from work))

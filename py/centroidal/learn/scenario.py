@@ -7,30 +7,18 @@ the calls on the generator is part of the result.
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from centroidal.support.kernels import portable
+from centroidal.support.options import Kind, declared
 
 OUTLIER = -1
 UNGROUPED = -2  # painted, or spread evenly
 
 # From a generator, and each group's size and noise (as a share of the spread), to its points.
 Shape: TypeAlias = Callable[[np.random.Generator, list[int], list[float]], Iterator[np.ndarray]]
-
-
-@dataclass(frozen=True)
-class Scenario:
-    """Links leave out what equals these defaults, so they must never change."""
-
-    shape: str = "blobs"
-    n: int = 300
-    groups: int = 5
-    spread: float = 0.22
-    imbalance: float = 0.0
-    outliers: int = 0
-    seed: int = 4
 
 
 @dataclass(frozen=True)
@@ -102,6 +90,26 @@ SHAPES: dict[str, Shape] = {
     "stretched": _bands,
     "uniform": _even,
 }
+
+
+def slider(default: float, help: str, low: float, high: float, step: float, label: str) -> Any:
+    kind: Kind = "integer" if isinstance(default, int) else "number"
+    return declared(kind, default, help, low=low, high=high, step=step, label=label)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Links leave out what equals these defaults, so they must never change."""
+
+    shape: str = declared("choice", "blobs", "The form of the groups", choices=(*SHAPES, "blank"))
+    n: int = slider(300, "How many points, not counting outliers", 20, 20_000, 10, "Points")
+    groups: int = slider(5, "How many groups the points are drawn from", 1, 12, 1, "True groups")
+    spread: float = slider(0.22, "How far points stray from their group", 0.1, 0.9, 0.01, "Spread")
+    imbalance: float = slider(
+        0.0, "How much larger and wider the first group is", 0, 1, 0.05, "Imbalance"
+    )
+    outliers: int = slider(0, "How many points lie far from all others", 0, 20, 1, "Outliers")
+    seed: int = slider(4, "Chooses the points", 0, 2**31 - 1, 1, "Seed")
 
 
 def group_sizes(n: int, groups: int, imbalance: float) -> list[int]:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from centroidal.metrics.matching import cheapest_matching
-from centroidal.rows.costs import distances_between
+from centroidal.rows.distances import distance_table
 
 
 def shift(centers: np.ndarray, others: np.ndarray) -> float:
     """The mean distance between two sets of centres, under their cheapest matching."""
-    distances = distances_between(centers, others, "euclidean")
+    distances = distance_table(centers, others)
     return float(distances[cheapest_matching(distances)].mean())
 
 

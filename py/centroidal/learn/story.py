@@ -9,20 +9,20 @@ from centroidal.kmeans.results import Step
 from centroidal.kmeans.variants.minibatch import BatchStep
 from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.learn.experiment import Experiment
-from centroidal.learn.runs import Solution, scored
+from centroidal.learn.runs import Ending, scored
 from centroidal.learn.scenario import OUTLIER
-from centroidal.reports.frames import Frame, frame, record
-from centroidal.rows.nearest import nearest, squared_to_own
+from centroidal.reports.frames import Recorder
+from centroidal.rows.assign import nearest, squared_to_own
 
 
-class Story:
+class Story(Recorder):
     """Centres are numbered from 1 in its captions, as on the stage."""
 
     def __init__(self, experiment: Experiment) -> None:
-        self._experiment, self._points = experiment, experiment.points
+        super().__init__(experiment.points, experiment.project)
+        self._experiment = experiment
         self._noun = "medoid" if experiment.center == "medoid" else "centre"
-        self.frames: list[Frame] = []
-        self.latest = Solution(self._points[:0], np.empty(0, np.int32), 0.0, 0.0)
+        self.latest = Ending(self.points[:0], np.empty(0, np.int32), 0.0, 0.0)
 
     def show(
         self, beat: str, centers: np.ndarray, labels: np.ndarray | None = None, **fields: Any
@@ -31,12 +31,9 @@ class Story:
             fields["n_changed"] = int(np.count_nonzero(labels != self.latest.labels))
         if labels is not None or beat == "move":
             kept = self.latest.labels if labels is None else labels
-            self.latest = scored(self._points, centers, kept)
+            self.latest = scored(self.points, centers, kept)
             fields["objective"] = self.latest.objective(self._experiment.center)
-        self.frames.append(frame(beat, self._experiment.project(centers), labels, **fields))
-
-    def assign(self, centers: np.ndarray, caption: str | None = None) -> None:
-        self.show("assign", centers, nearest(self._points, centers), caption=caption)
+        super().show(beat, centers, labels, **fields)
 
     def opening(self, start: np.ndarray) -> None:
         rule, noun = self._experiment.start, self._noun
@@ -50,10 +47,10 @@ class Story:
 
     def _seeding(self, start: np.ndarray) -> None:
         noun, is_outlier = self._noun, self._experiment.sample.truth == OUTLIER
-        squared = np.full(len(self._points), np.inf)
+        squared = np.full(len(self.points), np.inf)
         drawn = f"The first {noun} is any point, all equally likely."
         for count in range(1, len(start)):
-            latest = squared_to_own(self._points, start, np.full(len(squared), count - 1))
+            latest = squared_to_own(self.points, start, np.full(len(squared), count - 1))
             squared = np.minimum(squared, latest)
             chances = squared / squared.sum()
             caption = f"{drawn} The larger a dot, the likelier it is next."
@@ -62,7 +59,7 @@ class Story:
             top = float(chances.max())
             emphasis = (chances / top).astype(np.float32)
             self.show("seed", start[:count], caption=caption, emphasis=emphasis, top_chance=top)
-            chance = chances[(self._points == start[count]).all(axis=1).argmax()]
+            chance = chances[(self.points == start[count]).all(axis=1).argmax()]
             drawn = f"{noun.capitalize()} {count + 1} " + (
                 "is the best of a few such draws."
                 if self._experiment.start == "greedy"
@@ -70,48 +67,47 @@ class Story:
             )
         self.show("seed", start, caption=f"{drawn} That completes the start.")
 
-    def rounds(self, steps: Sequence[Step], is_assigned: bool = False) -> None:
-        """With `is_assigned`, the first assignment has been shown already."""
-        n, d = self._points.shape
-        for each in record(steps, self._points)["frames"][1 + is_assigned :]:
-            step, centers, labels = steps[each["index"]], each["centers"], each.get("labels")
-            fields: dict[str, Any] = {}
-            if labels is None and not step.weights.all():
-                fields["caption"] = (
-                    "Each centre moves to the mean of its points. One that has none jumps to "
-                    "the point furthest from its centre."
-                )
-            if "n_changed" in each and step.row_distances is not None:
-                skipped, name = step.row_distances == 0, self._experiment.method.capitalize()
-                fields["faded"] = skipped
-                fields["caption"] = (
-                    f"{name}'s bounds prove that {skipped.sum():,} of {n:,} points (faded) stay "
-                    "put, without measuring them."
-                    if skipped.any()
-                    else f"{name}'s bounds can spare no point entirely in this round."
-                ) + f" Distances: {step.n_distances:,}, against Lloyd's {n * len(step.moved):,}."
-            self.show(each["beat"], centers.reshape(-1, d), labels, **fields)
+    def resume(self, steps: Sequence[Step]) -> None:
+        """`rounds`, whose first assignment has been shown already."""
+        first = len(self.frames)
+        self.rounds(steps)
+        del self.frames[first]
+
+    def fields_of(self, step: Step, beat: str) -> dict[str, Any]:
+        if beat == "move" and not step.weights.all():
+            return {
+                "caption": "Each centre moves to the mean of its points. One that has none jumps "
+                "to the point furthest from its centre."
+            }
+        if beat != "assign" or step.row_distances is None:
+            return {}
+        skipped, name = step.row_distances == 0, self._experiment.method.capitalize()
+        proof = (
+            f"prove that {skipped.sum():,} of {len(skipped):,} points (faded) stay put, "
+            "without measuring them"
+            if skipped.any()
+            else "can spare no point entirely in this round"
+        )
+        counts = f"{step.n_distances:,}, against Lloyd's {len(skipped) * len(step.moved):,}"
+        return {"faded": skipped, "caption": f"{name}'s bounds {proof}. Distances: {counts}."}
 
     def batches(self, steps: Sequence[BatchStep]) -> None:
         for step in steps:
-            left_out = np.ones(len(self._points), bool)
+            left_out = np.ones(len(self.points), bool)
             left_out[step.rows] = False
             size = np.count_nonzero(~left_out)
             caption = (
                 f"Only {size:,} points, drawn afresh, are assigned. The faded rest is not read."
             )
-            labels = nearest(self._points, step.centers)
-            self.show("batch", step.centers, labels, faded=left_out, caption=caption)
+            self.assigned("batch", step.centers, faded=left_out, caption=caption)
             caption = (
                 "Each centre edges towards its share of the batch, by less as it has seen more."
             )
             self.show("move", step.moved, faded=left_out, caption=caption)
 
     def splits(self, steps: Sequence[SplitStep]) -> None:
-        mean = self._points.mean(axis=0, keepdims=True)
-        self.show(
-            "start", mean, nearest(self._points, mean), caption="All points form one cluster."
-        )
+        mean = self.points.mean(axis=0, keepdims=True)
+        self.assigned("start", mean, caption="All points form one cluster.")
         for step in steps:
             caption = (
                 f"Cluster {step.parents[0] + 1} has the most inertia, so 2-means on its points "
@@ -121,7 +117,7 @@ class Story:
 
     def jump(self, centers: np.ndarray) -> None:
         """A change that the two steps could not have made, and the assignment that follows it."""
-        before, labels = self.latest, nearest(self._points, centers)
+        before, labels = self.latest, nearest(self.points, centers)
         travelled = np.square(centers - before.centers).sum(axis=1)
         mover = int(travelled.argmax())
         stayed = (labels == mover)[before.labels == mover]

@@ -8,9 +8,10 @@ import numpy as np
 
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Step
+from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import memory_sweep
-from centroidal.kmeans.variants.bisecting import BisectingSettings, fit_bisecting
-from centroidal.kmeans.variants.minibatch import BatchSettings, BatchStep, fit_minibatch
+from centroidal.kmeans.variants.bisecting import fit_bisecting
+from centroidal.kmeans.variants.minibatch import BatchStep, fit_minibatch
 from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.learn import snippet
 from centroidal.learn.experiment import Experiment
@@ -19,8 +20,8 @@ from centroidal.learn.scores import misassigned
 from centroidal.learn.story import Story
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Move, Problem
-from centroidal.reports.frames import Recording, collect_steps, frame
-from centroidal.work import Work
+from centroidal.reports.frames import Recording
+from centroidal.work import Work, collect_steps
 
 # A batch holds one point in this many.
 _POINTS_A_DRAW = 8
@@ -43,10 +44,11 @@ class Watched:
 
 def watch(experiment: Experiment) -> Work[Watched]:
     truth, setting = experiment.sample.truth.astype(np.int8), _setting(experiment)
-    drawn = experiment.sample.points.ravel()
-    if not len(drawn):
-        empty = frame("start", drawn, caption="There are no points yet. Paint some.")
-        return Watched({"points": drawn, "frames": [empty], "stop": None}, setting, truth)
+    if not len(truth):
+        (story := Story(experiment)).show(
+            "start", experiment.points, caption="There are no points yet. Paint some."
+        )
+        return Watched(story.recording(), setting, truth)
 
     run = _Run(experiment)
     stop = yield from (run.medoids() if experiment.center == "medoid" else run.means())
@@ -61,7 +63,7 @@ def watch(experiment: Experiment) -> Work[Watched]:
         )
     end = run.story.latest
     return Watched(
-        {"points": drawn, "frames": run.story.frames, "stop": stop},
+        run.story.recording(stop) | {"points": experiment.sample.points.ravel()},
         setting,
         truth,
         end.inertia,
@@ -122,7 +124,7 @@ class _Run:
             return (yield from self._mini_batch(start, snippet.Code(written)))
         sweep = partial(memory_sweep, trace=method != "lloyd")
         fit = fit_kmeans(self._points, None, plain_settings(start, method), make_sweep=sweep)
-        result, steps = yield from collect_steps(fit)
+        result, steps = yield from collect_steps(fit, Step)
         self.story.rounds(steps)
         named = {"max_iter": MOST_ROUNDS, "tol": 0, "algorithm": method}
         self.calls.append(("KMeans", {"init": snippet.Code(written), **named}))
@@ -138,10 +140,12 @@ class _Run:
             "tol": 0,
             "random_state": self._seed,
         }
-        fit = fit_minibatch(self._points, None, BatchSettings(self._k, start, **named), True)
+        fit = fit_minibatch(self._points, None, Settings(self._k, init=start, **named), True)
         result, steps = yield from collect_steps(fit, BatchStep)
         self.story.batches(steps)
-        self.story.assign(result.centers, "At the end, all points are assigned once.")
+        self.story.assigned(
+            "assign", result.centers, caption="At the end, all points are assigned once."
+        )
         self.calls.append(("MiniBatchKMeans", {"init": written, **named}))
         if result.stop == "max_iter":
             return f"Stopped after drawing {_BATCH_PASSES} times as many points as there are."
@@ -151,16 +155,18 @@ class _Run:
         rule = START_RULES.get(self._experiment.start, "random")
         named: dict[str, Any] = {"init": rule, "n_init": 1, "refine": False}
         named["random_state"] = self._seed
-        fit = fit_bisecting(self._points, None, BisectingSettings(self._k, **named), True)
+        fit = fit_bisecting(self._points, None, Settings(self._k, **named), True)
         _, steps = yield from collect_steps(fit, SplitStep)
         self.story.splits(steps)
-        self.story.assign(self.story.latest.centers)
+        self.story.assigned("assign", self.story.latest.centers)
         self.calls.append(("BisectingKMeans", named))
         return "Stopped: there are k clusters. No split is ever undone."
 
     def refine_means(self) -> Work[None]:
         settings = replace(plain_settings(self.story.latest.centers), refine=True)
-        result, steps = yield from collect_steps(fit_kmeans(self._points, None, settings, True))
+        result, steps = yield from collect_steps(
+            fit_kmeans(self._points, None, settings, True), Step
+        )
         if result.inertia >= self.story.latest.inertia * (1 - 1e-9):
             return
         jumps = [index for index, step in enumerate(steps) if step.phase == "escape"]
@@ -174,7 +180,7 @@ class _Run:
 
     def _rounds_that_matter(self, steps: list[Step]) -> None:
         if steps and not np.allclose(steps[-1].moved, self.story.latest.centers, rtol=1e-9):
-            self.story.rounds(steps, is_assigned=True)
+            self.story.resume(steps)
 
     def _search(self, method: str, start: snippet.Code) -> Work[list[Move]]:
         problem = Problem(self._points, self._k)

@@ -3,9 +3,10 @@
 import numpy as np
 
 from centroidal.medoids.kernels.service import sum_within
-from centroidal.medoids.search import EFFORT_AT_ONCE, SEARCHING, Search
+from centroidal.medoids.search import EFFORT_COST, SEARCHING, Search
 from centroidal.rows.kernels.costs import BLOCK
-from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.rows.sampling import highest
+from centroidal.support.blocks import map_spans
 from centroidal.work import Work
 
 
@@ -17,22 +18,32 @@ def _best_members(search: Search, stale: np.ndarray, ranks: np.ndarray) -> Work[
     members = np.flatnonzero(stale[homes]).astype(np.int32)
     slots, sums = homes[members], np.empty(len(members))
 
-    def measure(span: tuple[int, int]) -> None:
-        part = slice(*span)
+    def measure(part: slice) -> None:
         sum_within(layout.costs, service, members[part], slots[part], sums[part])
 
     effort = len(service.first) / BLOCK * layout.block_effort * (2 / layout.k + 1 / BLOCK)
-    spans = split_range(len(members), int(EFFORT_AT_ONCE / effort))
-    wave = thread_count(search.n_threads)
-    for done in range(0, len(spans), wave):
-        if done:
-            yield SEARCHING
-        run_parallel(measure, spans[done : done + wave], search.n_threads)
+    yield from map_spans(
+        measure, len(members), effort * EFFORT_COST, SEARCHING.message, search.n_threads
+    )
     order = np.lexsort((ranks[members], sums + layout.fixed[members], slots))
     firsts = order[np.unique(slots[order], return_index=True)[1]]
     moved = service.sites.copy()
     moved[slots[firsts]] = members[firsts]
     return moved
+
+
+def _refill(search: Search) -> Work[None]:
+    """As in Lloyd's loop, an empty slot goes to the closed site whose customer is served worst."""
+    layout, service = search.layout, search.service
+    empty = np.flatnonzero(np.bincount(service.nearest, minlength=layout.k) == 0)
+    empty = empty[empty >= len(layout.pinned)]
+    # Under fixed costs, the empty site may be the cheapest way to have k of them.
+    if len(empty) and not layout.fixed.any():
+        costs, sites = service.first[layout.homes], service.sites.copy()
+        costs[sites] = 0
+        worst = highest(costs, min(len(empty), int(np.count_nonzero(costs))))
+        sites[empty[: len(worst)]] = worst
+        yield from search.open(sites)
 
 
 def alternate(search: Search, max_iter: int, ranks: np.ndarray) -> Work[None]:
@@ -44,6 +55,7 @@ def alternate(search: Search, max_iter: int, ranks: np.ndarray) -> Work[None]:
         stale &= np.bincount(before.nearest, minlength=layout.k) > 0
         stale[: len(layout.pinned)] = False
         yield from search.open((yield from _best_members(search, stale, ranks)))
+        yield from _refill(search)
         yield from search.record(before.sites, search.service.sites, search.cost)
         switched = before.nearest != search.service.nearest
         if not switched.any():

@@ -2,7 +2,6 @@
 
 Give each customer a price, and let it pay every open site the excess of that price over its cost.
 The prices, less what the k best-earning sites earn, are at most the optimum, whatever the prices.
-The volume algorithm (Barahona and Anbil, 2000) raises that.
 """
 
 import math
@@ -10,11 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from centroidal.medoids.fasterpam import effort_per_site
+from centroidal.medoids.fasterpam import RATING_COST, effort_per_site
 from centroidal.medoids.kernels.relaxation import sum_gains
-from centroidal.medoids.search import EFFORT_AT_ONCE, Search
+from centroidal.medoids.search import Search
+from centroidal.medoids.volume import Ascent
 from centroidal.rows.kernels.costs import BLOCK, TABLE
-from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.support.blocks import map_spans
 from centroidal.work import Progress, Work
 
 # A plan within this share of its bound counts as optimal. It covers the rounding of every sum.
@@ -27,11 +27,11 @@ _PROVING = Progress("Proving a lower bound")
 _OPENING = 0.25
 # In a large problem most rounds see only a core of sites, which is renewed from all of them.
 _CORE_EFFORT, _MOST_CORES, _ROUNDS_PER_CORE = 100_000, 20, 80
+# A site stays in the core if chosen this often of late. Cores end at this share of the gap gained.
 _USED, _STALLED = 1e-3, 0.01
 _NOTHING = np.empty(0)
-# The newest subgradient's share of the direction; how the step grows, and shrinks after failures.
-_BLEND = 0.05
-_GROW, _SHRINK, _PATIENCE, _LEAST_STEP = 1.1, 0.66, 10, 1e-3
+_BLEND, _FIRST_STEP, _LEAST_STEP = 0.05, 0.1, 1e-3
+_ROUNDS_A_REPORT = 16
 
 
 @dataclass(frozen=True)
@@ -100,18 +100,12 @@ class Relaxation:
         search, layout = self.search, self.search.layout
         reach, gains = self._reach(prices), np.empty(len(sites))
 
-        def measure(span: tuple[int, int]) -> None:
-            part = slice(*span)
+        def measure(part: slice) -> None:
             sum_gains(layout.costs, prices, reach, sites[part], gains[part], _NOTHING)
 
-        effort, wave = len(sites) * self._site_effort, thread_count(search.n_threads)
-        parts = wave if effort > 100_000 else 1
-        spans = split_range(len(sites), int(EFFORT_AT_ONCE / self._site_effort), parts)
-        for done in range(0, len(spans), wave):
-            if done:
-                yield _PROVING
-            run_parallel(measure, spans[done : done + wave], search.n_threads)
-        self.effort += effort + len(prices) + _ROUND_EFFORT
+        cost = self._site_effort * RATING_COST
+        yield from map_spans(measure, len(sites), cost, _PROVING.message, search.n_threads)
+        self.effort += len(sites) * self._site_effort + len(prices) + _ROUND_EFFORT
         earnings = gains - layout.fixed[sites]
         best = n_forced + np.argsort(-earnings[n_forced:], kind="stable")[: layout.k - n_forced]
         chosen = np.concatenate([np.arange(n_forced), best])
@@ -151,10 +145,8 @@ class Relaxation:
         others = np.setdiff1d(np.arange(len(layout.names)), layout.pinned)
         sites = np.concatenate([layout.pinned, others]).astype(np.int32)
         best = latest = yield from self.evaluate(self._first_prices(), sites, len(layout.pinned))
-        size, core = (
-            max(4 * layout.k, int(_CORE_EFFORT / self._site_effort)),
-            self.search.service.sites,
-        )
+        size = max(4 * layout.k, int(_CORE_EFFORT / self._site_effort))
+        core = self.search.service.sites
         for _ in range(_MOST_CORES):
             sites, n_forced = best.narrowed(self.target)
             if best.value > self.target or len(sites) < 3 * size or self.effort > _MOST_EFFORT:
@@ -180,36 +172,28 @@ class Relaxation:
         places = np.searchsorted(np.sort(homes), homes) * size // len(homes)
         return np.union1d(dual.sites[dual.chosen], ranked[np.unique(places, return_index=True)[1]])
 
-    def tighten(self, best: Dual, rounds: int = _MOST_ROUNDS, step: float = 0.1) -> Work[Dual]:
+    def tighten(
+        self, best: Dual, rounds: int = _MOST_ROUNDS, step: float = _FIRST_STEP
+    ) -> Work[Dual]:
         """The best prices that the work allowed finds."""
         search, limit = self.search, max(self.effort + _MOST_EFFORT / 8, _MOST_EFFORT)
-        metric = self._scales * search.layout.costs.weights
-        usage = np.zeros(len(search.layout.names))
-        usage[best.sites[best.chosen]] = 1
-        direction, failures, (sites, n_forced) = (
-            self._shortfall(best),
-            0,
-            best.narrowed(self.target),
+        ascent = Ascent(
+            self._shortfall(best), self._scales, search.layout.costs.weights, step, _BLEND
         )
-        for done in range(rounds):
-            slope = float((direction * direction * metric).sum())
-            if best.value > self.target or step < _LEAST_STEP or not slope or self.effort > limit:
+        usage, (sites, n_forced) = np.zeros(len(search.layout.names)), best.narrowed(self.target)
+        usage[best.sites[best.chosen]] = 1
+        for done in range(1, rounds + 1):
+            prices = ascent.next_prices(best.prices, search.cost - best.value)
+            is_spent = ascent.step < _LEAST_STEP or self.effort > limit
+            if prices is None or best.value > self.target or is_spent:
                 break
-            length = step * (search.cost - best.value) / slope
-            prices = np.maximum(best.prices + length * self._scales * direction, 0)
             trial = yield from self.evaluate(prices, sites, n_forced)
-            shortfall = self._shortfall(trial)
-            agrees = (shortfall * direction * metric).sum() >= 0
-            direction += _BLEND * (shortfall - direction)
+            ascent.learn(self._shortfall(trial), trial.value > best.value)
             usage *= 1 - _BLEND
             usage[trial.sites[trial.chosen]] += _BLEND
-            failures += 1
             if trial.value > best.value:
-                best, failures, (sites, n_forced) = trial, 0, trial.narrowed(self.target)
-                step = min(2.0, step * _GROW) if agrees else step
-            elif failures % _PATIENCE == 0:
-                step *= _SHRINK
-            if done % 16 == 15:
+                best, (sites, n_forced) = trial, trial.narrowed(self.target)
+            if done % _ROUNDS_A_REPORT == 0:
                 yield _PROVING
         return replace(best, usage=usage)
 

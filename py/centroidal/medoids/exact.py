@@ -7,7 +7,7 @@ from centroidal.medoids.bound import TOLERANCE, Certificate, Dual, Relaxation
 from centroidal.medoids.fasterpam import descend
 from centroidal.medoids.search import Search
 from centroidal.rows.costs import costs_from
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import split_range
 from centroidal.work import Progress, Work
 
 # HiGHS gets no more pairs of a customer and a site than this: no node limit bounds its first node.
@@ -15,6 +15,8 @@ _MOST_PAIRS = 12_000
 # Nor more nodes of its tree than this divided by the pairs.
 _NODE_PAIRS = 3_000_000
 _BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 1e9, 30, 1.0
+_SCALED_COST = 1e6  # HiGHS's tolerances are absolute, so costs are given a size that suits them
+_COSTS_IN_MEMORY = 1 << 20
 _CLOSING = Progress("Closing the gap")
 
 
@@ -33,10 +35,9 @@ def prove(search: Search) -> Work[Certificate]:
     if reduced is None:
         return relaxation.certificate(dual.value)
     sites, model, offset = reduced
-    # HiGHS's tolerances are absolute, so the costs are given a size that suits them.
-    unit = search.cost / 1e6
-    model = model._replace(costs=model.costs / unit)
-    target, nodes = relaxation.target, _NODE_PAIRS // len(model.values)
+    unit = search.cost / _SCALED_COST
+    model.costs /= unit
+    target, nodes = relaxation.target, _NODE_PAIRS // model.size
     answer = highs.solve(model, node_limit=nodes, gap=TOLERANCE, cutoff=(target - offset) / unit)
     if answer.values is not None:
         yield from _adopt(search, sites[answer.values[: len(sites)] > 0.5])
@@ -50,7 +51,7 @@ def _adopt(search: Search, sites: np.ndarray) -> Work[bool]:
 
 
 def _try_chosen(search: Search, dual: Dual) -> Work[bool]:
-    """The best earners are often a better start than any that the kicks found."""
+    """The best earners are often a better start than any that the perturbations found."""
     trial = yield from search.fork(dual.sites[dual.chosen])
     yield from descend(trial, dual.sites, 10 * len(dual.sites))
     return (yield from search.adopt(trial))
@@ -59,7 +60,7 @@ def _try_chosen(search: Search, dual: Dual) -> Work[bool]:
 def _branching_effort(relaxation: Relaxation, root: Dual) -> float:
     """About what HiGHS would need, which grows faster than its model."""
     reduced = _reduce(relaxation, root)
-    size = np.inf if reduced is None else len(reduced[1].values)
+    size = np.inf if reduced is None else reduced[1].size
     return min(_BRANCHING_EFFORT, 2e7 + size * size)
 
 
@@ -87,7 +88,7 @@ def _branch(relaxation: Relaxation, root: Dual) -> Work[bool]:
     return not waiting
 
 
-def _reduce(relaxation: Relaxation, dual: Dual) -> tuple[np.ndarray, highs.Model, float] | None:
+def _reduce(relaxation: Relaxation, dual: Dual) -> tuple[np.ndarray, highs.Program, float] | None:
     """The sites that a better plan may use, its model, and the cost that the model leaves out."""
     layout = relaxation.search.layout
     weights, room = layout.costs.weights, max(relaxation.target - dual.value, 0)
@@ -99,12 +100,12 @@ def _reduce(relaxation: Relaxation, dual: Dual) -> tuple[np.ndarray, highs.Model
     farthest, found = np.full(len(weights), np.inf), []
     for site in sites[forced]:
         farthest = np.minimum(farthest, costs_from(layout.costs, site[None])[0])
-    for start, stop in split_range(len(sites), (1 << 20) // len(weights)):
-        costs = costs_from(layout.costs, sites[start:stop])
+    for span in split_range(len(sites), _COSTS_IN_MEMORY // len(weights)):
+        costs = costs_from(layout.costs, sites[span])
         excess = (costs - dual.prices) * weights * (1 - TOLERANCE)
-        usable = (excess <= spare[start:stop, None]) & (costs <= farthest) & (weights > 0)
+        usable = (excess <= spare[span, None]) & (costs <= farthest) & (weights > 0)
         places, customers = np.nonzero(usable)
-        found.append((customers, places + start, costs[usable] * weights[customers]))
+        found.append((customers, places + span.start, costs[usable] * weights[customers]))
         if sum(len(part[0]) for part in found) > _MOST_PAIRS:
             return None
     customers, places, costs = map(np.concatenate, zip(*found, strict=True))
@@ -118,7 +119,7 @@ def _model(
     fixed: np.ndarray,
     forced: np.ndarray,
     k: int,
-) -> tuple[highs.Model, float]:
+) -> tuple[highs.Program, float]:
     """Elloumi's (2010) model. Each customer has a row for each cost at which it may be served.
 
     A variable for each but the highest says that no site up to that cost is open, and pays the
@@ -130,17 +131,11 @@ def _model(
     owners, levels = customers[rises], costs[rises]
     lowest = np.concatenate([[True], owners[1:] != owners[:-1]])
     inner, m = np.flatnonzero(~lowest[1:]), len(fixed)
-    beyond, count_row = m + np.arange(len(inner)), len(levels)
-    rows = [np.cumsum(rises) - 1, np.full(m, count_row), inner, inner + 1]
-    columns = [places, np.arange(m), beyond, beyond]
-    model = highs.Model(
-        costs=np.concatenate([fixed, levels[inner + 1] - levels[inner]]),
-        rows=np.concatenate(rows),
-        columns=np.concatenate(columns),
-        values=np.concatenate([np.ones(len(places) + m + len(inner)), -np.ones(len(inner))]),
-        row_lower=np.append(lowest, k),
-        row_upper=np.append(np.full(count_row, np.inf), k),
-        integer=np.arange(m + len(inner)) < m,
-        lower=np.concatenate([forced, np.zeros(len(inner))]),
-    )
+    sites, beyond = np.arange(m), m + np.arange(len(inner))
+    steps = np.concatenate([fixed, levels[inner + 1] - levels[inner]])
+    model = highs.Program(steps, np.arange(len(steps)) < m)
+    opened = np.cumsum(rises) - 1, places, 1
+    model.add(len(levels), lowest, np.inf, opened, (inner, beyond, 1), (inner + 1, beyond, -1))
+    model.add(1, k, k, (0, sites, 1))
+    model.add(int(forced.sum()), 1, 1, (sites[forced], sites[forced], 1))
     return model, float(levels[lowest].sum())

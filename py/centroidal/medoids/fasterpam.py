@@ -7,16 +7,23 @@ from centroidal.medoids.kernels.perturbation import NOISE
 from centroidal.medoids.kernels.service import swap
 from centroidal.medoids.screen import Screen
 from centroidal.medoids.search import EFFORT_AT_ONCE, SEARCHING, Search
+from centroidal.rows.assign import squared_to_own
 from centroidal.rows.kernels.costs import BLOCK
-from centroidal.rows.means import means_of
-from centroidal.rows.nearest import squared_to_own
-from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.rows.sums import means_of
+from centroidal.support.blocks import map_spans
 from centroidal.work import Progress, Work
 
 # All sites are rated only while that takes less than this, so that time stays linear in the rows.
 _MOST_EFFORT = 2e8
-_WORTH_A_THREAD = 50_000
-_SHORTLISTED = 64
+_SHORTLISTED, _MOST_SHORTLISTS = 64, 50  # sites for each slot, and rounds of them
+_SHORTLISTED_IF_WIDE = 16  # rating is dear in many columns, and the mean is a good guide there
+_MEMBERS_A_SHORTLISTED = 32
+_ROUGH_SITES, _ROUGH_SITES_A_SLOT = 64, 8
+FEW_PASSES = 3  # over some sites, where a later stage goes on from the result
+# Where not all sites are affordable, this share of the effort goes on the promising ones.
+_SAMPLED_SHARE, _FEWEST_SAMPLED_A_SLOT = 1 / 8, 20
+RATING_COST = 5  # of one unit of effort, natively
+_SWAPS_COST = 1 << 22  # the effort of the swaps between two reports
 
 
 def _ratings(search: Search, count: int) -> Ratings:
@@ -34,17 +41,16 @@ def effort_per_site(search: Search) -> float:
     return effort / len(sites) * layout.block_effort
 
 
-def _profitable(search: Search, sites: np.ndarray, effort: float) -> np.ndarray:
+def _profitable(search: Search, sites: np.ndarray, effort: float) -> Work[np.ndarray]:
     """Those of `sites` that would lower the cost, best first. Threads cannot change this."""
 
-    def rate(span: tuple[int, int]) -> np.ndarray:
-        ratings = _ratings(search, span[1] - span[0])
-        rate_sites(search.layout.costs, search.service, sites[slice(*span)], ratings, np.inf)
+    def rate(span: slice) -> np.ndarray:
+        ratings = _ratings(search, span.stop - span.start)
+        rate_sites(search.layout.costs, search.service, sites[span], ratings, np.inf)
         return ratings.profits
 
-    parts = min(thread_count(search.n_threads), 1 + int(effort * len(sites) / _WORTH_A_THREAD))
-    spans = split_range(len(sites), len(sites), parts)
-    profits = np.concatenate(run_parallel(rate, spans, search.n_threads))
+    rating = map_spans(rate, len(sites), effort * RATING_COST, SEARCHING.message, search.n_threads)
+    profits = np.concatenate((yield from rating))
     found = np.flatnonzero(profits > NOISE * search.cost)
     return sites[found[np.argsort(-profits[found], kind="stable")]]
 
@@ -61,7 +67,7 @@ def _try_swap(search: Search, slot: int, site: int) -> Work[bool]:
         return False
     yield from search.record(before, service.sites, search.cost)
     if (
-        search.n_moves % (1 + int((1 << 22) / search.layout.block_effort) // len(service.first))
+        search.n_moves % (1 + int(_SWAPS_COST / search.layout.block_effort) // len(service.first))
         == 0
     ):
         yield SEARCHING
@@ -112,7 +118,7 @@ def descend(search: Search, sites: np.ndarray, most: float, shortlists: bool = F
         if screen:
             yield from _take_best(search, batch, screen)
         else:
-            yield from _take_in_turn(search, _profitable(search, batch, effort))
+            yield from _take_in_turn(search, (yield from _profitable(search, batch, effort)))
         if search.n_moves > moves:
             quiet = 0
             if shortlists:
@@ -137,7 +143,8 @@ def _shortlist(search: Search, stale: np.ndarray) -> np.ndarray:
         return service.sites
     homes, is_wide = layout.homes[members], layout.costs.columns.shape[1] > 3
     slots = service.nearest[homes]
-    count = max(2, min(_SHORTLISTED // (1 + 3 * is_wide), len(layout.homes) // (32 * layout.k)))
+    most = _SHORTLISTED_IF_WIDE if is_wide else _SHORTLISTED
+    count = max(2, min(most, len(layout.homes) // (_MEMBERS_A_SHORTLISTED * layout.k)))
     found = _least_of_each(slots, np.abs(service.first[homes]), count)
     if is_wide:
         sites = layout.costs.sites if stale.all() else layout.costs.sites[members]
@@ -154,7 +161,7 @@ def polish(search: Search) -> Work[int]:
     Returns how many were tried.
     """
     tried, stale = 0, np.ones(search.layout.k, bool)
-    for _ in range(50):
+    for _ in range(_MOST_SHORTLISTS):
         before, sites = search.service.sites.copy(), _shortlist(search, stale)
         yield from descend(search, sites, len(sites))
         tried, moved = tried + len(sites), before != search.service.sites
@@ -175,8 +182,10 @@ def promising_sites(search: Search, count: int) -> np.ndarray:
 
 def rough_out(search: Search) -> Work[None]:
     """Make the early swaps, which are many, among a few promising sites."""
-    sites = np.sort(promising_sites(search, max(64, 8 * search.layout.k)))
-    yield from descend(search, sites, 3 * len(sites))
+    sites = np.sort(
+        promising_sites(search, max(_ROUGH_SITES, _ROUGH_SITES_A_SLOT * search.layout.k))
+    )
+    yield from descend(search, sites, FEW_PASSES * len(sites))
 
 
 def settle(search: Search, max_iter: int) -> Work[None]:
@@ -186,5 +195,5 @@ def settle(search: Search, max_iter: int) -> Work[None]:
     if affordable >= m:
         yield from descend(search, np.arange(m, dtype=np.int32), max_iter * m, shortlists=True)
     else:
-        count = int(max(affordable / 8, 20 * search.layout.k))
+        count = int(max(affordable * _SAMPLED_SHARE, _FEWEST_SAMPLED_A_SLOT * search.layout.k))
         yield from descend(search, promising_sites(search, count), count, shortlists=True)

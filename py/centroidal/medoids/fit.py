@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 
 from centroidal.medoids.alternate import alternate
-from centroidal.medoids.arrangement import arrange, sites_named
 from centroidal.medoids.bound import certify
 from centroidal.medoids.exact import prove
 from centroidal.medoids.fasterpam import rough_out, settle
-from centroidal.medoids.labels import cheapest_sites
+from centroidal.medoids.layout import arrange, sites_named
 from centroidal.medoids.perturbation import escape
-from centroidal.medoids.problem import Plan, Problem, whole_number
+from centroidal.medoids.problem import SEARCHES, MedoidPlan, Problem
 from centroidal.medoids.search import Search
+from centroidal.rows.assign import assign
 from centroidal.rows.sums import exact_sum
-from centroidal.support.errors import InputError
+from centroidal.support.options import Option, checked
+from centroidal.support.search_settings import SearchSettings
 from centroidal.work import Work
-
-METHODS = ("fasterpam", "alternate", "exact")
 
 
 def fit_medoids(
@@ -28,26 +27,40 @@ def fit_medoids(
     start: Any = None,
     refine: bool = True,
     bound: bool = False,
-    max_iter: int = 300,
+    max_iter: int = SearchSettings.max_iter,
     seed: Any = 0,
     watch: bool = False,
     n_threads: int | None = None,
-) -> Work[Plan]:
+) -> Work[MedoidPlan]:
     """Search from `start`, which may name fewer than k candidates, or from a start of its own.
 
-    `refine` adds kicks to FasterPAM, and `bound` adds a lower bound to any plan. A watched search
-    yields a `Move` for each round or improvement.
+    `refine` adds perturbations to FasterPAM, and `bound` adds a lower bound to any plan. A
+    watched search yields a `Move` for each round or improvement.
     """
-    if method not in METHODS:
-        raise InputError(f"method is {method!r}. Choose one of {', '.join(METHODS)}.")
-    whole_number(max_iter, "max_iter")
-    if n_threads is not None:
-        whole_number(n_threads, "n_threads")
+    method = Option("method", "choice", required=True, choices=SEARCHES).check(method)
+    given = {"refine": refine, "max_iter": max_iter, "n_threads": n_threads, "random_state": seed}
+    return (
+        yield from search_medoids(
+            problem, method, checked(SearchSettings, given), start, bound, watch
+        )
+    )
+
+
+def search_medoids(
+    problem: Problem,
+    method: str,
+    settings: SearchSettings,
+    start: Any = None,
+    bound: bool = False,
+    watch: bool = False,
+) -> Work[MedoidPlan]:
+    """`fit_medoids`, with options that have been checked."""
+    refine, max_iter = bool(settings.refine), settings.max_iter
     given = _given_sites(problem, start)
     layout = yield from arrange(problem, given)
     if method == "exact" or (refine and method == "fasterpam"):
         layout = layout.stored()
-    search = Search(layout, np.random.default_rng(seed), watch, n_threads)
+    search = Search(layout, np.random.default_rng(settings.random_state), watch, settings.n_threads)
     yield from search.choose_start(sites_named(layout.names, given))
     if method == "alternate":
         ranks = np.arange(len(layout.names)) if start is None else layout.names
@@ -83,7 +96,7 @@ def _swap(search: Search, refine: bool, max_iter: int) -> Work[None]:
     yield from settle(search, max_iter)
 
 
-def _conclude(problem: Problem, search: Search, ordered: bool) -> Work[Plan]:
+def _conclude(problem: Problem, search: Search, ordered: bool) -> Work[MedoidPlan]:
     layout, service = search.layout, search.service
     sites, pinned = layout.names[service.sites], len(layout.pinned)
     if not ordered:
@@ -99,8 +112,9 @@ def _conclude(problem: Problem, search: Search, ordered: bool) -> Work[Plan]:
             "clusters asked for. The other clusters are empty.",
         )
     chosen = sites if problem.is_matrix else problem.candidates[sites]
-    labels, distances = yield from cheapest_sites(problem.customers, chosen, problem.metric)
+    found = yield from assign(problem.customers, chosen, problem.metric, search.n_threads)
+    labels, distances = found.labels, found.distances
     if problem.squared:
         distances *= distances
     cost = exact_sum(distances, problem.weights) + exact_sum(problem.fixed_costs[sites])
-    return Plan(sites, labels, distances, cost, search.n_moves, warnings=warnings)
+    return MedoidPlan(sites, labels, distances, cost, search.n_moves, warnings=warnings)

@@ -1,5 +1,6 @@
 """Mixed-integer programs, solved by HiGHS: `highspy` natively, and npm's `highs` in the page."""
 
+import threading
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -9,20 +10,30 @@ from centroidal.support.compiler.target import IN_PYODIDE
 # From HiGHS's enumerations.
 _OPTIMAL, _NONE_EXISTS, _FEASIBLE = 7, (8, 9, 11), 2
 _BY_COLUMN, _MINIMISE = 1, 1
+_POLL_SECONDS = 0.1  # on Windows, a wait without a limit takes no Ctrl-C
 
 
-class Model(NamedTuple):
-    """Minimise `costs @ x`. The constraint matrix is given as triplets, with no place repeated."""
+class Program:
+    """Minimise `costs @ x`, for x from 0 to 1. Constraints are added block by block."""
 
-    costs: np.ndarray
-    rows: np.ndarray
-    columns: np.ndarray
-    values: np.ndarray
-    row_lower: np.ndarray
-    row_upper: np.ndarray
-    integer: np.ndarray | bool
-    upper: np.ndarray | float = 1.0
-    lower: np.ndarray | float = 0.0
+    def __init__(self, costs: np.ndarray, integer: np.ndarray | bool) -> None:
+        self.costs, self.integer = costs, integer
+        self.entries: list[
+            list[np.ndarray]
+        ] = []  # rows, columns and values, with no place repeated
+        self.limits = np.empty((0, 2))
+
+    def add(self, count: int, low: Any, high: Any, *terms: tuple[Any, ...]) -> None:
+        """Each term is rows within the block, columns and values, which broadcast together."""
+        for term in terms:
+            rows, columns, values = map(np.ravel, np.broadcast_arrays(*term))
+            self.entries.append([rows + len(self.limits), columns, values])
+        limits = np.column_stack([np.broadcast_to(limit, count) for limit in (low, high)])
+        self.limits = np.concatenate([self.limits, limits])
+
+    @property
+    def size(self) -> int:
+        return sum(len(values) for *_, values in self.entries)
 
 
 class Answer(NamedTuple):
@@ -43,14 +54,14 @@ def load() -> Any:
 
 
 def solve(
-    model: Model, node_limit: int = 10_000, gap: float = 1e-9, cutoff: float = np.inf
+    program: Program, node_limit: int = 10_000, gap: float = 1e-9, cutoff: float = np.inf
 ) -> Answer:
     """Stop within `gap` of the optimum, or at `node_limit`. Costs above `cutoff` are not sought."""
-    count, order = len(model.costs), np.lexsort((model.rows, model.columns))
-    starts = np.searchsorted(model.columns[order], np.arange(count + 1))
-    bounds = (np.broadcast_to(limit, count) for limit in (model.lower, model.upper))
-    reals = (model.costs, *bounds, model.row_lower, model.row_upper, model.values[order])
-    wholes = (starts, model.rows[order], np.broadcast_to(model.integer, count))
+    rows, columns, entries = map(np.concatenate, zip(*program.entries, strict=True))
+    count, order = len(program.costs), np.lexsort((rows, columns))
+    starts = np.searchsorted(columns[order], np.arange(count + 1))
+    reals = (program.costs, np.zeros(count), np.ones(count), *program.limits.T, entries[order])
+    wholes = (starts, rows[order], np.broadcast_to(program.integer, count))
     arrays = [np.array(part, np.float64) for part in reals]
     arrays += [np.array(part, np.int32) for part in wholes]
     options = {"output_flag": False, "mip_max_nodes": int(node_limit), "mip_rel_gap": float(gap)}
@@ -71,11 +82,18 @@ def _run_natively(
         solver.setOptionValue(name, value)
     sizes = len(integer), len(vectors[-1]), len(values)
     solver.passModel(*sizes, _BY_COLUMN, _MINIMISE, 0.0, *vectors, starts, rows, values, integer)
-    # In a thread of its own, so that this one can take a Ctrl-C and stop it.
+
+    def run() -> None:
+        solver.run()
+        solver.resetThreadScheduler(False)  # as highspy does, lest Windows deadlock
+
+    # In a thread of its own, so that this one can take a Ctrl-C and stop it. Not highspy's
+    # `startSolve`, whose locks all solvers share.
     solver.HandleUserInterrupt = True
-    thread = solver.startSolve()
+    (thread := threading.Thread(target=run, daemon=True)).start()
     try:
-        solver.wait()
+        while thread.is_alive():
+            thread.join(_POLL_SECONDS)
     finally:
         solver.cancelSolve()
         thread.join()

@@ -1,14 +1,17 @@
 """What is asked of a k-medoids search, and what it reports."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from centroidal.rows.checks import LARGEST_VALUE, as_weights
-from centroidal.rows.costs import embed
+from centroidal.rows.metric import PRECOMPUTED, metric_named, pairwise_rows
 from centroidal.support.errors import InputError
+from centroidal.support.options import checked
+from centroidal.support.search_settings import SearchSettings
+
+SEARCHES = ("fasterpam", "alternate", "exact")
 
 
 class Problem:
@@ -31,15 +34,18 @@ class Problem:
         pinned: Any = None,
         fixed_costs: Any = None,
     ) -> None:
-        self.customers, self.metric, self.squared = embed(customers, metric), metric, squared
-        self.is_matrix = metric == "precomputed"
-        if squared and metric == "cosine":
+        self.metric, self.squared = metric_named(metric), squared
+        self.customers, self.is_matrix = (
+            pairwise_rows(customers, self.metric),
+            self.metric == PRECOMPUTED,
+        )
+        if squared and self.metric.is_squared:
             raise InputError("Cosine distance is a square already. Leave squared out.")
         self.candidates = self.customers if candidates is None else self._embed(candidates)
         self.n_sites = self.customers.shape[1] if self.is_matrix else len(self.candidates)
-        checked = as_weights(weights, len(self.customers))
-        self.weights = np.ones(len(self.customers)) if checked is None else checked
-        self.k, m = whole_number(k, "n_clusters"), self.n_sites
+        given = as_weights(weights, len(self.customers))
+        self.weights = np.ones(len(self.customers)) if given is None else given
+        self.k, m = checked(SearchSettings, {"n_clusters": k}).n_clusters, self.n_sites
         if k > m:
             noun = "n_samples" if candidates is None and not self.is_matrix else "candidates"
             raise InputError(f"n_clusters={k} is more than {noun}={m}. Ask for {m} or fewer.")
@@ -49,7 +55,7 @@ class Problem:
     def _embed(self, candidates: Any) -> np.ndarray:
         if self.is_matrix:
             raise InputError("The columns of a matrix are its candidates. Leave candidates out.")
-        sites = embed(candidates, self.metric, "candidates")
+        sites = pairwise_rows(candidates, self.metric, "candidates")
         if sites.shape[1] != self.customers.shape[1]:
             raise InputError(
                 f"The candidates have {sites.shape[1]} columns, but the customers have "
@@ -89,12 +95,6 @@ class Problem:
         return sites.astype(np.intp)
 
 
-def whole_number(value: Any, name: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} is {value!r}. Use a whole number of 1 or more.")
-    return int(value)
-
-
 @dataclass(frozen=True)
 class Move:
     """One round of alternating, or one improvement: the open `sites` gave way to `moved`."""
@@ -106,7 +106,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Plan:
+class MedoidPlan:
     """Pinned sites come first. The rest keep the order of a given start, or else fall in size."""
 
     sites: np.ndarray  # (k,) candidates' indices

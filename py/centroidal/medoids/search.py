@@ -2,21 +2,23 @@
 
 import numpy as np
 
-from centroidal.medoids.arrangement import Layout
 from centroidal.medoids.kernels.perturbation import NOISE
 from centroidal.medoids.kernels.service import COST, Service, serve_blocks
+from centroidal.medoids.layout import CostLayout
 from centroidal.medoids.problem import Move
 from centroidal.rows.costs import whole_blocks
 from centroidal.rows.kernels.costs import BLOCK
-from centroidal.support.threads import split_range
+from centroidal.rows.sampling import priority_sample
+from centroidal.support.blocks import BATCH_COST, map_spans
 from centroidal.work import Progress, Work
 
-# Work is counted in blocks looked up. A browser gets through this many in about 50 ms.
+# Effort is counted in blocks looked up. A browser gets through this many in about 50 ms.
 EFFORT_AT_ONCE = 1_500_000
+EFFORT_COST = BATCH_COST / EFFORT_AT_ONCE
 SEARCHING = Progress("Searching for medoids")
 
 
-def empty_service(layout: Layout, sites: np.ndarray) -> Service:
+def empty_service(layout: CostLayout, sites: np.ndarray) -> Service:
     rows = len(layout.costs.weights)
     blocks = whole_blocks(rows // BLOCK)
     return Service(
@@ -39,7 +41,7 @@ def empty_service(layout: Layout, sites: np.ndarray) -> Service:
 
 class Search:
     def __init__(
-        self, layout: Layout, rng: np.random.Generator, watch: bool, n_threads: int | None
+        self, layout: CostLayout, rng: np.random.Generator, watch: bool, n_threads: int | None
     ) -> None:
         self.layout, self.rng, self.watch, self.n_threads = layout, rng, watch, n_threads
         self.service = empty_service(layout, layout.pinned)
@@ -56,11 +58,12 @@ class Search:
     def open(self, sites: np.ndarray) -> Work[None]:
         """Serve every customer afresh, from `sites`."""
         layout, self.service = self.layout, empty_service(self.layout, sites)
-        longest = int(EFFORT_AT_ONCE / (len(sites) * layout.block_effort))
-        for start, stop in split_range(len(layout.costs.weights) // BLOCK, longest):
-            if start:
-                yield SEARCHING
-            serve_blocks(layout.costs, self.service, start, stop)
+
+        def serve(span: slice) -> None:
+            serve_blocks(layout.costs, self.service, span.start, span.stop)
+
+        cost = len(sites) * layout.block_effort * EFFORT_COST
+        yield from map_spans(serve, len(layout.costs.weights) // BLOCK, cost, SEARCHING.message)
 
     def record(self, before: np.ndarray, after: np.ndarray, cost: float) -> Work[None]:
         self.n_moves += 1
@@ -75,7 +78,7 @@ class Search:
         yield from self.record(before, self.service.sites, self.cost)
         return True
 
-    def fork(self, sites: np.ndarray, layout: Layout | None = None) -> Work["Search"]:
+    def fork(self, sites: np.ndarray, layout: CostLayout | None = None) -> Work["Search"]:
         """An unwatched search from `sites`."""
         other = Search(layout or self.layout, self.rng, False, self.n_threads)
         yield from other.open(sites)
@@ -83,11 +86,10 @@ class Search:
 
     def draw_closed(self, odds: np.ndarray, count: int) -> np.ndarray:
         """Up to `count` closed sites at random, those with the higher `odds` likelier to lead."""
-        keys = -odds / (1 - self.rng.random(len(odds)))
-        keys[self.service.sites] = np.inf
-        count = min(count, len(keys) - len(self.service.sites))
-        drawn = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
-        return drawn[np.argsort(keys[drawn], kind="stable")[:count]].astype(np.int32)
+        odds = odds.copy()
+        odds[self.service.sites] = -1
+        count = min(count, len(odds) - len(self.service.sites))
+        return priority_sample(odds, self.rng.random(len(odds)), count)[0].astype(np.int32)
 
     def choose_start(self, given: np.ndarray) -> Work[None]:
         """Add sites to `given` as k-means++ would, but a growing batch at a time."""

@@ -1,14 +1,13 @@
 """The task behind `fit` in `centroidal.js`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from centroidal.methods.registry import OPTIONS, fit_method
+from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.support.errors import InputError
-from centroidal.support.options import Option
+from centroidal.support.options import Option, options_of
 from centroidal.support.tasks import task
 from centroidal.work import Progress, Work, relaying
 
@@ -32,7 +31,7 @@ def _as_rows(flat: np.ndarray, n_features: int | None, name: str) -> np.ndarray:
     Option("n_features", "integer", help="The number of values in each row.", low=1),
     Option("sample_weight", "array", help="One weight for each row."),
     Option("watch", "flag", False, "Report each step."),
-    *(replace(option, kind="array") if option.name == "init" else option for option in OPTIONS),
+    *options_of(FitSettings),
 )
 def fit(
     points: np.ndarray | None,
@@ -46,13 +45,9 @@ def fit(
         raise InputError("Give the rows either as a typed array or as a file.")
     rows = source if points is None else _as_rows(points, n_features, "The array")
     if not isinstance(init := options["init"], str):
-        width = (
-            rows.shape[-1]
-            if isinstance(rows, np.ndarray)
-            else init.size // options["n_clusters"] or 1
-        )
+        width = init.size // options["n_clusters"] or 1 if points is None else n_features
         options["init"] = _as_rows(init, width, "init")
-    work = fit_method(rows, sample_weight, options, watch)
+    work = fit_method(rows, sample_weight, FitSettings(**options), watch)
     if not watch:
         work = relaying(
             work, lambda each: each if isinstance(each, Progress) else Progress("Clustering")

@@ -9,21 +9,22 @@ import numpy as np
 from centroidal.metrics.groups import Groups, group_rows
 from centroidal.metrics.kernels.silhouette import (
     ROWS_AT_ONCE,
-    Clusters,
+    SortedClusters,
     square_lengths,
     sum_distances,
 )
-from centroidal.rows.costs import embed, lay_out
+from centroidal.rows.costs import lay_out
 from centroidal.rows.kernels.costs import BLOCK
+from centroidal.rows.metric import PRECOMPUTED, Metric, metric_named, pairwise_rows
+from centroidal.support.blocks import BATCH_COST, map_blocks, map_spans, split_range
 from centroidal.support.errors import InputError
-from centroidal.support.threads import run_parallel, split_range, thread_count
-from centroidal.work import Progress, Work
+from centroidal.work import Progress, Work, reporting
 
 _MESSAGE = "Measuring the silhouette"
 # A sample takes this many rows of a cluster however small its share, or all that it has.
 _FEWEST_SAMPLED = 16
-# In products: a span is worth a thread, and takes about 50 ms in a browser.
-_LEAST_SPAN, _MOST_SPAN = 1 << 22, 1 << 28
+_PRODUCT_COST = 1 / 8
+_LONGEST_SPAN = 32  # in groups of rows, whose sums stay in the cache
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ def silhouette(
 
     A row of weight w counts as w rows. A row alone in its cluster scores 0.
     """
-    is_matrix = metric == "precomputed"
-    points = embed(points, metric)
+    space = metric_named(metric)
+    points, is_matrix = pairwise_rows(points, space), space == PRECOMPUTED
     if is_matrix and (points.shape[0] != points.shape[1] or points.diagonal().max() > 1e-6):
         raise InputError(
             f"X has shape {points.shape}, and up to {points.diagonal().max():g} on its diagonal. "
@@ -67,7 +68,7 @@ def silhouette(
         own, other = yield from _sums_from_matrix(points, rows, groups)
     else:
         chosen = points if groups is whole else points[rows]
-        own, other = yield from _sums_from_points(chosen, groups, metric, n_threads)
+        own, other = yield from _sums_from_points(chosen, groups, space, n_threads)
     codes = np.maximum(groups.codes, 0)
     company = np.where(groups.codes < 0, 0, groups.totals[codes] - np.minimum(groups.weights, 1))
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -94,16 +95,20 @@ def _sums_from_matrix(
     """Each row's weighted sum over its own cluster, and its least mean over another."""
     n, codes = len(rows), np.maximum(groups.codes, 0)
     own, other = np.empty(n), np.empty(n)
-    for start, stop in split_range(n, (1 << 22) // n):
-        for i in range(start, stop):
+
+    def measure(span: slice) -> None:
+        for i in range(span.start, span.stop):
             sums = np.bincount(codes, matrix[rows[i], rows] * groups.weights)
             own[i], sums[codes[i]] = sums[codes[i]], np.inf
             other[i] = (sums / groups.totals).min()
-        yield Progress(_MESSAGE, stop / n)
+
+    yield from map_spans(measure, n, 8 * n, _MESSAGE)
     return own, other
 
 
-def _arrange(points: np.ndarray, groups: Groups, metric: str) -> tuple[Clusters, np.ndarray]:
+def _arrange(
+    points: np.ndarray, groups: Groups, metric: Metric
+) -> tuple[SortedClusters, np.ndarray]:
     """The rows by cluster, and the place of each."""
     codes = np.maximum(groups.codes, 0)
     counts = np.bincount(codes)
@@ -117,39 +122,40 @@ def _arrange(points: np.ndarray, groups: Groups, metric: str) -> tuple[Clusters,
     sources, weights = np.zeros(size, np.intp), np.zeros(size)
     sources[places], weights[places] = np.arange(len(points)), groups.weights
     rows = points[sources]
-    if metric in ("euclidean", "cosine"):
+    if metric.has_means:
         # Products lose the fewest digits near the origin.
         rows -= np.median(points[:: len(points) // 16 + 1], axis=0)
     costs, norms = lay_out(rows, weights, rows, metric, boxed=False), np.empty(size)
     square_lengths(costs, norms)
-    return Clusters(costs, norms, starts, groups.totals), places
+    return SortedClusters(costs, norms, starts, groups.totals), places
 
 
 def _sums_from_points(
-    points: np.ndarray, groups: Groups, metric: str, n_threads: int | None
+    points: np.ndarray, groups: Groups, metric: Metric, n_threads: int | None
 ) -> Work[tuple[np.ndarray, np.ndarray]]:
     """As `_sums_from_matrix`. The spans, and the order of their sums, ignore `n_threads`."""
     clusters, places = _arrange(points, groups, metric)
     size, counts = len(clusters.norms), np.bincount(np.maximum(groups.codes, 0))
     own, other = np.zeros(size), np.full(size, np.inf)
-    products = size * (points.shape[1] + 16)
-    longest = max(2, min(32, _MOST_SPAN // (products * ROWS_AT_ONCE)))
-    n_threads = thread_count(n_threads) if products * 64 > _LEAST_SPAN else 1
-    wave = n_threads * max(1, min(4, _MOST_SPAN // (products * longest * ROWS_AT_ONCE)))
+    row_cost = size * (points.shape[1] + 16) * _PRODUCT_COST
+    longest = max(2, min(_LONGEST_SPAN, BATCH_COST // (row_cost * ROWS_AT_ONCE)))
 
-    def measure(cluster: int, first: int, span: tuple[int, int]) -> np.ndarray:
-        start, stop = (first + end * ROWS_AT_ONCE for end in span)
+    def measure(cluster: int, first: int, span: slice) -> np.ndarray:
+        start, stop = first + span.start * ROWS_AT_ONCE, first + span.stop * ROWS_AT_ONCE
         row_sums, column_sums = np.zeros((stop - start, BLOCK)), np.zeros(size)
         sum_distances(clusters, cluster, start, row_sums, own, other, column_sums)
         return column_sums
 
     for cluster, count in enumerate(counts.tolist()):
         first, later = (int(block) * BLOCK for block in clusters.starts[cluster : cluster + 2])
-        spans, sums = split_range(-(-count // ROWS_AT_ONCE), longest, 2), np.zeros(size - later)
-        for done in range(0, len(spans), wave):
-            yield Progress(_MESSAGE, 1 - (1 - (first + spans[done][0] * ROWS_AT_ONCE) / size) ** 2)
-            task = partial(measure, cluster, first)
-            for column_sums in run_parallel(task, spans[done : done + wave], n_threads):
-                sums += column_sums[later:]
-        np.minimum(other[later:], sums / groups.totals[cluster], out=other[later:])
+        spans, cost = (
+            split_range(-(-count // ROWS_AT_ONCE), longest, 2),
+            count * row_cost * (1 - first / size),
+        )
+        yield (progress := Progress(_MESSAGE, 1 - (1 - first / size) ** 2))
+        work = map_blocks(
+            partial(measure, cluster, first), spans, cost, _MESSAGE, n_threads, adding=True
+        )
+        [sums] = yield from reporting(work, progress)
+        np.minimum(other[later:], sums[later:] / groups.totals[cluster], out=other[later:])
     return own[places], other[places]

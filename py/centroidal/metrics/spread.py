@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 
 from centroidal.metrics.groups import Groups, group_rows
+from centroidal.rows.assign import squared_to_own
 from centroidal.rows.checks import as_points
 from centroidal.rows.costs import costs_from, lay_out
-from centroidal.rows.dense import as_dense
-from centroidal.rows.means import means_of
-from centroidal.rows.nearest import squared_to_own
-from centroidal.support.threads import split_range
+from centroidal.rows.metric import EUCLIDEAN
+from centroidal.rows.sparse import as_dense
+from centroidal.rows.sums import means_of
+from centroidal.support.blocks import split_range
 
-_PAIRS_AT_ONCE = 1 << 20
+_PAIRS_IN_MEMORY = 1 << 20
 
 
 def _spread(X: Any, labels: Any, weights: Any) -> tuple[Groups, np.ndarray, np.ndarray]:
@@ -48,9 +49,9 @@ def davies_bouldin_score(X: Any, labels: Any, sample_weight: Any = None) -> floa
     groups, centers, squared = _spread(X, labels, sample_weight)
     k = len(centers)
     radii = np.bincount(groups.codes, np.sqrt(squared) * groups.weights, k) / groups.totals
-    costs, worst = lay_out(centers, groups.totals, centers, "euclidean"), np.empty(k)
-    for start, stop in split_range(k, _PAIRS_AT_ONCE // k):
-        gaps = costs_from(costs, np.arange(start, stop))[:, :k]
+    costs, worst = lay_out(centers, groups.totals, centers, EUCLIDEAN), np.empty(k)
+    for span in split_range(k, _PAIRS_IN_MEMORY // k):
+        gaps = costs_from(costs, np.arange(span.start, span.stop))[:, :k]
         gaps[gaps == 0] = np.inf
-        worst[start:stop] = ((radii[start:stop, None] + radii) / gaps).max(axis=1)
+        worst[span] = ((radii[span, None] + radii) / gaps).max(axis=1)
     return float(worst.sum() / k)

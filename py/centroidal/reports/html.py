@@ -45,12 +45,3 @@ def cluster_color(number: int) -> str:
         return f"light-dark({_LIGHT[number]},{_DARK[number]})"
     hue = ((number - len(_LIGHT)) * 137.508 + 120) % 360
     return f"lch({49 + 14 * (number % 3)} 52 {hue:.0f})"
-
-
-def svg(width: int, height: int, label: str, marks: Iterable[str]) -> str:
-    opening = f'<svg viewBox="0 0 {width} {height}" role="img" aria-label="{escape(label)}">'
-    return f"{opening}{''.join(marks)}</svg>"
-
-
-def svg_text(x: float, y: float, words: str, anchor: str = "middle", extra: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" {extra}>{escape(words)}</text>'

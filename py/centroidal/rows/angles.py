@@ -5,6 +5,7 @@ Radians that were read as degrees would all lie in the open sea off West Africa.
 
 import numpy as np
 
+from centroidal.rows.metric import HAVERSINE, Metric
 from centroidal.support.errors import InputError
 
 # A quarter, a half and a whole turn, with room for rounding to a few decimals.
@@ -37,9 +38,9 @@ def as_degrees(radians: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(degrees), degrees.clip((-90, -360), (90, 360)), degrees)
 
 
-def doubts_on_degrees(places: np.ndarray) -> tuple[str, ...]:
+def degree_warnings(places: np.ndarray, metric: Metric) -> tuple[str, ...]:
     """A warning for places that are read as degrees, if they look like radians."""
-    if not (look_like_radians(places) and places.any()):
+    if not (metric == HAVERSINE and look_like_radians(places) and places.any()):
         return ()
     return (
         "These places were read as degrees, and so lie in the sea off West Africa. If they are in "

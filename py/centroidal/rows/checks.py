@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from centroidal.rows.kernels.sums import magnitudes
+from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
-from centroidal.support.threads import run_parallel, split_range
+from centroidal.work import finish
 
 # Squares of values, times weights, summed over any table, stay within float64.
 LARGEST_VALUE, LARGEST_WEIGHT = 1e120, 1e50
-_SURVEY_SPAN = 1 << 20
+_SURVEY_COST = 0.25  # of one value
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,11 @@ def as_weights(values: Any, n_rows: int) -> np.ndarray | None:
     return weights
 
 
+def within_limit(weights: np.ndarray) -> np.ndarray:
+    """Merged weights may pass the limit on given ones. A power of two brings them back exactly."""
+    return np.ldexp(weights, -math.frexp(weights.max())[1])
+
+
 def _extent(values: np.ndarray) -> Extent:
     extremes = np.empty(2)
     return Extent(*extremes.tolist()) if magnitudes(values, extremes) else Extent(0.0, math.inf)
@@ -95,8 +101,10 @@ def survey(
 ) -> Extent:
     """The extent of an array, after refusing NaN, infinity and values whose squares overflow."""
     flat = values.reshape(-1)
-    parts = [flat[start:stop] for start, stop in split_range(len(flat), _SURVEY_SPAN)]
-    extent = sum(run_parallel(_extent, parts, n_threads), Extent())
+    parts = map_spans(
+        lambda span: _extent(flat[span]), len(flat), _SURVEY_COST, "Checking rows", n_threads
+    )
+    extent = sum(finish(parts), Extent())
     if extent.greatest <= LARGEST_VALUE:
         return extent
     place = int(np.argmin(np.abs(flat) <= min(LARGEST_VALUE, float(np.finfo(flat.dtype).max))))
@@ -115,7 +123,8 @@ def refuse_few_rows(n_rows: int, n_clusters: int) -> None:
     if n_clusters > n_rows:
         raise InputError(
             f"There are fewer rows than clusters (n_samples={n_rows}, n_clusters={n_clusters}). "
-            f"Ask for at most {n_rows} clusters."
+            f"Ask for at most {n_rows} clusters.",
+            "n_clusters",
         )
 
 

@@ -3,27 +3,50 @@
 import numpy as np
 
 from centroidal.rows.checks import survey
+from centroidal.rows.costs import costs_from, lay_out
 from centroidal.rows.kernels.transform import STAGED_ROWS, WIDTH, Panels, fill_distances
-from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.rows.metric import EUCLIDEAN, Metric
+from centroidal.rows.sparse import AnyRows, SparseRows, squared_to
+from centroidal.support.blocks import map_spans
+from centroidal.work import finish
 
-# Below this many products, waking a thread costs more than it saves.
-_WORTH_A_THREAD = 1 << 22
+# Below this share of the squared lengths, products have cancelled, and differences decide.
+_CANCELLED = 2.0**-16
 
 
-def distances_to_centers(
-    points: np.ndarray, centers: np.ndarray, n_threads: int | None = None
+def distance_table(
+    rows: AnyRows, centers: np.ndarray, metric: Metric = EUCLIDEAN, n_threads: int | None = None
 ) -> np.ndarray:
-    """(n, k) Euclidean distances in the type of `points`, accurate at any offset and scale."""
+    """(n, k) distances between embedded rows and centres, as `assign` measures them."""
+    if isinstance(rows, SparseRows):
+        costs = metric.costs(_sparse_squares(rows, centers), rows)
+        return costs if metric.is_squared else np.sqrt(costs, out=costs)
+    if not metric.has_means:
+        laid_out = lay_out(rows, np.ones(len(rows)), centers, metric, boxed=False)
+        return np.ascontiguousarray(costs_from(laid_out, np.arange(len(centers)))[:, : len(rows)].T)
+    table = _euclidean(rows, centers, n_threads)
+    return metric.costs(np.square(table, out=table), rows) if metric.is_squared else table
+
+
+def _sparse_squares(rows: SparseRows, centers: np.ndarray) -> np.ndarray:
+    lengths = rows.squares[:, None] + np.square(centers).sum(axis=1)
+    squared = finish(rows.times(centers.T)) * -2
+    squared += lengths
+    near_rows, near_centers = np.nonzero(squared < lengths * _CANCELLED)
+    squared[near_rows, near_centers] = squared_to(rows, centers, near_centers, near_rows)
+    return squared
+
+
+def _euclidean(points: np.ndarray, centers: np.ndarray, n_threads: int | None) -> np.ndarray:
+    """In the type of `points`, and accurate at any offset and scale."""
     (n, d), k = points.shape, len(centers)
-    panels = _panels(centers, points.dtype)
-    distances = np.empty((n, k), points.dtype)
+    panels, distances = _panels(centers, points.dtype), np.empty((n, k), points.dtype)
 
-    def fill(span: tuple[int, int]) -> bool:
-        rows, staged = slice(*span), np.zeros((STAGED_ROWS, d), points.dtype)
-        return fill_distances(points[rows], panels, staged, distances[rows])
+    def fill(span: slice) -> bool:
+        staged = np.zeros((STAGED_ROWS, d), points.dtype)
+        return fill_distances(points[span], panels, staged, distances[span])
 
-    parts = 1 if n * k * (d + 8) < _WORTH_A_THREAD else 4 * thread_count(n_threads)
-    if not all(run_parallel(fill, split_range(n, n, parts), n_threads)):
+    if not all(finish(map_spans(fill, n, k * (d + 8) / 16, "Measuring distances", n_threads))):
         survey(points)  # names the row and the column
     return distances
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.rows.kernels.distinct import group_rows, hash_rows
-from centroidal.support.threads import run_parallel, split_range
-
-_SPAN_VALUES = 1 << 20
+from centroidal.rows.sampling import systematic_sample
+from centroidal.support.blocks import map_spans
+from centroidal.work import finish
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,14 @@ def distinct_rows(
 ) -> Distinct:
     n, d = points.shape
     keys = np.empty(n, np.uint64)
-    run_parallel(
-        lambda span: hash_rows(points[slice(*span)], span[0], keys[slice(*span)]),
-        split_range(n, _SPAN_VALUES // d),
-        n_threads,
+    finish(
+        map_spans(
+            lambda span: hash_rows(points[span], span.start, keys[span]),
+            n,
+            d / 4,
+            "Merging equal rows",
+            n_threads,
+        )
     )
     keys.sort()
     rows, groups = np.empty(n, np.int32), np.empty(n, np.int32)
@@ -39,3 +43,15 @@ def distinct_rows(
     # Adding each group's weights from the least up makes the total independent of row order.
     order = np.argsort(weights)
     return Distinct(rows[:count].copy(), np.bincount(groups[order], weights[order]), groups)
+
+
+def sample_rows(points: np.ndarray, weights: np.ndarray | None, most: int) -> np.ndarray:
+    """At most `most` row numbers, shuffled, so that the first few are a fair sample too.
+
+    A heavy row is drawn repeatedly, as its copies would be. Without weights, a table that is
+    small enough is taken whole.
+    """
+    distinct = distinct_rows(points, weights)
+    ends = np.cumsum(distinct.weights)
+    size = int(min(most, max(len(points), ends[-1])))
+    return np.random.default_rng(0).permutation(distinct.rows[systematic_sample(ends, size)])

@@ -1,20 +1,27 @@
 """Rows that store only their non-zero values, and their distances to dense centres."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from centroidal.rows.kernels.sparse import WIDTH, Entries, sparse_product, sparse_squares
+from centroidal.rows.checks import LARGEST_VALUE
+from centroidal.rows.kernels.sparse import (
+    WIDTH,
+    Entries,
+    direct_squares,
+    label_sparse,
+    scale_sparse_to_unit,
+    sparse_product,
+    sparse_squares,
+)
+from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
-from centroidal.support.threads import run_parallel, split_range, thread_count
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
-Result = TypeVar("Result")
-_BLOCK_VALUES = 1 << 16  # products that stay in the cache
-_WAVE = 100_000_000  # multiplications between two chances to cancel
+_MOST_DENSE_MIB = 256
+_ROW_OVERHEAD = 4  # in entries
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +43,25 @@ class SparseRows:
         rows = cls(
             Entries(starts, columns, matrix.data.astype(np.float64, copy=False)), matrix.shape[1]
         )
-        if len(bad := np.flatnonzero(~(np.abs(rows.entries.values) < 1e150))):
+        if len(bad := np.flatnonzero(~(np.abs(rows.entries.values) <= LARGEST_VALUE))):
             raise InputError(
                 f"The matrix has {matrix.data[bad[0]]} in row {rows.owners()[bad[0]]}, column "
-                f"{columns[bad[0]]}. Give finite values below 1e150, without NaN or infinity."
+                f"{columns[bad[0]]}. Give finite values below {LARGEST_VALUE:g}, "
+                "without NaN or infinity."
             )
         return rows
+
+    @classmethod
+    def of_dense(cls, points: np.ndarray) -> "SparseRows":
+        rows, columns = np.nonzero(points)
+        starts = starts_of(np.bincount(rows, minlength=len(points)))
+        return cls(
+            Entries(starts, columns.astype(np.int32), points[rows, columns]), points.shape[1]
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.n_columns
 
     def __len__(self) -> int:
         return len(self.entries.starts) - 1
@@ -61,7 +81,8 @@ class SparseRows:
         return np.repeat(np.arange(len(self)), self.lengths)
 
     def units(self) -> "SparseRows":
-        values = self.entries.values / np.repeat(np.sqrt(self.squares), self.lengths)
+        values = np.empty_like(self.entries.values)
+        scale_sparse_to_unit(self.entries, self.n_columns, np.zeros(16), values)
         return SparseRows(self.entries._replace(values=values), self.n_columns)
 
     def take(self, rows: np.ndarray) -> "SparseRows":
@@ -84,40 +105,32 @@ class SparseRows:
         points[self.owners(), self.entries.columns] = self.entries.values
         return points
 
-    def each_product(
-        self,
-        matrix: np.ndarray,
-        use: Callable[[slice, np.ndarray], Result],
-        n_threads: int | None = None,
-    ) -> Work[list[Result]]:
-        """`use(rows, products)` for each block of `self @ matrix`."""
-        width = matrix.shape[1]
-        panel = np.ascontiguousarray(matrix) if width % WIDTH == 0 else padded(matrix)
-        spans = split_range(len(self), _BLOCK_VALUES // panel.shape[1])
-        cost = (len(self.entries.values) + 4 * len(self)) * panel.shape[1]
-        threads = thread_count(n_threads) if cost > _WAVE / 20 else 1
-
-        def multiply(span: tuple[int, int]) -> Result:
-            products = np.empty((span[1] - span[0], panel.shape[1]))
-            sparse_product(self.entries, span[0], panel, products)
-            return use(slice(*span), products[:, :width])
-
-        results: list[Result] = []
-        for low, high in split_range(len(spans), threads * _WAVE * len(spans) // max(cost, 1)):
-            results += run_parallel(multiply, spans[low:high], threads)
-            yield Progress("Comparing rows", high / len(spans))
-        return results
+    def product_cost(self, width: int) -> float:
+        """Of an average row, times a panel."""
+        return (len(self.entries.values) / max(len(self), 1) + _ROW_OVERHEAD) * width / 4
 
     def times(self, matrix: np.ndarray) -> Work[np.ndarray]:
-        return np.concatenate((yield from self.each_product(matrix, lambda _, products: products)))
+        panel = as_panel(matrix)
+        products, cost = np.empty((len(self), panel.shape[1])), self.product_cost(panel.shape[1])
+
+        def multiply(span: slice) -> None:
+            sparse_product(self.entries, span.start, panel, products[span])
+
+        yield from map_spans(multiply, len(self), cost, "Comparing rows", None)
+        return products[:, : matrix.shape[1]]
+
+
+AnyRows: TypeAlias = np.ndarray | SparseRows
 
 
 def starts_of(lengths: np.ndarray) -> np.ndarray:
     return np.append(0, lengths).cumsum().astype(np.int32)
 
 
-def padded(matrix: np.ndarray) -> np.ndarray:
-    """`matrix` as a panel."""
+def as_panel(matrix: np.ndarray) -> np.ndarray:
+    """With its columns padded to whole vectors."""
+    if matrix.shape[1] % WIDTH == 0:
+        return np.ascontiguousarray(matrix)
     panel = np.zeros((len(matrix), -(-matrix.shape[1] // WIDTH) * WIDTH))
     panel[:, : matrix.shape[1]] = matrix
     return panel
@@ -135,33 +148,61 @@ def squared_to(
     return out
 
 
-def nearest_sparse(
-    rows: SparseRows, centers: np.ndarray, is_cosine: bool = False, n_threads: int | None = None
+def directly_squared_to(rows: SparseRows, centers: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """As `squared_to`, but slower, and with the very bits that dense rows would get."""
+    out, listed = np.empty(len(rows)), SparseRows.of_dense(centers).entries
+    direct_squares(rows.entries, labels, listed, rows.n_columns, np.zeros(16), out)
+    return out
+
+
+def label_by_products(
+    rows: SparseRows, centers: np.ndarray, n_threads: int | None
 ) -> Work[np.ndarray]:
-    """Labels as int32, the lowest on a tie. Under the cosine, centres must have length one."""
-    if is_cosine:
-        blocks = yield from rows.each_product(
-            centers.T, lambda _, dots: dots.argmax(axis=1), n_threads
-        )
-        return np.concatenate(blocks).astype(np.int32)
-    halves, squares = np.square(centers).sum(axis=1) / 2, rows.squares
+    """The labels that dense rows would get."""
+    panel, labels = as_panel(centers.T), np.empty(len(rows), np.int32)
+    halves, cost = np.full(panel.shape[1], np.inf), rows.product_cost(panel.shape[1])
+    halves[: len(centers)] = np.square(centers).sum(axis=1) / 2
 
-    def choose(span: slice, dots: np.ndarray) -> np.ndarray:
-        scores = np.subtract(halves, dots, out=dots)
-        labels = scores.argmin(axis=1)
-        best = scores[np.arange(len(labels)), labels]
-        # Far from the origin, the products cancel: those rows are decided by differences.
-        doubt = (squares[span] + 2 * halves[labels]) * 2.0**-44
-        doubted = np.flatnonzero(2 * best + squares[span] < doubt * 2.0**24)
-        rivals = scores[doubted] <= (best + doubt)[doubted, None]
-        is_open = rivals.sum(axis=1) > 1
-        if is_open.any():
-            doubted, (which, rival) = doubted[is_open], np.nonzero(rivals[is_open])
-            exact = np.full((len(doubted), len(centers)), np.inf)
-            exact[which, rival] = squared_to(rows, centers, rival, span.start + doubted[which])
-            labels[doubted] = exact.argmin(axis=1)
-        return labels
+    def label(picked: np.ndarray, deciding: np.ndarray) -> Work[list[None]]:
+        listed = SparseRows.of_dense(deciding).entries
 
-    return np.concatenate((yield from rows.each_product(centers.T, choose, n_threads))).astype(
-        np.int32
+        def label_span(span: slice) -> None:
+            scratch = np.zeros(16 + len(halves))
+            label_sparse(rows.entries, picked[span], panel, halves, listed, scratch, labels)
+
+        return map_spans(label_span, len(picked), cost, "Assigning rows", n_threads)
+
+    # Listing the centres' values takes as long as a pass, and near ties are rare.
+    yield from label(np.arange(len(rows), dtype=np.int32), centers[:0])
+    if (is_tied := labels < 0).any():
+        # Empty rows are many in texts, and all alike.
+        empty = np.flatnonzero(rows.lengths == 0)
+        is_tied[empty[1:]] = False
+        yield from label(np.flatnonzero(is_tied).astype(np.int32), centers)
+        labels[empty] = labels[empty[:1]]
+    return labels
+
+
+def dense_rows(points: AnyRows, rows: np.ndarray) -> np.ndarray:
+    return (
+        points.take(rows).dense() if isinstance(points, SparseRows) else points.take(rows, axis=0)
     )
+
+
+def is_sparse(rows: Any) -> bool:
+    """Whether `rows` is one of SciPy's sparse matrices."""
+    return hasattr(rows, "tocsr")
+
+
+def as_dense(rows: Any, purpose: str) -> Any:
+    """A sparse matrix as an array, if that is small. Other rows are left as they are."""
+    if not is_sparse(rows):
+        return rows
+    size = int(rows.shape[0]) * int(rows.shape[-1]) * (4 if rows.dtype == "float32" else 8)
+    if size > _MOST_DENSE_MIB << 20:
+        raise InputError(
+            f"X is sparse, but {purpose} needs dense rows, and these would fill {size >> 20:,} "
+            f"MiB, above the limit of {_MOST_DENSE_MIB} MiB. Pass X.toarray() if it fits in "
+            "memory. Plain k-means keeps rows sparse."
+        )
+    return rows.toarray()

@@ -4,8 +4,15 @@ import math
 
 import numpy as np
 
-from centroidal.rows.checks import Extent
-from centroidal.rows.kernels.sums import Grid, add_terms, bucket_total
+from centroidal.rows.checks import Extent, survey
+from centroidal.rows.kernels.sums import (
+    Moves,
+    SumGrid,
+    add_terms,
+    bucket_total,
+    cluster_means,
+    move_rows,
+)
 
 UNWEIGHTED = np.empty(0)
 _LEAST_EXPONENT = -1074
@@ -22,15 +29,15 @@ def _cutters(extent: Extent, digits: int, n_rows: int) -> np.ndarray:
     return np.array([math.ldexp(1.5, 52 + unit) for unit in units])
 
 
-def grid_for(values: Extent, weights: Extent | None, n_rows: int, dtype: np.dtype) -> Grid:
+def grid_for(values: Extent, weights: Extent | None, n_rows: int, dtype: np.dtype) -> SumGrid:
     """The grid for a whole data set; every block of it must use the same one."""
     if weights is None:
-        return Grid(_cutters(values, np.finfo(dtype).nmant + 1, n_rows), UNWEIGHTED)
+        return SumGrid(_cutters(values, np.finfo(dtype).nmant + 1, n_rows), UNWEIGHTED)
     products = Extent(values.least * weights.least, values.greatest * weights.greatest)
-    return Grid(_cutters(products, 53, n_rows), _cutters(weights, 53, n_rows))
+    return SumGrid(_cutters(products, 53, n_rows), _cutters(weights, 53, n_rows))
 
 
-def empty_sums(grid: Grid, n_clusters: int, n_columns: int) -> np.ndarray:
+def empty_sums(grid: SumGrid, n_clusters: int, n_columns: int) -> np.ndarray:
     size = len(grid.for_values) * n_columns + len(grid.for_weights) + 1
     return np.zeros((n_clusters, size), np.int64)
 
@@ -45,3 +52,21 @@ def term_buckets(values: np.ndarray, weights: np.ndarray | None = None) -> np.nd
 def exact_sum(values: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The sum of non-negative float64 `values * weights`, whatever their order."""
     return bucket_total(term_buckets(values, weights))
+
+
+def means_of(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    extent: Extent | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Means and weights, from exact sums over int32 labels. An empty cluster keeps its centre."""
+    n, weight_extent = len(points), None if weights is None else survey(weights)
+    grid = grid_for(extent or survey(points), weight_extent, n, points.dtype)
+    sums, moves = empty_sums(grid, *centers.shape), Moves(np.arange(n, dtype=np.int32), labels)
+    before = np.full(n, -1, np.int32)
+    move_rows(points, UNWEIGHTED if weights is None else weights, before, moves, n, grid, sums)
+    means, totals = np.empty_like(centers), np.empty(len(centers))
+    cluster_means(sums, grid, centers, means, totals)
+    return means, totals

@@ -8,10 +8,10 @@ import numpy as np
 
 from centroidal.kmeans.results import Step
 from centroidal.medoids.problem import Move
-from centroidal.methods import registry as methods
-from centroidal.reports.frames import collect_steps
-from centroidal.rows.nearest import squared_to_own
-from centroidal.rows.sums import exact_sum
+from centroidal.methods.registry import FitSettings, fit_method
+from centroidal.rows.assign import squared_to_own
+from centroidal.rows.metric import EUCLIDEAN, Metric
+from centroidal.rows.sums import exact_sum, means_of
 from centroidal.segments import large
 from centroidal.segments.choosing.sweep import choose_k
 from centroidal.segments.choosing.verdict import Choice
@@ -19,17 +19,18 @@ from centroidal.segments.explaining.naming import find_traits, suggest_names
 from centroidal.segments.explaining.profiles import find_profiles
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.memory import Memory
-from centroidal.segments.model import CenterModel, assign_rows
-from centroidal.segments.options import COMPARISONS, FINDING_THEIR_K, METHOD_OPTIONS, Plan
+from centroidal.segments.model import CenterModel
+from centroidal.segments.options import COMPARISONS, FINDING_THEIR_K, ColumnOptions
 from centroidal.segments.preparing.features import CategoryFeature
 from centroidal.segments.preparing.learning import Prepared, prepare
 from centroidal.segments.segmentation import Segmentation
 from centroidal.support.errors import InputError
+from centroidal.support.options import among
 from centroidal.support.wording import counted
 from centroidal.tables.columns import name_words
-from centroidal.tables.samples import Sample
+from centroidal.tables.samples import TableSample
 from centroidal.tables.table import Table
-from centroidal.work import Work
+from centroidal.work import Work, collect_steps
 
 # The columns of a wider array are the axes of an embedding, and their profiles tell nothing.
 _WIDEST_PROFILED_ARRAY = 64
@@ -38,49 +39,57 @@ _WIDEST_PROFILED_ARRAY = 64
 def segment(
     table: Table, values: Mapping[str, Any], watch: bool, memory: Memory
 ) -> Work[Segmentation]:
-    plan = Plan.among(values)
-    method, metric = values["method"], values["metric"]
-    if plan.k is not None and method in FINDING_THEIR_K:
+    options, settings, k = among(ColumnOptions, values), among(FitSettings, values), values["k"]
+    method, metric = settings.method, values["metric"]
+    if k is not None and method in FINDING_THEIR_K:
         raise InputError(
-            f"k is {plan.k}, but {method} finds its own number of clusters. Leave k out."
+            f"k is {k}, but {method} finds its own number of clusters. Leave k out.", "k"
         )
     if metric == "haversine":
-        plan = _on_the_globe(plan)
-    preparing = (table, replace(plan, k=None, k_min=2, k_max=None))
-    prepared = yield from memory.recall("prepared", preparing, lambda: prepare(table, plan))
+        options = _on_the_globe(options)
+    preparing = table, options
+    prepared = yield from memory.recall("prepared", preparing, lambda: prepare(table, options))
     points, weights, seed = prepared.encoded.points, prepared.weights, values["random_state"]
 
-    choosing = (preparing, plan.k_min, plan.k_max, metric == "cosine", seed)
-    k, choice = plan.k, memory.peek("choice", choosing)
+    # Only a metric with means changes the sweep, which is always by k-means.
+    sweep = (
+        values["k_min"],
+        values["k_max"],
+        seed,
+        settings.space if settings.space.has_means else EUCLIDEAN,
+    )
+    choosing = preparing, sweep
+    choice = memory.peek("choice", choosing)
     if method in FINDING_THEIR_K:
         choice = None
     elif k is None:
-        choice = yield from memory.recall(
-            "choice", choosing, lambda: _choose(prepared, plan, metric == "cosine", seed)
-        )
+        choice = yield from memory.recall("choice", choosing, lambda: _choose(prepared, *sweep))
         k = choice.k
     if k is not None and k > len(points):
         raise InputError(
             f"k is {k:,}, but {table.name} has only {counted(len(points), 'row')} to cluster. Use "
-            "a smaller k."
+            "a smaller k.",
+            "k",
         )
 
     warnings, totals = table.warnings_on(prepared.selection.used), large.Totals()
-    warnings += () if isinstance(table, Sample) else prepared.warnings
+    warnings += () if isinstance(table, TableSample) else prepared.warnings
     steps: list[Step | Move] = []
     device = "cpu"
     if method in COMPARISONS:
-        labels, centers, distances = yield from _compare(prepared, k, values)
+        labels, centers, distances = yield from _compare(prepared, k, settings)
         inertia = exact_sum(np.nan_to_num(distances * distances), weights)
     else:
-        if isinstance(table, Sample):
-            work = large.fit_whole(table, prepared, _method_values(values, k), totals)
+        settings = replace(settings, n_clusters=k or settings.n_clusters)
+        if isinstance(table, TableSample):
+            work = large.fit_whole(table, prepared, settings, totals)
         else:
-            work = methods.fit_method(points, weights, _method_values(values, k), watch)
+            work = fit_method(points, weights, settings, watch)
         fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
         centers, inertia, device = fit.centers, fit.inertia, fit.device
         # The saved model labels its training rows as they are labelled here, by construction.
-        labels, distances = yield from assign_rows(points, centers, metric)
+        found = yield from CenterModel((), prepared.preparation, metric, centers).assign(points)
+        labels, distances = found.labels, found.distances
         warnings += fit.warnings
 
     profiles = []
@@ -90,13 +99,13 @@ def segment(
     names = suggest_names([[trait.words for trait in each] for each in traits])
     if not profiles:
         names = [f"Cluster {j}" for j in range(len(centers))]
-    if plan.k is None and choice and not choice.trials:
+    if values["k"] is None and choice and not choice.trials:
         warnings.append("There are too few different rows to form groups, so all are in one.")
-    elif plan.k is None and choice and choice.verdict == "no clear groups":
+    elif values["k"] is None and choice and choice.verdict == "no clear groups":
         warnings.append(f"There are no clear groups in these columns; k = {k} is only a handy cut.")
     model = CenterModel(tuple(names), prepared.preparation, metric, centers)
     labelling = Labelling.of(table, prepared.encoded, labels, distances, names, warnings)
-    if isinstance(table, Sample):
+    if isinstance(table, TableSample):
         labelling = large.of_whole(labelling, table, model, totals, warnings)
     return Segmentation(
         labelling,
@@ -105,7 +114,7 @@ def segment(
         inertia,
         prepared.encoded,
         centers,
-        metric,
+        settings.space,
         [[trait.detail for trait in each] for each in traits],
         None if method in COMPARISONS else model,
         choice,
@@ -116,52 +125,50 @@ def segment(
     )
 
 
-def _on_the_globe(plan: Plan) -> Plan:
-    is_altered = plan.scale not in ("auto", "none") or plan.log or plan.pca or plan.column_weights
-    if len(plan.columns or ()) != 2 or is_altered:
+def _on_the_globe(options: ColumnOptions) -> ColumnOptions:
+    is_altered = (
+        options.scale not in ("auto", "none")
+        or options.log
+        or options.pca
+        or options.column_weights
+    )
+    if len(options.columns or ()) != 2 or is_altered:
         raise InputError(
             "The haversine metric needs just two columns, latitude and then longitude, in degrees. "
             "Name them, and use no scaling, logarithm, column weights or principal components."
         )
-    first, second = plan.columns or ()
+    first, second = options.columns or ()
     is_turned = any(word.startswith(("lon", "lng")) for word in name_words(first))
-    return replace(plan, scale="none", columns=(second, first) if is_turned else (first, second))
+    return replace(options, scale="none", columns=(second, first) if is_turned else (first, second))
 
 
-def _method_values(values: Mapping[str, Any], k: int | None) -> dict[str, Any]:
-    given = {option.name: values[option.name] for option in METHOD_OPTIONS}
-    return given if k is None else given | {"n_clusters": k}
-
-
-def _choose(prepared: Prepared, plan: Plan, is_cosine: bool, seed: int | None) -> Work[Choice]:
+def _choose(
+    prepared: Prepared, k_min: int, k_max: int | None, seed: int | None, metric: Metric
+) -> Work[Choice]:
     preparation = prepared.preparation
     parts = zip(preparation.features, preparation.spans, strict=True)
     categories = [span for feature, span in parts if isinstance(feature, CategoryFeature)]
+    if preparation.components or metric != EUCLIDEAN:
+        categories = []  # their coordinates are mixed with the others'
     return choose_k(
-        prepared.encoded.points,
-        prepared.weights,
-        plan.k_min,
-        plan.k_max,
-        seed,
-        categories=() if preparation.components or is_cosine else categories,
-        is_cosine=is_cosine,
+        prepared.encoded.points, prepared.weights, k_min, k_max, seed, categories, metric
     )
 
 
 def _compare(
-    prepared: Prepared, k: int | None, values: Mapping[str, Any]
+    prepared: Prepared, k: int | None, settings: FitSettings
 ) -> Work[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Labels, the clusters' means and each row's distance to its own."""
     from centroidal.comparisons.methods import compare
 
-    for option in METHOD_OPTIONS:
-        if option.name not in ("method", "random_state") and values[option.name] != option.default:
-            raise InputError(f"{option.name} is not an option of {values['method']}. Leave it out.")
+    settings.refuse_others(["random_state"])
     points, weights = prepared.encoded.points, prepared.weights
-    labels = yield from compare(values["method"], points, k or 1, weights, values["random_state"])
+    labels = yield from compare(
+        settings.method, points, k or 1, weights, settings.random_state or 0
+    )
     if labels.max() < 0:
         raise InputError(
-            f"The method {values['method']} takes every row for noise. Use another method."
+            f"The method {settings.method} takes every row for noise. Use another method.", "method"
         )
     centers = cluster_means(points, labels, weights, int(labels.max()) + 1)
     distances = np.sqrt(squared_to_own(points, centers, np.maximum(labels, 0)))
@@ -172,9 +179,6 @@ def cluster_means(
     points: np.ndarray, labels: np.ndarray, weights: np.ndarray | None, k: int
 ) -> np.ndarray:
     """(k, d), passing over rows labelled -1."""
-    bins = (labels + 1).astype(np.intp)
-    totals = np.bincount(bins, weights, k + 1)
-    sums = [
-        np.bincount(bins, axis if weights is None else axis * weights, k + 1) for axis in points.T
-    ]
-    return np.ascontiguousarray((np.array(sums) / np.where(totals > 0, totals, 1)).T[1:])
+    return means_of(
+        points, weights, (labels + 1).astype(np.int32), np.zeros((k + 1, points.shape[1]))
+    )[0][1:]

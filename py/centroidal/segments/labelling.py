@@ -9,7 +9,8 @@ import numpy as np
 from centroidal.segments.preparing.encoding import NOISE, NOTES, Encoded
 from centroidal.segments.preparing.selection import ADDED_COLUMNS
 from centroidal.tables.table import Table
-from centroidal.tables.writing.write import Coded, Format, write_table
+from centroidal.tables.writing.added import Coded
+from centroidal.tables.writing.write import Format, write_table
 from centroidal.work import Work
 
 

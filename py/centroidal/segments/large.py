@@ -1,6 +1,6 @@
 """Clusters and labels every row of a large file. Its sample has decided how rows are prepared."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -8,9 +8,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from centroidal.backends.files.labels import LabelWriter, count_labels
-from centroidal.backends.files.spool import RowFile, identity_of, spool
+from centroidal.backends.files.spool import spool
 from centroidal.kmeans.results import Clustering
-from centroidal.methods import registry as methods
+from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.model import CenterModel, Model, predict
 from centroidal.segments.preparing.encoding import NOTES, encode, find_columns, is_as_stored
@@ -18,8 +18,9 @@ from centroidal.segments.preparing.features import values_of
 from centroidal.segments.preparing.learning import Prepared
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted
-from centroidal.tables.options import Reading
-from centroidal.tables.samples import Sample, is_streamable, table_chunks
+from centroidal.tables.formats.row_file import RowFile, identity_of
+from centroidal.tables.options import ReadOptions
+from centroidal.tables.samples import TableSample, is_streamable, table_chunks
 from centroidal.tables.table import Table
 from centroidal.work import Progress, Work, reporting
 
@@ -60,7 +61,7 @@ class WholeLabelling(Labelling):
     """The arrays are those of a sample. The sizes, and what is written, are of the whole file."""
 
     path: Path
-    reading: Reading
+    reading: ReadOptions
     model: Model
     totals: Totals
 
@@ -84,7 +85,7 @@ class WholeLabelling(Labelling):
 
 
 def fit_whole(
-    sample: Sample, prepared: Prepared, options: Mapping[str, Any], totals: Totals
+    sample: TableSample, prepared: Prepared, settings: FitSettings, totals: Totals
 ) -> Work[Clustering]:
     """An array that needs no preparing is streamed as it is. Anything else is spooled first."""
     preparation, weight = prepared.preparation, prepared.selection.weight
@@ -106,13 +107,13 @@ def fit_whole(
     else:
         identity = f"{identity_of(sample.path)} {sample.reading} {preparation}"
         rows = yield from spool(sample.name, blocks(), identity)
-    fit = yield from methods.fit_method(rows, np.concatenate(parts) if weight else None, options)
+    fit = yield from fit_method(rows, np.concatenate(parts) if weight else None, settings)
     totals.sizes = count_labels(fit.labels, len(fit.centers))
     return replace(fit, labels=fit.labels[:0].copy())
 
 
 def of_whole(
-    labelling: Labelling, sample: Sample, model: Model, totals: Totals, warnings: list[str]
+    labelling: Labelling, sample: TableSample, model: Model, totals: Totals, warnings: list[str]
 ) -> WholeLabelling:
     account = (
         f"All {sample.n_whole:,} rows were clustered. The file is large, so the scaling, the start "
@@ -132,7 +133,7 @@ def is_labelled_in_chunks(model: Model, path: Path) -> bool:
 def label_file(
     model: Model,
     path: Path,
-    reading: Reading,
+    reading: ReadOptions,
     stream: BinaryIO | None,
     file_format: str,
     known: Totals | None = None,

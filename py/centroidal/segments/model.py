@@ -6,17 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from centroidal.methods.labelling import assign
+from centroidal.rows.assign import Nearest, assign
+from centroidal.rows.metric import METRICS, comparable
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.preparing.encoding import WORDLESS, Preparation, encode, find_columns
 from centroidal.segments.recipes import rfm, topics
-from centroidal.support.threads import split_range
 from centroidal.tables.table import Table
-from centroidal.work import Progress, Work
-
-_PRODUCTS_AT_ONCE = 1 << 29
-
-Metric = Literal["euclidean", "cosine", "manhattan", "haversine"]
+from centroidal.work import Work
 
 
 @dataclass(frozen=True)
@@ -25,9 +21,17 @@ class CenterModel:
 
     names: tuple[str, ...]
     preparation: Preparation
-    metric: Metric
+    metric: Literal["euclidean", "cosine", "manhattan", "haversine"]
     centers: np.ndarray  # (k, d) in prepared coordinates
     rfm: dict[str, str | None] | None = None  # the options that sum transactions up into customers
+
+    def assign(self, points: np.ndarray) -> Work[Nearest]:
+        """Of prepared rows, which may be none."""
+        metric = METRICS[self.metric]
+        embedded = (
+            comparable(points, self.centers, metric) if len(points) else (points, self.centers)
+        )
+        return assign(*embedded, metric)
 
 
 @dataclass(frozen=True)
@@ -37,18 +41,6 @@ class TopicModel:
 
 
 Model = CenterModel | TopicModel
-
-
-def assign_rows(
-    points: np.ndarray, centers: np.ndarray, metric: str
-) -> Work[tuple[np.ndarray, np.ndarray]]:
-    """Each row's nearest centre and the distance to it, in steps that can be cancelled."""
-    labels, distances = np.empty(len(points), np.int32), np.empty(len(points))
-    longest = max(_PRODUCTS_AT_ONCE // (centers.shape[1] * (len(centers) + 64)), 4096)
-    for start, stop in split_range(len(points), longest) if len(points) else ():
-        labels[start:stop], distances[start:stop] = assign(points[start:stop], centers, metric)
-        yield Progress("Labelling the rows", stop / len(points))
-    return labels, distances
 
 
 def predict(model: Model, table: Table) -> Work[Labelling]:
@@ -63,5 +55,5 @@ def predict(model: Model, table: Table) -> Work[Labelling]:
     columns = find_columns(features, table)
     encoded = yield from encode(model.preparation, table, columns)
     warnings = (*warnings, *table.warnings_on(columns))
-    labels, distances = yield from assign_rows(encoded.points, model.centers, model.metric)
-    return Labelling.of(table, encoded, labels, distances, model.names, warnings)
+    found = yield from model.assign(encoded.points)
+    return Labelling.of(table, encoded, found.labels, found.distances, model.names, warnings)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from centroidal.rows.metric import Metric
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.profiles import Profile
 from centroidal.segments.labelling import Labelling
@@ -23,7 +24,7 @@ class Segmentation:
     inertia: float
     encoded: Encoded  # for topics, a dense sketch of the texts
     centers: np.ndarray  # (k, d) among `encoded.points`; the means, if the method has no centres
-    metric: str
+    metric: Metric
     traits: list[list[str]]  # what sets each segment apart
     model: Model | None
     choice: Choice | None = None

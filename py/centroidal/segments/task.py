@@ -1,14 +1,14 @@
-"""The page's table view. Each task works on the table that `source.load` left in the state."""
+"""Segmenting and scoring. Each task works on the table that `source.load` left in the state."""
 
 import io
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from centroidal.methods import registry as methods
-from centroidal.segments import options as plan
+from centroidal.methods.registry import METHODS
 from centroidal.segments.explaining.account import methods_paragraph
-from centroidal.segments.explaining.continuity import History
+from centroidal.segments.explaining.continuity import History, predecessors
 from centroidal.segments.explaining.findings import find_out
 from centroidal.segments.explaining.picture import draw
 from centroidal.segments.exporting import exports
@@ -17,29 +17,26 @@ from centroidal.segments.labelling import Labelling
 from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import predict
+from centroidal.segments.options import COMPARISONS, FINDING_THEIR_K, OPTIONS
 from centroidal.segments.preparing.selection import default_forming, objection
 from centroidal.segments.recipes import rfm, topics
 from centroidal.segments.recipes.choice import follow_recipe, may_be_transactions, usual_recipe
 from centroidal.segments.segmentation import Segmentation
 from centroidal.support.errors import InputError
-from centroidal.support.options import Option
-from centroidal.support.tasks import State, task
-from centroidal.tables.options import READING_OPTIONS, Reading
+from centroidal.support.options import Option, among
+from centroidal.support.tasks import STREAM, State, kept, task
+from centroidal.support.wording import counted
+from centroidal.tables.options import READ_OPTIONS, ReadOptions
 from centroidal.tables.read import read_table
 from centroidal.tables.task import preview
 from centroidal.work import Work
 
 _PART_BYTES = 64 << 20
-
-
-def _kept(state: State, key: str) -> Any:
-    if key not in state:
-        raise InputError("There is nothing to work on yet. Drop a table, and let it be segmented.")
-    return state[key]
+_REMEDY = "Drop a table, and let it be segmented."
 
 
 def _named(state: State) -> Segmentation:
-    return _kept(state, "segmentation").named(state["marks"].names)
+    return kept(state, "segmentation", _REMEDY).named(state["marks"].names)
 
 
 def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryview]:
@@ -57,14 +54,12 @@ def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryvie
 @task()
 def survey(state: State) -> dict[str, Any]:
     """What the controls offer for this table."""
-    table = _kept(state, "table")
+    table = kept(state, "table", _REMEDY)
     forming, guesses = set(default_forming(table)), rfm.guess_parts(table)
     has_texts = any(column.role == "text" for column in table.columns)
     comparisons = {
-        name: {
-            "options": ["random_state", *(() if name in plan.FINDING_THEIR_K else ["n_clusters"])]
-        }
-        for name in plan.COMPARISONS
+        name: {"options": ["random_state", *(() if name in FINDING_THEIR_K else ["n_clusters"])]}
+        for name in COMPARISONS
     }
     return {
         "columns": [
@@ -80,47 +75,74 @@ def survey(state: State) -> dict[str, Any]:
         "recipe": usual_recipe(table),
         "recipes": ["rows", *["rfm"] * may_be_transactions(table), *["topics"] * has_texts],
         "guesses": guesses | {"text": topics.text_column(table).name if has_texts else None},
-        "methods": methods.METHODS | comparisons,
+        "methods": METHODS | comparisons,
     }
 
 
-@task(*plan.OPTIONS)
-def segment(state: State, **values: Any) -> Work[dict[str, Any]]:
-    table = _kept(state, "table")
+@task(*OPTIONS, Option("explain", "flag", True, "Also draw the run, and find examples."))
+def segment(explain: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
+    table = kept(state, "table", _REMEDY)
     memory, history = state.get("memory", Memory()), state.get("history")
     if history is None or history.table_name != table.name:
         history = History(table.name)
-    segmentation = yield from follow_recipe(table, values, True, memory)
-    picture, findings = (yield from draw(segmentation)), (yield from find_out(segmentation))
+    segmentation = yield from follow_recipe(table, values, explain, memory)
+    explanation = (yield from _explanation(segmentation)) if explain else {}
     marks = history.add(segmentation.labelling.labels, len(segmentation.centers))
-    known = set(table.warnings)  # the page's preview shows these
     state.update(memory=memory, history=history, segmentation=segmentation, marks=marks)
+    if not explain:
+        return segmentation.summary()
+    known = set(table.warnings)  # the page's preview shows these
+    return (
+        segmentation.summary()
+        | explanation
+        | {
+            "warnings": [text for text in segmentation.labelling.warnings if text not in known],
+            "own_names": [marks.names.get(j, "") for j in range(len(marks.colors))],
+            "colors": marks.colors,
+        }
+    )
+
+
+def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
     return {
-        **segmentation.summary(),
-        "warnings": [text for text in segmentation.labelling.warnings if text not in known],
-        "own_names": [marks.names.get(j, "") for j in range(len(marks.colors))],
-        "colors": marks.colors,
         "exports": exports.kinds_for(segmentation),
         "logged": segmentation.prepared.preparation.logged if segmentation.prepared else [],
         "profiles": segmentation.profiles,
-        "picture": picture,
-        "findings": findings,
+        "picture": (yield from draw(segmentation)),
+        "findings": (yield from find_out(segmentation)),
         "methods": methods_paragraph(segmentation),
     }
 
 
 @task(Option("names", "texts", required=True))
-def rename(names: tuple[str, ...], state: State) -> None:
+def rename(names: tuple[str, ...], state: State) -> dict[str, Any]:
     """One name for each segment; an empty one brings the suggestion back."""
-    _kept(state, "marks").rename(names)
+    marks = kept(state, "marks", _REMEDY)
+    if len(names) != (k := len(marks.colors)):
+        raise InputError(
+            f"names has {counted(len(names), 'name')}, but k is {k}. Give one for each.", "names"
+        )
+    marks.rename(names)
     state["names"] = names  # so that a new worker is told of them
+    return _named(state).summary()
 
 
-@task(Option("kind", "choice", "csv", choices=exports.KINDS))
-def export(kind: str, state: State) -> Work[memoryview]:
-    return _saved(
-        kind, lambda stream: exports.export(_named(state), kind, stream, state["marks"].colors)
-    )
+@task(Option("file", "file", required=True))
+def names_from(file: Path, state: State) -> Work[list[str]]:
+    """For each segment, the name of the one in an earlier model that it continues, if any."""
+    before, after = (yield from predict(read_model(file), state["table"])), _named(state).labelling
+    if len(before.labels) != len(after.labels):
+        raise InputError(
+            f"{file.name} is of another recipe. Use the same one, or give the names.", "names"
+        )
+    heirs = predecessors(before.labels, after.labels)
+    return [before.names[heirs[j]] if j in heirs else "" for j in range(len(after.names))]
+
+
+@task(Option("kind", "choice", "csv", choices=(*exports.KINDS, "npy")), STREAM)
+def export(kind: str, stream: BinaryIO | None, state: State) -> Work[Any]:
+    write = partial(exports.export, _named(state), kind, colors=state["marks"].colors)
+    return write(stream) if stream else _saved(kind, write)
 
 
 @task(Option("file", "file", required=True))
@@ -132,21 +154,38 @@ def open_model(file: Path, state: State) -> dict[str, Any]:
 @task(
     Option("file", "file", required=True),
     Option("by_saved_model", "flag", False, "Use the opened model, and not the last segmentation."),
-    *READING_OPTIONS,
+    Option(
+        "kind",
+        "choice",
+        "csv",
+        "Of what is written to the stream.",
+        choices=(*exports.TABLE_KINDS, "npy"),
+    ),
+    STREAM,
+    *READ_OPTIONS,
 )
-def score(file: Path, by_saved_model: bool, state: State, **reading: Any) -> Work[dict[str, Any]]:
-    model = _kept(state, "model") if by_saved_model else _named(state).require_model()
+def score(
+    file: Path,
+    by_saved_model: bool,
+    kind: str,
+    stream: BinaryIO | None,
+    state: State,
+    **reading: Any,
+) -> Work[dict[str, Any]]:
+    model = kept(state, "model", _REMEDY) if by_saved_model else _named(state).require_model()
     labelling: Labelling
     if is_labelled_in_chunks(model, file):
-        labelling = yield from label_file(model, file, Reading.among(reading), None, "csv")
+        labelling = yield from label_file(model, file, among(ReadOptions, reading), stream, kind)
     else:
-        table = yield from read_table(file, Reading.among(reading))
+        table = yield from read_table(file, among(ReadOptions, reading))
         yield preview(table)  # first, so that another sheet can be chosen if this one is refused
         labelling = yield from predict(model, table)
+        if stream:
+            yield from labelling.write(stream, kind)
     state["scored"] = labelling
     return labelling.summary()
 
 
 @task(Option("kind", "choice", "csv", choices=exports.TABLE_KINDS))
 def export_scored(kind: str, state: State) -> Work[memoryview]:
-    return _saved(kind, lambda stream: _kept(state, "scored").write(stream, kind))
+    return _saved(kind, lambda stream: kept(state, "scored", _REMEDY).write(stream, kind))

@@ -1,9 +1,38 @@
-"""The failure and the caution that are addressed to users."""
+"""The failure and the cautions that are addressed to users."""
+
+import warnings
+from collections.abc import Iterable
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message gives the place, the value and the remedy."""
+    """Input that cannot be used. The message gives the place, the value and the remedy.
+
+    `options` names those that are at fault or would mend it, for the command to show as flags and
+    the page as controls. A message about an option's value opens with that option's name.
+    """
+
+    def __init__(self, message: str, *options: str) -> None:
+        super().__init__(message)
+        self.options = options
+
+
+class Note(str):
+    """A warning, with the `options` that change what it reports, and any `values` to give them."""
+
+    options: tuple[str, ...]
+    values: dict[str, str]
+
+    def __new__(cls, message: str, *options: str, **values: str) -> "Note":
+        note = super().__new__(cls, message)
+        note.options, note.values = (*options, *values), values
+        return note
 
 
 class ClusteringWarning(UserWarning):
     """The result is usable, but differs from what was asked for."""
+
+
+def warn(messages: Iterable[str]) -> None:
+    """On behalf of the public function that calls this."""
+    for message in messages:
+        warnings.warn(message, ClusteringWarning, stacklevel=3)

@@ -5,19 +5,19 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from numbers import Integral
 from typing import Any, TypeVar
 
-from centroidal.support.errors import InputError
+from centroidal.support.options import options_of
+from centroidal.support.search_settings import SearchSettings
+from centroidal.work import Result
 
 Item = TypeVar("Item")
-Result = TypeVar("Result")
+_N_THREADS = next(option for option in options_of(SearchSettings) if option.name == "n_threads")
 
 
 def thread_count(n_threads: int | None = None) -> int:
     """`n_threads`, or every core that this process may use. Pyodide has one thread."""
-    if n_threads is not None and not (isinstance(n_threads, Integral) and n_threads > 0):
-        raise InputError(f"n_threads is {n_threads!r}. Give None or a whole number from 1 up.")
+    n_threads = _N_THREADS.check(n_threads)
     if sys.platform == "emscripten":
         return 1
     if n_threads is not None:
@@ -63,9 +63,3 @@ def run_parallel(
             if not helper.cancel():
                 helper.result()
     return results
-
-
-def split_range(count: int, longest: int, parts: int = 1) -> list[tuple[int, int]]:
-    """Near-equal (start, stop) spans of at most `longest`, in a multiple of `parts` if possible."""
-    spans = min(max(count, 1), -(-max(count, 1) // (max(longest, 1) * parts)) * parts)
-    return [(count * i // spans, count * (i + 1) // spans) for i in range(spans)]

@@ -20,7 +20,7 @@ from centroidal.tables.inference.layout import (
 )
 from centroidal.tables.kernels.cells import PADDING
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.options import AUTOMATIC, Reading
+from centroidal.tables.options import AUTOMATIC, ReadOptions
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.source import Source
 from centroidal.tables.table import Table
@@ -31,7 +31,7 @@ TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt", ".dat", ".tab")
 
 
 def read_chunks(
-    path: Path, reading: Reading = AUTOMATIC, chunk_bytes: int = 1 << 24
+    path: Path, reading: ReadOptions = AUTOMATIC, chunk_bytes: int = 1 << 24
 ) -> Iterator[Table]:
     """Every chunk has the first one's columns and roles (but for constants), and its own levels."""
     with opened(path) as stream:
@@ -76,7 +76,7 @@ def read_chunks(
             )
 
 
-def _sources(path: Path, reading: Reading, chunk_bytes: int) -> Iterator[tuple[Source, bool]]:
+def _sources(path: Path, reading: ReadOptions, chunk_bytes: int) -> Iterator[tuple[Source, bool]]:
     """Grids of whole rows, and which is the last. A block's last row may be cut, and so waits."""
     with opened(path) as stream:
         block = stream.read(max(chunk_bytes, _ENCODING_BYTES))

@@ -1,4 +1,4 @@
-"""One column of a table as it was understood, and the doubts that reading it left."""
+"""One column of a table as it was understood, and the ambiguities that reading it left."""
 
 import re
 import unicodedata
@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from centroidal.support.errors import Note
 from centroidal.tables.options import UNSTATED, Role, Spelling
 
 DAY = 86_400  # seconds
 _YEARS = {"year", "yr", "born", "built", "jahr", "année", "año"}
 
 
-class Choice(NamedTuple):
+class Interpretation(NamedTuple):
     meaning: str
     items: tuple[str, ...]  # of a reading option, as COLUMN=VALUE
 
@@ -25,16 +26,14 @@ class Ambiguity:
 
     finding: str
     option: str
-    choices: tuple[Choice, ...]
+    choices: tuple[Interpretation, ...]
 
     @property
     def message(self) -> str:
         assumed, other = self.choices[:2]
         setting = other.items[0] if len(other.items) == 1 else other.items[0].rpartition("=")[2]
-        return (
-            f"{self.finding} It was read as {assumed.meaning}; for {other.meaning}, give "
-            f'--{self.option.replace("_", "-")} "{setting}".'
-        )
+        advice = f"It was read as {assumed.meaning}; for {other.meaning}, say so."
+        return Note(f"{self.finding} {advice}", **{self.option: setting})
 
 
 @dataclass(frozen=True, eq=False)

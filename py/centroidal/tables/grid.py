@@ -21,7 +21,7 @@ from centroidal.tables.limits import MAX_CELLS, check_limit
 _GUESS_BYTES = 1 << 16
 
 
-class Distinct(NamedTuple):
+class DistinctCells(NamedTuple):
     codes: np.ndarray  # (rows,) int32
     first_rows: np.ndarray  # (distinct,)
     lengths: np.ndarray  # (distinct,) in bytes
@@ -111,7 +111,7 @@ class Grid:
             for row, count in enumerate(self.filled.tolist())
         ]
 
-    def distinct(self, column: int, likeness: int = BY_TEXT) -> Distinct:
+    def distinct(self, column: int, likeness: int = BY_TEXT) -> DistinctCells:
         codes, places = np.empty(len(self), np.int32), np.empty(len(self), np.int32)
         # Most columns have few values, and a small hash table stays in the cache.
         for room in (min(len(self), 2048), len(self)):
@@ -120,7 +120,7 @@ class Grid:
             count = code_cells(self.cells, column, likeness, slots, kinds, codes, places)
             if count >= 0:
                 break
-        return Distinct(codes, kinds[:count, 0], kinds[:count, 1], places)
+        return DistinctCells(codes, kinds[:count, 0], kinds[:count, 1], places)
 
     def shapes(self, column: int) -> Iterator[Shape]:
         codes, first_rows, lengths, places = self.distinct(column, BY_SHAPE)

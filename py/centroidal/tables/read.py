@@ -21,7 +21,7 @@ from centroidal.tables.options import (
     DATE_ORDERS,
     DECIMALS,
     ROLES,
-    Reading,
+    ReadOptions,
     Role,
     Spelling,
 )
@@ -32,7 +32,7 @@ from centroidal.work import Progress, Work
 _BLOCK_BYTES = 1 << 22
 
 
-def read_table(path: Path, reading: Reading = AUTOMATIC) -> Work[Table]:
+def read_table(path: Path, reading: ReadOptions = AUTOMATIC) -> Work[Table]:
     """The format is told by the file's first bytes, whatever its name says."""
     data = yield from _read_padded(path)
     raw, opening = data[:-PADDING].data, data[:8].tobytes()
@@ -72,7 +72,7 @@ def _read_padded(path: Path) -> Work[np.ndarray]:
     return data[: done + PADDING]
 
 
-def understand(name: str, source: Source, reading: Reading) -> Work[Table]:
+def understand(name: str, source: Source, reading: ReadOptions) -> Work[Table]:
     header_row = source.header_row if reading.header_row is None else reading.header_row
     layout = find_layout(name, source.grid, header_row)
     requests, habits = _requests(name, source, layout, reading), Habits(source.separator)
@@ -86,11 +86,13 @@ def understand(name: str, source: Source, reading: Reading) -> Work[Table]:
     return Table(name, len(layout.body), kept, notes, None, source, layout, requests, habits)
 
 
-def _requests(name: str, source: Source, layout: Layout, reading: Reading) -> tuple[Request, ...]:
+def _requests(
+    name: str, source: Source, layout: Layout, reading: ReadOptions
+) -> tuple[Request, ...]:
     names = column_names(layout.header, layout.width)
     roles = by_column(name, names, "roles", reading.roles, ROLES)
     decimals = by_column(name, names, "decimal", reading.decimal, tuple(DECIMALS))
-    orders = by_column(name, names, "date-order", reading.date_order, DATE_ORDERS)
+    orders = by_column(name, names, "date_order", reading.date_order, DATE_ORDERS)
     missing = by_column(name, names, "missing", reading.missing)
     return tuple(
         Request(
@@ -122,7 +124,7 @@ def by_column(
         value = value.lower() if allowed else value
         if allowed and value not in allowed:
             raise InputError(
-                f"--{option} has {item!r}, but takes {', '.join(allowed)}. "
+                f"{option} has {item!r}, but takes {', '.join(allowed)}. "
                 "Put COLUMN= before it for one column."
             )
         index = find_name(name, names) if has_name else None

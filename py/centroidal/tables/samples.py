@@ -1,22 +1,23 @@
 """A file too large for memory, as a sample of its rows and as a series of small tables."""
 
 import io
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from centroidal.backends.files.paths import CHUNK_BYTES, is_array_file, is_large
-from centroidal.backends.files.spool import RowFile
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import split_range
+from centroidal.support.files import opened
 from centroidal.tables.chunks import TEXT_SUFFIXES, read_chunks
-from centroidal.tables.formats.arrays import array_table, refuse_non_finite
+from centroidal.tables.formats.arrays import array_table
 from centroidal.tables.formats.delimited import read_delimited
 from centroidal.tables.formats.encodings import is_legacy
+from centroidal.tables.formats.row_file import RowFile
 from centroidal.tables.grid import padded
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.options import Reading
+from centroidal.tables.options import ReadOptions
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.table import Table
 from centroidal.tables.writing.write import Format, write_table
@@ -24,14 +25,17 @@ from centroidal.work import Progress, Work, finish
 
 SAMPLE_BYTES, MOST_SAMPLED, FEWEST_SAMPLED = 16 << 20, 1 << 17, 1 << 11
 _PLACES = 512
+# The same on every machine, because a streamed fit starts from a sample and so may end elsewhere.
+STREAM_BYTES = 512 << 20
+CHUNK_BYTES = 8 << 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Sample(Table):
+class TableSample(Table):
     """Rows from all over the file at `path`."""
 
     path: Path
-    reading: Reading
+    reading: ReadOptions
     n_whole: int
     lines: np.ndarray = field(repr=False)
 
@@ -39,52 +43,54 @@ class Sample(Table):
         return int(self.lines[row])
 
     def read_whole(self) -> Work[Table]:
-        size, remedy = (
-            self.path.stat().st_size,
-            "Only k-means of a table's rows takes larger files.",
-        )
-        check_limit(self.name, size, MAX_BYTES, "bytes", remedy)
+        remedy = "Only k-means of a table's rows takes larger files."
+        check_limit(self.name, self.path.stat().st_size, MAX_BYTES, "bytes", remedy)
         return read_table(self.path, self.reading)
+
+
+def is_large(path: Path) -> bool:
+    """The file is not opened, which would use up a pipe."""
+    return os.path.isfile(path) and path.stat().st_size > STREAM_BYTES
+
+
+def is_array_file(path: Path) -> bool:
+    with opened(path) as stream:
+        return stream.read(6) == np.lib.format.MAGIC_PREFIX or path.suffix.lower() == ".fvecs"
 
 
 def is_streamable(path: Path) -> bool:
     return is_large(path) and (is_array_file(path) or path.suffix.lower() in TEXT_SUFFIXES)
 
 
-def table_chunks(path: Path, reading: Reading) -> Iterator[Table]:
+def table_chunks(path: Path, reading: ReadOptions) -> Iterator[Table]:
     if not is_array_file(path):
         yield from read_chunks(path, reading, CHUNK_BYTES)
         return
     file = RowFile.open(path)
     n, d = file.shape
-    for start, stop in split_range(n, min(MOST_SAMPLED, CHUNK_BYTES // (d * file.dtype.itemsize))):
-        yield array_table(path.name, file.read(slice(start, stop)), start)
+    for span in split_range(n, min(MOST_SAMPLED, CHUNK_BYTES // (d * file.dtype.itemsize))):
+        yield array_table(path.name, file.read(span), span.start)
 
 
-def read_or_sample(path: Path, reading: Reading) -> Work[Table]:
-    """The whole table, or else a `Sample`."""
+def read_or_sample(path: Path, reading: ReadOptions) -> Work[Table]:
+    """The whole table, or else a `TableSample`."""
     if not is_streamable(path):
         return (yield from read_table(path, reading))
     sampling = _sample_array(path) if is_array_file(path) else _sample_text(path, reading)
     table, n_whole, lines = yield from sampling
-    return Sample(**vars(table), path=path, reading=reading, n_whole=n_whole, lines=lines)
+    return TableSample(**vars(table), path=path, reading=reading, n_whole=n_whole, lines=lines)
 
 
 def _sample_array(path: Path) -> Work[tuple[Table, int, np.ndarray]]:
     file = RowFile.open(path)
     n, d = file.shape
     count = max(FEWEST_SAMPLED, min(MOST_SAMPLED, SAMPLE_BYTES // (8 * d))) // _PLACES
-    parts, lines = [], []
-    for start, stop in split_range(n, n, _PLACES):
-        rows = slice(start, min(stop, start + count))
-        parts.append(file.read(rows).copy())
-        refuse_non_finite(path.name, parts[-1], start)
-        lines.append(np.arange(rows.start, rows.stop, dtype=np.int64) + 1)
-        yield Progress("Drawing a sample", stop / n)
-    return array_table(path.name, np.concatenate(parts)), n, np.concatenate(lines)
+    yield Progress("Drawing a sample")
+    points, rows = file.spread(_PLACES, count)
+    return array_table(path.name, points), n, rows + 1
 
 
-def _sample_text(path: Path, reading: Reading) -> Work[tuple[Table, int, np.ndarray]]:
+def _sample_text(path: Path, reading: ReadOptions) -> Work[tuple[Table, int, np.ndarray]]:
     """The drawn rows are read afresh as one table, so roles and spellings suit the whole file."""
     size, rng = path.stat().st_size, np.random.default_rng(0)
     text, lines, n_whole = io.BytesIO(), [], 0

@@ -50,7 +50,7 @@ class Table:
 
     @property
     def ambiguities(self) -> list[Ambiguity]:
-        return list(dict.fromkeys(doubt for each in self.columns for doubt in each.ambiguities))
+        return list(dict.fromkeys(found for each in self.columns for found in each.ambiguities))
 
     @property
     def warnings(self) -> list[str]:
@@ -60,8 +60,8 @@ class Table:
     def warnings_on(self, columns: Iterable[Column]) -> list[str]:
         """The same, for a job that uses only `columns`."""
         columns = list(columns)
-        doubts = dict.fromkeys(doubt.message for each in columns for doubt in each.ambiguities)
-        return [*self.notes, *(note for column in columns for note in column.notes), *doubts]
+        messages = dict.fromkeys(found.message for each in columns for found in each.ambiguities)
+        return [*self.notes, *(note for column in columns for note in column.notes), *messages]
 
     def find(self, name: str) -> Column | None:
         index = find_name(name, [column.name for column in self.columns])

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any
 
-from centroidal.support.options import Option
+from centroidal.support.options import Option, among
 from centroidal.support.tasks import State, task
-from centroidal.tables.options import READING_OPTIONS, Reading
+from centroidal.tables.options import READ_OPTIONS, ReadOptions
 from centroidal.tables.read import read_table, understand
-from centroidal.tables.samples import Sample, is_streamable, read_or_sample
+from centroidal.tables.samples import TableSample, is_streamable, read_or_sample
 from centroidal.tables.table import Table
 from centroidal.work import Work
 
@@ -19,13 +19,13 @@ _PREVIEW_CHARACTERS = 80
     Option("file", "file", required=True),
     Option("is_same_file", "flag", False, "The view's last table came from this file."),
     Option("may_sample", "flag", False, "A file too large for memory gives a sample."),
-    *READING_OPTIONS,
+    *READ_OPTIONS,
 )
 def load(
     file: Path, is_same_file: bool, may_sample: bool, state: State, **options: Any
 ) -> Work[dict[str, Any]]:
     """Leaves the table in `state["table"]`. If it cannot be read, the last one stays."""
-    reading = Reading.among(options)
+    reading = among(ReadOptions, options)
     cell_options = reading.sheet, reading.encoding, reading.separator
     last = state.get("table")
     if may_sample and is_streamable(file):
@@ -42,7 +42,7 @@ def preview(table: Table) -> dict[str, Any]:
     source, rows = table.source, slice(0, PREVIEW_ROWS)
     return {
         "name": table.name,
-        "n_rows": table.n_whole if isinstance(table, Sample) else table.n_rows,
+        "n_rows": table.n_whole if isinstance(table, TableSample) else table.n_rows,
         "is_array": table.array is not None,
         "encoding": source and source.encoding,
         "separator": source and source.separator,

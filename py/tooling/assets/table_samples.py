@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from tooling.assets import Asset
-from tooling.wheels import wheel_file
+from tooling.runtime.wheels import wheel_file
 
 _PENGUINS_CREDIT = (
     "Palmer penguins: data by Kristen Gorman and the Palmer Station Long Term Ecological Research "

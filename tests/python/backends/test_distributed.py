@@ -10,7 +10,8 @@ import centroidal
 from centroidal import InputError, KMeans
 from centroidal.backends import shards
 from centroidal.kmeans.results import Step
-from centroidal.methods.registry import fit_method
+from centroidal.methods.registry import FitSettings, fit_method
+from centroidal.support.options import checked
 from centroidal.work import finish
 from parity import blobs
 
@@ -33,7 +34,7 @@ def test_a_worker_may_die_in_the_middle_of_a_fit():
         def shards_held():
             return client.run(lambda: (len(shards._kept), os.getpid()), on_error="ignore").values()
 
-        work = fit_method(da.from_array(points, (2500, 5)), None, options)
+        work = fit_method(da.from_array(points, (2500, 5)), None, checked(FitSettings, options))
         next(step for step in work if isinstance(step, Step) and step.iteration == 3)
         count, process = max(shards_held())
         assert count > 0
@@ -41,7 +42,7 @@ def test_a_worker_may_die_in_the_middle_of_a_fit():
         result = finish(work)
         client.wait_for_workers(2)
         assert {count for count, _ in shards_held()} == {0}
-    assert_same(result, finish(fit_method(points, None, options)))
+    assert_same(result, finish(fit_method(points, None, checked(FitSettings, options))))
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])

@@ -40,11 +40,11 @@ def test_rows_span_many_buffers_and_stream_if_they_must(gpu, name, budget):
 
 
 def test_rows_go_up_once_and_few_come_back_in_doubt(gpu, monkeypatch):
-    doubted, uploads, usual = [], [], passes.find_nearest
-    monkeypatch.setattr(passes, "find_nearest", lambda *a: doubted.append(len(a[0])) or usual(*a))
+    tied, uploads, usual = [], [], passes.assign
+    monkeypatch.setattr(passes, "assign", lambda *a, **k: tied.append(len(a[0])) or usual(*a, **k))
     monkeypatch.setattr(passes.Formats, "rows", lambda _, rows: uploads.append(len(rows)) or rows)
     assert "gpu" in fitted("gpu").device_
-    assert sum(uploads) == 3000 and sum(doubted) < 30
+    assert sum(uploads) == 3000 and sum(tied) < 30
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 8, 9, 10])

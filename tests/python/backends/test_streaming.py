@@ -8,11 +8,13 @@ import pytest
 import centroidal
 from centroidal import InputError, KMeans
 from centroidal.backends.files import blocks, shelf
-from centroidal.backends.files import paths as sources
 from centroidal.backends.files import sweeps as file_sweeps
-from centroidal.backends.files.spool import RowFile, working_folder
+from centroidal.backends.files.spool import working_folder
 from centroidal.kmeans.results import Step
-from centroidal.methods.registry import fit_method
+from centroidal.methods.registry import FitSettings, fit_method
+from centroidal.support.options import checked
+from centroidal.tables import samples
+from centroidal.tables.formats.row_file import RowFile
 from centroidal.work import Progress, finish
 from parity import blobs
 
@@ -20,7 +22,7 @@ from parity import blobs
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch, tmp_path):
     """Every file is large, has many blocks, and overflows the shelf's memory."""
-    monkeypatch.setattr(sources, "STREAM_BYTES", 0)
+    monkeypatch.setattr(samples, "STREAM_BYTES", 0)
     monkeypatch.setattr(blocks, "_BLOCK_ROWS", 700)
     monkeypatch.setattr(shelf, "MEMORY_BYTES", 20_000)
     monkeypatch.setattr("centroidal.backends.files.spool.cache_folder", lambda: tmp_path / "cache")
@@ -137,7 +139,7 @@ def test_settled_blocks_are_not_read_again(saved, monkeypatch):
     monkeypatch.setattr(RowFile, "read", lambda file, rows: reads.append(rows) or read(file, rows))
     counts = []
     options = {"n_clusters": 4, "init": points[[0, -1, -2, -3]], "tol": 0}
-    for report in fit_method(saved(points), None, options):
+    for report in fit_method(saved(points), None, checked(FitSettings, options)):
         if isinstance(report, Step):
             counts.append(len(reads))
     assert len(counts) > 4
@@ -148,16 +150,20 @@ def test_settled_blocks_are_not_read_again(saved, monkeypatch):
 def test_resumes_after_an_interruption(saved, rounds):
     path, options = saved(blobs(5000, 8, 3, spread=9)), {"n_clusters": 9, "tol": 0, "refine": False}
     options["init"] = np.load(path)[:9]
-    expected = finish(fit_method(path, None, options))
-    work = fit_method(path, None, options)
+    expected = finish(fit_method(path, None, checked(FitSettings, options)))
+    work = fit_method(path, None, checked(FitSettings, options))
     next(step for step in work if isinstance(step, Step) and step.iteration == rounds)
     work.close()
 
     def first_round(values):
-        return next(s.iteration for s in fit_method(path, None, values) if isinstance(s, Step))
+        return next(
+            s.iteration
+            for s in fit_method(path, None, checked(FitSettings, values))
+            if isinstance(s, Step)
+        )
 
     assert first_round(options) == rounds
-    assert_same(finish(fit_method(path, None, options)), expected)
+    assert_same(finish(fit_method(path, None, checked(FitSettings, options))), expected)
     assert not list(working_folder().iterdir())
 
 
@@ -166,7 +172,11 @@ def test_a_checkpoint_is_ignored_once_it_or_the_file_has_changed(saved):
     options = {"n_clusters": 9, "init": points[:9], "tol": 0}
 
     def first_round_then_stop(path):
-        steps = (step for step in fit_method(path, None, options) if isinstance(step, Step))
+        steps = (
+            step
+            for step in fit_method(path, None, checked(FitSettings, options))
+            if isinstance(step, Step)
+        )
         first, _, _ = next(steps), next(steps), next(steps)
         return first.iteration
 
@@ -180,7 +190,9 @@ def test_a_checkpoint_is_ignored_once_it_or_the_file_has_changed(saved):
 
 def test_progress_tells_the_round_and_the_time_left(saved):
     points = blobs(30_000, 8, 3, spread=9)
-    work = fit_method(saved(points), None, {"n_clusters": 9, "init": points[:9]})
+    work = fit_method(
+        saved(points), None, checked(FitSettings, {"n_clusters": 9, "init": points[:9]})
+    )
     messages = [report.message for report in work if isinstance(report, Progress)]
     assert any(re.fullmatch(r"Round 4: assigning rows, about \d+ \w+ left", m) for m in messages)
 
@@ -195,7 +207,7 @@ def test_bad_files_are_named(saved):
         centroidal.fit(path.with_name("missing.npy"))
     with pytest.raises(InputError, match="not in memory, as bisecting needs"):
         centroidal.fit(saved(points), method="bisecting")
-    work = fit_method(saved(points), None, {})
+    work = fit_method(saved(points), None, checked(FitSettings, {}))
     next(work)
     saved(points[:100])
     with pytest.raises(InputError, match="changed while it was being read"):

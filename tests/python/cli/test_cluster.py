@@ -6,6 +6,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from centroidal.cli import main
+from centroidal.segments import fit as segment_fit
 from segmenting import customers, labels_in_sqlite, read_csv, write_csv
 
 
@@ -39,6 +40,29 @@ def test_the_output_is_the_input_with_each_row_s_cluster(run, tmp_path):
     squares = sum(float(cell or 0) ** 2 for cell in after["cluster_distance"])
     assert summary["inertia"] == pytest.approx(squares, rel=1e-4)
     assert "1 row (row 5)" in summary["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("line", "refine"),
+    [
+        ("t.csv --refine 0.1", 0.1),
+        ("--refine t.csv", True),
+        ("t.csv --no-refine", False),
+        ("t.csv --refine auto", "auto"),
+    ],
+)
+def test_refinement_is_a_flag_or_a_number(run, monkeypatch, line, refine):
+    seen, usual = [], segment_fit.fit_method
+    monkeypatch.setattr(
+        segment_fit, "fit_method", lambda *given: seen.append(given[2].refine) or usual(*given)
+    )
+    assert run(f"cluster -k 3 {line}")["k"] == 3
+    assert [(value, type(value)) for value in seen] == [(refine, type(refine))]
+
+
+def test_too_few_distinct_rows_are_named_as_the_cause(run, tmp_path):
+    (tmp_path / "two.csv").write_text("a,b\n" + "0.1,7\n" * 7 + "0.7,3\n" * 11)
+    assert "only 2 distinct rows" in run("cluster two.csv -k 3")["warnings"][0]
 
 
 def test_an_output_clustered_again_gives_the_same(run):
@@ -97,7 +121,7 @@ def test_without_json_it_explains_itself(capsys):
         ("cluster t.csv --out a.csv --save-model a.csv", "would replace a.csv"),
         ("cluster t.csv -k 3 --names A,B --out a.csv", "2 names, but k is 3"),
         ("cluster t.csv --method ward --out a.csv --sql m.sql", "no model and no SQL"),
-        ("cluster t.csv -k 2 --batch-size 9", "batch_size is not an option of k-means"),
+        ("cluster t.csv -k 2 --batch-size 9", "--batch-size is not an option of k-means"),
         ("predict t.csv t.csv --out a.csv", "t.csv is not a model"),
         ("predict absent.json t.csv --out a.csv", "absent.json"),
     ],

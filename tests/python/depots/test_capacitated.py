@@ -36,7 +36,8 @@ def test_depots_with_no_room_to_spare_get_the_best_plan():
     assert plan.cost == pytest.approx(22556.0702)  # `best_with_capacities` takes long here
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3, 5, 6, 8, 9, 10, 11, 13, 14])
+# Seed 7 is the test above.
+@pytest.mark.parametrize("seed", [seed for seed in range(15) if seed != 7])
 def test_plans_fit_and_are_within_one_percent_of_highs(seed):
     points, demand, k, capacity = tight_instance(seed, 20)
     best = best_with_capacities(cdist(points, points), demand, capacity, k)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -6,6 +8,7 @@ from centroidal.depots import task as depots
 from centroidal.tables import task as source
 from centroidal.work import finish
 from depot_references import sample
+from flags import as_printed
 
 PLACES = [[52.517, 13.383], [48.137, -11.575], [-33.865, -99.0]]
 CUSTOMERS = "id,lat,lon\na,50,8\nb,51,9\nc,52,10\n"
@@ -110,8 +113,8 @@ def test_a_guessed_column_of_the_sites_is_announced(load):
 def test_swapped_coordinates_are_pointed_out(load):
     german = sample()[0][::100]
     assert not load(as_text(german)).warnings
-    assert "--lat lon --lon lat" in load(as_text(german[:, ::-1])).warnings[0]
-    assert "--lon x --lat y" in load(as_text(german[:, ::-1], "x,y")).warnings[0]
+    assert "--lat lon --lon lat" in as_printed(load(as_text(german[:, ::-1])).warnings[0])
+    assert "--lon x --lat y" in as_printed(load(as_text(german[:, ::-1], "x,y")).warnings[0])
     german[7] = german[7, ::-1]
     assert "1 row may be swapped (row 9)" in load(as_text(german)).warnings[0]
 
@@ -171,5 +174,6 @@ def test_a_cost_matrix_is_matched_by_name_in_each_form(load, matrix):
     ],
 )
 def test_what_cannot_be_used_is_named(load, text, options, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         load(text, **options)
+    assert re.search(message, as_printed(refusal.value))

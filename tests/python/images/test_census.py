@@ -3,6 +3,7 @@ import pytest
 
 from centroidal.images import census
 from centroidal.images.pixels import packed
+from centroidal.support.blocks import BATCH_COST
 from centroidal.work import finish
 
 
@@ -10,8 +11,7 @@ from centroidal.work import finish
 @pytest.mark.parametrize("shape", [(1, 1), (3, 5), (61, 67)])
 @pytest.mark.parametrize("run", [1, 40])
 def test_counts_and_labels_agree_with_sorting(channels, shape, run, monkeypatch):
-    monkeypatch.setattr(census, "_BATCH", 1000)
-    monkeypatch.setattr(census, "_SHARE", 300)
+    monkeypatch.setattr(census, "_PIXEL_COST", BATCH_COST // 300)
     levels = np.random.default_rng(0).choice([0, 1, 63, 64, 254, 255], (*shape, channels))
     pixels = packed(levels.astype(np.uint8).repeat(run, axis=1))
     found = finish(census.take_census(pixels))

@@ -132,7 +132,7 @@ def test_dithering_mixes_black_and_white_into_every_grey():
 
 def test_dithering_does_not_depend_on_the_strips(monkeypatch):
     whole = reduce_colours(PHOTO, 8, dither=True)
-    monkeypatch.setattr(strips, "_STRIP", 3 * PHOTO.shape[1])
+    monkeypatch.setattr(strips, "STRIP_PIXELS", 3 * PHOTO.shape[1])
     assert np.array_equal(reduce_colours(PHOTO, 8, dither=True).indices, whole.indices)
 
 

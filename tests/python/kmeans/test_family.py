@@ -10,7 +10,8 @@ import centroidal
 from centroidal import InputError, MiniBatchKMeans, XMeans
 from centroidal.kmeans.variants.minibatch import BatchStep
 from centroidal.kmeans.variants.splitting import SplitStep
-from centroidal.methods.registry import fit_method
+from centroidal.methods.registry import FitSettings, fit_method
+from centroidal.support.options import checked
 from parity import blobs
 
 OPTIONS = [
@@ -130,7 +131,7 @@ def test_batch_steps_name_their_rows():
     work = fit_method(
         points,
         None,
-        {"method": "mini-batch", "n_clusters": 3, "init": points[:3], "batch_size": 20},
+        FitSettings(3, method="mini-batch", init=points[:3], batch_size=20),
     )
     steps = [step for step in work if isinstance(step, BatchStep)]
     assert steps[0].centers.tolist() == points[:3].tolist()
@@ -145,7 +146,11 @@ def test_batch_steps_name_their_rows():
 def test_bisecting_splits_the_cluster_that_its_strategy_names(strategy, parent):
     points = np.array([[0], [1], [2], [3], [140], [160.0]])
     options = {"method": "bisecting", "n_clusters": 3, "bisecting_strategy": strategy}
-    _, last = (s for s in fit_method(points, None, options, True) if isinstance(s, SplitStep))
+    _, last = (
+        s
+        for s in fit_method(points, None, checked(FitSettings, options), True)
+        if isinstance(s, SplitStep)
+    )
     assert last.centers[last.parents].tolist() == [parent]
     assert last.labels.tolist() == squared(points, last.moved).argmin(axis=1).tolist()
 

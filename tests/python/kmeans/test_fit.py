@@ -4,18 +4,20 @@ import itertools
 import numpy as np
 import pytest
 from sklearn.cluster import KMeans
+from sklearn.datasets import load_iris
 
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Step
 from centroidal.kmeans.seeding.starts import RULES
 from centroidal.kmeans.settings import Settings
 from centroidal.support.errors import InputError
+from centroidal.support.options import checked
 from centroidal.work import finish
 from clouds import AWKWARD, SHAPES, awkward, cloud, missed_clusters, squared_distances
 
 
 def fit(points, k, weights=None, **options):
-    return finish(fit_kmeans(points, weights, Settings(k, **options)))
+    return finish(fit_kmeans(points, weights, checked(Settings, {"n_clusters": k, **options})))
 
 
 def least_inertia(points, k):
@@ -136,6 +138,16 @@ def test_a_row_of_zeros_moves_no_direction():
 def test_bad_settings_are_named(options, message):
     with pytest.raises(InputError, match=message):
         fit([[0, 0], [1, 1], [2, 5]], **options)
+
+
+# Proven by Aloise, Hansen and Liberti (2012), for Fisher's version of the data.
+IRIS_OPTIMA = [152.348, 78.8514, 57.2285, 46.4462, 39.0400, 34.2982, 29.9889, 27.7861, 25.8340]
+
+
+@pytest.mark.parametrize(("k", "optimum"), list(enumerate(IRIS_OPTIMA, 2)))
+def test_the_proven_optima_of_iris_are_reached(k, optimum):
+    found = [fit(load_iris().data, k, random_state=seed).inertia for seed in range(5)]
+    assert found == pytest.approx([optimum] * 5, rel=1e-5)
 
 
 def test_published_optima_are_reached(data):

@@ -28,7 +28,7 @@ def from_start(points, start, weights=None, **options):
 
 def test_a_run_worked_by_hand():
     points = np.array([[0.0], [2], [3], [10], [11]])
-    run = list(steps(lloyd(memory_sweep(points, None, 2), points[:2], watch=True)))
+    run = list(steps(lloyd(memory_sweep(points, None, 2), points[:2], 300, watch=True)))
     assert [step.moved.ravel().tolist() for step in run] == [
         [0, 6.5],
         [5 / 3, 10.5],
@@ -108,7 +108,7 @@ def test_threads_algorithms_and_row_order_change_no_bit(d, shape):
 def test_a_traced_sweep_counts_the_distances_of_each_row(algorithm):
     points = cloud(500, 2, 4, "overlapping")
     sweep = memory_sweep(points, None, 4, algorithm, trace=True)
-    run = list(steps(lloyd(sweep, points[:4])))
+    run = list(steps(lloyd(sweep, points[:4], 300)))
     assert all(step.row_distances.sum() == step.n_distances for step in run)
     assert np.count_nonzero(run[-1].row_distances) < len(points) / 2
 
@@ -125,7 +125,7 @@ def test_a_traced_sweep_counts_the_distances_of_each_row(algorithm):
 )
 def test_inertia_never_rises_and_no_cluster_is_left_empty(points, k, algorithm):
     sweep = memory_sweep(points, None, k, algorithm)
-    run = list(steps(lloyd(sweep, points[:k] * 3, watch=True)))
+    run = list(steps(lloyd(sweep, points[:k] * 3, 300, watch=True)))
     for before, after in itertools.pairwise(run):
         assert after.inertia <= before.inertia * (1 + 1e-12)
     assert run[-1].stop == "settled"
@@ -135,5 +135,5 @@ def test_inertia_never_rises_and_no_cluster_is_left_empty(points, k, algorithm):
 def test_empty_clusters_take_the_furthest_distinct_rows():
     points = np.array([[0.0], [1], [50], [50], [50], [20]])
     start = np.array([[0.0], [-900], [-901]])
-    first = next(steps(lloyd(memory_sweep(points, None, 3), start)))
+    first = next(steps(lloyd(memory_sweep(points, None, 3), start, 300)))
     assert first.moved.ravel().tolist() == [28.5, 50, 20]

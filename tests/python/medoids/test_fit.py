@@ -10,8 +10,8 @@ from sklearn.metrics.pairwise import haversine_distances
 
 from centroidal.medoids import exact
 from centroidal.medoids import fit as medoids_fit
-from centroidal.medoids.fit import METHODS, fit_medoids
-from centroidal.medoids.problem import Move, Problem
+from centroidal.medoids.fit import fit_medoids
+from centroidal.medoids.problem import SEARCHES, Move, Problem
 from centroidal.medoids.screen import Screen
 from centroidal.support.errors import InputError
 from centroidal.work import finish
@@ -73,7 +73,7 @@ def linear_bound(problem, costs):
     ).fun
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SEARCHES)
 def test_by_hand(method):
     plan = fit([[0], [1], [3], [20], [21], [22], [23], [40]], 2, method=method, start=[0, 7])
     assert_array_equal(plan.sites, [1, 5])
@@ -156,7 +156,7 @@ def test_the_screen_changes_no_result(offset, monkeypatch):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
-def test_kicks_on_a_sample_come_close_to_the_bound(metric):
+def test_perturbations_on_a_sample_come_close_to_the_bound(metric):
     rng = np.random.default_rng(2)
     points, weights = rng.random((7000, 2)), rng.lognormal(size=7000)
     options = {"weights": weights, "pinned": [5], "fixed_costs": rng.random(400)}
@@ -202,7 +202,7 @@ def test_weights_count_as_repeats_and_zero_as_absence():
     )
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SEARCHES)
 def test_fewer_distinct_rows_than_clusters(method):
     plan = fit([[0], [0], [0], [1], [1]], 3, method=method)
     assert_array_equal(plan.labels, [0, 0, 0, 1, 1])

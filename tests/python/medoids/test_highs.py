@@ -1,13 +1,16 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
-from centroidal.medoids.highs import Model, solve
+from centroidal.medoids.highs import Program, solve
 
 
 def knapsack(least, most):
     """Items of sizes 3, 4 and 5, worth 4, 5 and 6."""
-    triplets = np.zeros(3, int), np.arange(3), np.array([3, 4, 5])
-    return Model(-np.array([4, 5, 6]), *triplets, np.array([least]), np.array([most]), True)
+    program = Program(-np.array([4, 5, 6]), True)
+    program.add(1, least, most, (0, np.arange(3), [3, 4, 5]))
+    return program
 
 
 def test_optimum_by_hand():
@@ -18,3 +21,13 @@ def test_optimum_by_hand():
 
 def test_no_solution():
     assert solve(knapsack(6, 6))[:2] == ("infeasible", None)
+
+
+def test_solves_in_several_threads_agree_with_one():
+    rng = np.random.default_rng(0)
+    sizes = rng.integers(20, 99, (5, 30))
+    program = Program(-(sizes.sum(axis=0) + rng.random(30) * 50), True)
+    program.add(5, 0, sizes.sum(axis=1) // 2, (np.arange(5)[:, None], np.arange(30), sizes))
+    with ThreadPoolExecutor(4) as pool:
+        bounds = [answer.bound for answer in pool.map(solve, [program] * 4)]
+    assert bounds == [solve(program).bound] * 4

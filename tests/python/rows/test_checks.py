@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.checks import Extent, as_points, as_weights, refuse_vanishing, survey
-from centroidal.rows.nearest import nearest, squared_to_own
 from centroidal.support.errors import InputError
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import centroidal
-from centroidal.backends.files import paths as sources
 from centroidal.bridge import find_task
 from centroidal.cli import main
 from centroidal.tables import samples as large_tables
@@ -14,7 +13,7 @@ from parity import blobs
 
 @pytest.fixture(autouse=True)
 def small_limits(monkeypatch, tmp_path):
-    monkeypatch.setattr(sources, "STREAM_BYTES", 50_000)
+    monkeypatch.setattr(large_tables, "STREAM_BYTES", 50_000)
     monkeypatch.setattr(large_tables, "CHUNK_BYTES", 40_000)
     monkeypatch.setattr(large_tables, "SAMPLE_BYTES", 30_000)
     monkeypatch.setattr("centroidal.backends.files.spool.cache_folder", lambda: tmp_path / "cache")

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -5,6 +7,7 @@ from centroidal.segments.recipes import rfm
 from centroidal.support.errors import InputError
 from centroidal.tables.read import read_table
 from centroidal.work import finish
+from flags import as_printed
 
 SALES = """Order No,Client,Order Date,Qty,Unit Price
 A1,ann,2024-01-01 09:00,2,$5.00
@@ -62,7 +65,7 @@ def test_keys_that_differ_in_case_or_in_their_last_digit_stay_apart(summed):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (SALES.replace("Client", "Who"), {}, "is the customer. Name it .--customer."),
+        (SALES.replace("Client", "Who"), {}, "is the customer. Name it; .* .--customer."),
         (SALES, {"amount": "Qty", "price": "Unit Price"}, "not both"),
         (SALES, {"date": "Client"}, "Client holds no dates"),
         (SALES, {"as_of": "31/01/2024"}, "such as 2025-12-31"),
@@ -71,8 +74,9 @@ def test_keys_that_differ_in_case_or_in_their_last_digit_stay_apart(summed):
     ids=range(5),
 )
 def test_refusals(summed, text, options, message):
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError) as refusal:
         summed(text, **options)
+    assert re.search(message, as_printed(refusal.value))
 
 
 def test_a_year_of_retail_agrees_with_pandas(data, summed):

@@ -1,6 +1,7 @@
 import pytest
 
-from centroidal.tables.options import Reading
+from centroidal.support.options import among
+from centroidal.tables.options import ReadOptions
 from centroidal.tables.read import read_table
 from centroidal.work import finish
 
@@ -12,7 +13,7 @@ def read(tmp_path_factory):
 
     def read_content(content, name="table.csv", **options):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return finish(read_table(folder / name, Reading.among(options)))
+        return finish(read_table(folder / name, among(ReadOptions, options)))
 
     return read_content
 

@@ -13,6 +13,7 @@ from centroidal.tables.grid import split_text
 from centroidal.tables.inference.numerals import read_plain
 from centroidal.tables.options import Spelling
 from centroidal.work import finish
+from flags import as_printed
 
 NAN = math.nan
 
@@ -108,8 +109,8 @@ def test_other_columns_settle_a_doubtful_one(read):
 
 def test_a_truly_ambiguous_mark_is_named_and_can_be_settled(column):
     (doubt,) = column(["1.234", "2.345"], mark=";").ambiguities
-    assert "1.234 (row 2)" in doubt.message
-    assert '--decimal "x=comma"' in doubt.message
+    assert "1.234 (row 2)" in as_printed(doubt.message)
+    assert '--decimal "x=comma"' in as_printed(doubt.message)
     settled = column(["1.234", "2.345"], mark=";", decimal=list(doubt.choices[1].items))
     assert (settled.values.tolist(), settled.ambiguities) == ([1234, 2345], ())
 
@@ -145,7 +146,7 @@ def test_a_sure_sentinel_is_blank_unless_the_user_objects(column):
 def test_a_possible_sentinel_is_only_pointed_out(column):
     cells = [3, 4, 999, 5, 6, 8]
     assert column(cells).values.tolist() == cells
-    assert '--missing "x=999"' in column(cells).ambiguities[0].message
+    assert '--missing "x=999"' in as_printed(column(cells).ambiguities[0].message)
     assert column(cells, missing=["999"]).n_missing == 1
 
 

@@ -12,8 +12,10 @@ from python_calamine import load_workbook
 
 from centroidal.support.errors import InputError
 from centroidal.support.files import atomic_output
-from centroidal.tables.writing.write import Coded, format_of, write_columns, write_table
+from centroidal.tables.writing.added import Coded
+from centroidal.tables.writing.write import format_of, write_columns, write_table
 from centroidal.work import finish
+from flags import as_printed
 
 FORMULAS = ["=1+1", "@SUM(A1)", "+cmd|' /c calc'!A0", "-2+3", "-A1", " =1", "+1-555-1234"]
 NOT_FORMULAS = ["-5", "-1,5", "-1.5e-3", "-$5", "+7", "-5 kg", "-", "--", "a=b", "<b>&'"]
@@ -142,7 +144,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, failure, seen):
 def test_cells_keep_their_bytes_whichever_encoding_was_guessed(read, towns):
     rows = [f"{towns[row % 2]},{row * row}" for row in range(9)]
     table = read("\n".join(["town,x", *rows]).encode("cp1250"))
-    assert "--encoding" in table.warnings[0]
+    assert "--encoding" in as_printed(table.warnings[0])
     lines = written(table, {"cluster": np.zeros(9, int)}).decode("cp1250").splitlines()
     assert lines == ["town,x,cluster", *(f"{row},0" for row in rows)]
 

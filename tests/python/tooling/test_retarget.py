@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
-from tooling.wasm import ENVIRONMENT
+from tooling.runtime.wasm import ENVIRONMENT
 
 SOURCE = """
 import math, numpy as np
 from centroidal.support.compiler.arrays import F64
 from centroidal.support.compiler.kernel import kernel
-from tooling.retarget import compile_kernels
+from tooling.runtime.retarget import compile_kernels
 TABLE = np.arange(99.0) ** 2
 @kernel
 def sample(values: F64, i: int) -> float:

@@ -6,7 +6,7 @@ import { openingBar } from "../files.js";
 import { createJob } from "../job.js";
 import { button, folded, stack } from "../parts.js";
 import { columnPreview } from "./preview.js";
-import { doubtList, noteList, readingFields } from "./reading.js";
+import { ambiguityList, noteList, readingFields } from "./reading.js";
 
 /** @typedef {import("./types.d.ts").Preview} Preview */
 /** @typedef {import("./types.d.ts").Reading} Reading */
@@ -38,7 +38,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
   /** @type {File | undefined} the file whose cells Python is known to hold */
   let held;
   /** @type {Map<string, import("./types.d.ts").Ambiguity>} settled ones stay, to be undone */
-  const doubts = new Map();
+  const ambiguities = new Map();
 
   /**
    * @param {File | (() => Promise<File>)} origin
@@ -68,8 +68,8 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
       return;
     }
     const isNewFile = result.file !== loaded?.file;
-    if (isNewFile || reading.sheet !== loaded?.reading.sheet) doubts.clear();
-    for (const doubt of result.table.ambiguities) doubts.set(doubt.finding, doubt);
+    if (isNewFile || reading.sheet !== loaded?.reading.sheet) ambiguities.clear();
+    for (const found of result.table.ambiguities) ambiguities.set(found.finding, found);
     loaded = result;
     held = result.file;
     show();
@@ -100,7 +100,7 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
     const size = `${counted(table.n_rows, "row")}, ${counted(table.columns.length, "column")}`;
     fill(summary, el("b", null, table.name), " ", el("span", { class: "muted" }, size));
     fold.hidden = false;
-    refill(findings, doubtList([...doubts.values()], reading, change), noteList(table.notes));
+    refill(findings, ambiguityList([...ambiguities.values()], reading, change), noteList(table.notes));
     refill(
       preview,
       columnPreview(table, reading, change),

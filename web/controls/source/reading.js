@@ -128,15 +128,15 @@ export function readingFields(table, reading, change) {
 }
 
 /**
- * @param {import("./types.d.ts").Ambiguity[]} doubts
+ * @param {import("./types.d.ts").Ambiguity[]} ambiguities
  * @param {Reading} reading
  * @param {Change} change
  */
-export function doubtList(doubts, reading, change) {
-  const notices = doubts.map(({ finding, option, choices }, index) => {
+export function ambiguityList(ambiguities, reading, change) {
+  const notices = ambiguities.map(({ finding, option, choices }, index) => {
     const settled = choices.find(({ items }) => reading[option]?.includes(items[0]));
     const field = select({
-      name: `doubt-${index}`,
+      name: `ambiguity-${index}`,
       label: "Read as",
       value: (settled ?? choices[0]).meaning,
       choices: choices.map(({ meaning }) => meaning),

@@ -31,16 +31,16 @@ export function createRounds(map) {
     clearTimeout(timer);
     const { rounds = [], sites, summary } = plan;
     const round = rounds[index];
-    const coordinates = round?.coordinates ?? sites.flatMap((site) => site.position);
+    const coordinates = round?.centers ?? sites.flatMap((site) => site.position);
     const shown = { coordinates, labels: round?.labels ?? plan.labels, units: summary.units };
     if (!round) {
       map.show({ ...shown, sites, marked }, duration);
       return { name: "Plan", text: `${plan.title}.`, place: "" };
     }
-    const trail = rounds.slice(0, index).map((earlier) => earlier.coordinates);
+    const trail = rounds.slice(0, index).map((earlier) => earlier.centers);
     map.show({ ...shown, trail }, duration);
-    const [name, text] = PHASES[round.phase];
-    const aside = `The cost is about ${formatNumber(Number(round.cost.toPrecision(4)))}.`;
+    const [name, text] = PHASES[round.beat];
+    const aside = `The cost is about ${formatNumber(Number(round.objective.toPrecision(4)))}.`;
     return { name, text, aside, place: `Round ${index}` };
   }
 

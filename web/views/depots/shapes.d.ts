@@ -34,10 +34,10 @@ export interface Depot {
 }
 
 export interface Round {
-  coordinates: Float64Array;
-  labels: Int32Array | null;
-  cost: number;
-  phase: string;
+  centers: Float64Array;
+  labels?: Int8Array | Int32Array;
+  objective: number;
+  beat: string;
 }
 
 export interface Plan {

@@ -1,33 +1,13 @@
-"""What any of the page's workers does with its shard of a fit, and how requests reach a helper."""
+"""How requests reach a helper among the page's workers, and how it answers."""
 
 import pickle
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
-from centroidal.rows.checks import Extent
-from centroidal.rows.kernels.sums import Grid
-from centroidal.work import Work, finish
-
-
-class Shard(NamedTuple):
-    """Some rows, and what all shards of their data set have in common."""
-
-    points: np.ndarray
-    weights: np.ndarray | None
-    n_clusters: int
-    algorithm: str
-    extent: Extent
-    grid: Grid
-
-    def sweep(self, centers: np.ndarray | None) -> Work[MemorySweep]:
-        """A sweep whose rows were last assigned to `centers`, so any worker can take over."""
-        sweep = memory_sweep(*self[:4], 1, extent=self.extent, grid=self.grid)
-        if centers is not None:
-            yield from sweep.assign(centers)
-        return sweep
+from centroidal.backends.shards import forget_shards, serve
+from centroidal.work import finish
 
 
 def to_buffers(value: Any) -> list[np.ndarray]:
@@ -43,19 +23,10 @@ def from_buffers(buffers: Iterable[Any]) -> Any:
     return pickle.loads(head, buffers=arrays)
 
 
-_sweeps: dict[int, MemorySweep] = {}
-
-
-def answer(request: Iterable[Any]) -> list[np.ndarray]:
-    """Call a method of the sweep with a given key, or with no method forget that sweep.
-
-    A request also brings the shard and its last centres if they are new to this helper.
-    """
-    key, handed_over, method, arguments = from_buffers(request)
-    if handed_over:
-        shard, centers = handed_over
-        _sweeps[key] = finish(shard.sweep(centers))
-    if method:
-        return to_buffers(finish(getattr(_sweeps[key], method)(*arguments)))
-    _sweeps.pop(key, None)
+def answer(message: Iterable[Any]) -> list[np.ndarray]:
+    """Takes the arguments of `serve`. Without a request, the helper forgets that fit."""
+    request, key, block = from_buffers(message)
+    if request:
+        return to_buffers(finish(serve(request, key, block)))
+    forget_shards(key[0])
     return []

@@ -5,7 +5,6 @@ starting or has ended, so a fit never waits for one and never fails for want of 
 """
 
 import functools
-import itertools
 import operator
 import weakref
 from typing import Any
@@ -13,21 +12,22 @@ from typing import Any
 import js
 import numpy as np
 
-from centroidal.backends.browser.helper import Shard, from_buffers, to_buffers
+from centroidal.backends.browser.helper import from_buffers, to_buffers
 from centroidal.backends.browser.waiting import awaited, can_wait
-from centroidal.kmeans.sweeps import LabelledSweep, MemorySweep, memory_sweep
-from centroidal.kmeans.tally import Cost, Tally
+from centroidal.backends.shards import ShardedSweep, ShardRequest, SweepPlan, forget_shards, serve
+from centroidal.kmeans.intake import Block
+from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
+from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.checks import Extent, survey
 from centroidal.rows.sums import grid_for
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import split_range
 from centroidal.work import Progress, Work
 
-# In multiplications of one pass: about 5 ms, of which a helper's messages take a fifth.
-_WORTH_A_WORKER = 1 << 28
+# The cost of one pass: about 5 ms, of which a helper's messages take a fifth.
+_WORTH_A_WORKER = 1 << 22
 # Each worker holds its own Python, so more than this must be asked for.
 _MOST_BY_DEFAULT = 8
 _PROGRESS = Progress("Assigning rows")
-_keys = itertools.count()
 
 
 def _hire_helpers(n: int, d: int, k: int, n_threads: int | None) -> list[Any]:
@@ -36,7 +36,7 @@ def _hire_helpers(n: int, d: int, k: int, n_threads: int | None) -> list[Any]:
     if not hasattr(js, "hireHelpers") or not can_wait():
         return []
     allowed = n_threads or min(js.navigator.hardwareConcurrency, _MOST_BY_DEFAULT)
-    count = min(allowed, n, n * (k + 32) * (d + 8) // _WORTH_A_WORKER)
+    count = min(allowed, n, int(n * row_cost(d, k) / _WORTH_A_WORKER))
     return list(js.hireHelpers(count - 1)) if count > 1 else []
 
 
@@ -56,68 +56,47 @@ def pool_sweep(
         return memory_sweep(points, weights, n_clusters, algorithm, n_threads, extent=extent)
     extent = extent or survey(points)
     grid = grid_for(extent, None if weights is None else survey(weights), n, points.dtype)
-    common = n_clusters, algorithm, extent, grid
-    shards = [
-        Shard(points[start:stop], None if weights is None else weights[start:stop], *common)
-        for start, stop in split_range(n, n, len(helpers) + 1)
-    ]
-    return PoolSweep([_Seat(*pair) for pair in zip(shards, [None, *helpers], strict=True)])
+    blocks = {
+        span.start: (points[span], None if weights is None else weights[span])
+        for span in split_range(n, n, len(helpers) + 1)
+    }
+    return PoolSweep(SweepPlan(n_clusters, algorithm, extent, grid), blocks, helpers)
 
 
-class _Seat:
-    """One shard, and whichever worker now holds its labels and bounds."""
+class PoolSweep(ShardedSweep):
+    """`blocks` are by their first rows. Each but the first has one of the `helpers`."""
 
-    def __init__(self, shard: Shard, helper: Any) -> None:
-        self._shard, self._helper, self._key = shard, helper, next(_keys)
-        self._here: MemorySweep | None = None
-        self._is_handed_over = False
+    def __init__(self, plan: SweepPlan, blocks: dict[int, Block], helpers: list[Any]) -> None:
+        super().__init__(plan)
+        self._blocks, self._handed_over = blocks, set[int]()
+        self._helpers = dict(zip(list(blocks)[1:], helpers, strict=True))
+        weakref.finalize(self, forget_shards, self.name)
 
-    def ask(self, method: str, arguments: tuple[Any, ...], last: np.ndarray | None) -> Any:
+    def _ask(self, first: int, request: ShardRequest) -> Any:
         """The promise of the helper's reply, or None if the work falls to this worker."""
-        if self._helper is None or not self._helper.isReady:
+        helper, key, block = self._helpers.get(first), (self.name, first), None
+        if helper is None or not helper.isReady:
             return None
-        handed_over = None
-        if not self._is_handed_over:
-            if method != "assign":  # the last passes of a fit do not repay the journey
+        if first not in self._handed_over:
+            if request.method != "assign":  # the last passes of a fit do not repay the journey
                 return None
-            handed_over, self._here, self._is_handed_over = (self._shard, last), None, True
-            weakref.finalize(self, self._helper.ask, to_buffers((self._key, None, None, ())))
-        return self._helper.ask(to_buffers((self._key, handed_over, method, arguments)))
+            block = self._blocks[first]
+            self._handed_over.add(first)
+            weakref.finalize(self, helper.ask, to_buffers((None, key, None)))
+        return helper.ask(to_buffers((request, key, block)))
 
-    def result(
-        self, promise: Any, method: str, arguments: tuple[Any, ...], last: np.ndarray | None
-    ) -> Work[Any]:
-        if promise is not None and (reply := (yield from awaited(promise, _PROGRESS))):
-            return from_buffers(part.to_memoryview() for part in reply)
-        if self._here is None:
-            self._here = yield from self._shard.sweep(last)
-        return (yield from getattr(self._here, method)(*arguments))
+    def _each(self, request: ShardRequest) -> Work[list[Any]]:
+        promises, results = {first: self._ask(first, request) for first in self._blocks}, {}
+        # This worker's own blocks come first, while the helpers work on theirs.
+        for first, promise in sorted(promises.items(), key=lambda item: item[1] is not None):
+            if promise is not None and (reply := (yield from awaited(promise, _PROGRESS))):
+                results[first] = from_buffers(part.to_memoryview() for part in reply)
+            else:
+                results[first] = yield from serve(request, (self.name, first), self._blocks[first])
+        return [results[first] for first in self._blocks]
 
-
-class PoolSweep:
-    """Tallies and costs add exactly, so the result does not depend on who did which rows."""
-
-    def __init__(self, seats: list[_Seat]) -> None:
-        self._seats = seats
-        self._last: np.ndarray | None = None
-
-    def _each(self, method: str, *arguments: Any) -> Work[list[Any]]:
-        request = method, arguments, self._last
-        promises = [seat.ask(*request) for seat in self._seats]
-        results: list[Any] = [None] * len(promises)
-        # This worker's own shards come first, while the helpers work on theirs.
-        for place in sorted(range(len(promises)), key=lambda place: promises[place] is not None):
-            results[place] = yield from self._seats[place].result(promises[place], *request)
-        return results
-
-    def assign(self, centers: np.ndarray) -> Work[Tally]:
-        tallies = yield from self._each("assign", centers)
-        self._last = centers
-        return functools.reduce(operator.add, tallies)
-
-    def measure(self, centers: np.ndarray, n_farthest: int = 0) -> Work[Cost]:
-        costs = yield from self._each("measure", centers, n_farthest)
-        return functools.reduce(operator.add, costs)
+    def total(self, request: ShardRequest) -> Work[Any]:
+        return functools.reduce(operator.add, (yield from self._each(request)))
 
     def read_labels(self) -> Work[np.ndarray]:
-        return np.concatenate((yield from self._each("read_labels")))
+        return np.concatenate((yield from self._each(self.request("read_labels"))))

@@ -1,22 +1,23 @@
 """Passes over a file, a block to a thread."""
 
-import functools
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from centroidal.backends.files.spool import RowFile
-from centroidal.support.threads import run_parallel, split_range, thread_count
-from centroidal.work import Progress, Result, Work
+from centroidal.support.blocks import BATCH_COST, map_blocks, split_range
+from centroidal.support.threads import thread_count
+from centroidal.tables.formats.row_file import RowFile
+from centroidal.work import Result, Work
 
 # Threads share this much of the file at a time, which is what bounds the memory of a pass.
 _BYTES_IN_USE = 64 << 20
 _BLOCK_ROWS = 1 << 18
+# In a batch. Blocks differ in what they skip, so threads would often wait if each had only one.
+_BLOCKS_A_THREAD = 8
 
 
-class Blocks:
+class FileBlocks:
     """A file's rows and their weights, cut into spans of at most `block_bytes`."""
 
     def __init__(
@@ -25,14 +26,14 @@ class Blocks:
         self.file, self.weights = file, weights
         n, d = file.shape
         longest = min(_BLOCK_ROWS, block_bytes // (d * file.dtype.itemsize))
-        self.spans = [slice(*span) for span in split_range(n, longest)]
+        self.spans = split_range(n, longest)
         self.longest = -(-n // len(self.spans))
         self.n_threads = min(thread_count(n_threads), _BYTES_IN_USE // block_bytes)
 
     @classmethod
     def for_threads(
         cls, file: RowFile, weights: np.ndarray | None, n_threads: int | None
-    ) -> "Blocks":
+    ) -> "FileBlocks":
         """For work whose result does not depend on the cuts."""
         shares = min(max(thread_count(n_threads), 4), 16)
         return cls(file, weights, _BYTES_IN_USE // shares, n_threads)
@@ -44,10 +45,5 @@ class Blocks:
         self, function: Callable[[Any], Result], items: Sequence[Any], doing: str
     ) -> Work[Result]:
         """The sum of `function` over one item for each block."""
-        wave = 1 if self.n_threads == 1 else 8 * self.n_threads
-        total: list[Result] = []
-        for done in range(0, len(items), wave):
-            results = run_parallel(function, items[done : done + wave], self.n_threads)
-            total = [functools.reduce(operator.add, total + results)]
-            yield Progress(doing, min(1.0, (done + wave) / len(items)))
-        return total[0]
+        cost = len(items) * BATCH_COST / (1 if self.n_threads == 1 else _BLOCKS_A_THREAD)
+        return (yield from map_blocks(function, items, cost, doing, self.n_threads, adding=True))[0]

@@ -23,7 +23,7 @@ class Forecast:
         self._max_iter, self._least_shift, self._done = max_iter, least_shift, done
         self._remains: list[float] = []  # for each round, how many times too large its change was
         self._rounds_left: float | None = None
-        self._round_seconds = 0.0
+        self._round_seconds = self._share = self._first_share = 0.0
         self._round_began = self._pass_began = time.monotonic()
 
     def note(self, step: Step) -> None:
@@ -46,15 +46,16 @@ class Forecast:
     def describe(self, progress: Progress, stage: str = "") -> Progress:
         """`progress` through one pass, with what is known of the rest."""
         now, share = time.monotonic(), progress.fraction or 0.0
+        if share <= self._share:
+            self._pass_began, self._first_share = now, share
+        self._share = share
         stage = stage or ("Finishing" if self._rounds_left == 0 else f"Round {self._done + 1}")
         if self._rounds_left:
             seconds = (self._rounds_left + 2) * self._round_seconds - (now - self._round_began)
             left = f", about {in_words(seconds)} left"
-        elif 0 < share < 1:
-            seconds = (now - self._pass_began) * (1 - share) / share
+        elif self._first_share < share:
+            seconds = (now - self._pass_began) * (1 - share) / (share - self._first_share)
             left = f", about {in_words(seconds)} left in this pass"
         else:
             left = ""
-        if share == 1:
-            self._pass_began = now
         return Progress(f"{stage}: {progress.message}{left}", progress.fraction)

@@ -5,15 +5,15 @@ from typing import BinaryIO
 
 import numpy as np
 
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import split_range
 
 _LABELS_AT_ONCE = 1 << 20
 
 
 def count_labels(labels: np.ndarray, k: int) -> np.ndarray:
     sizes = np.zeros(k, np.int64)
-    for start, stop in split_range(len(labels), _LABELS_AT_ONCE):
-        sizes += np.bincount(labels[start:stop], minlength=k)
+    for span in split_range(len(labels), _LABELS_AT_ONCE):
+        sizes += np.bincount(labels[span], minlength=k)
         if isinstance(labels.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
             labels.base.madvise(mmap.MADV_DONTNEED)
     return sizes

@@ -1,36 +1,23 @@
 """Turns a path into rows: an array if the file is small, and otherwise rows to stream."""
 
 import mmap
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from centroidal.backends.files.spool import RowFile, identity_of, spool
+from centroidal.backends.files.spool import spool
 from centroidal.support.errors import InputError
-from centroidal.support.files import opened
-from centroidal.tables.chunks import read_chunks
+from centroidal.tables import samples
 from centroidal.tables.formats.arrays import Storage
-from centroidal.tables.options import Reading
+from centroidal.tables.formats.row_file import RowFile, identity_of
+from centroidal.tables.options import ReadOptions
 from centroidal.tables.read import read_table
+from centroidal.tables.samples import is_array_file, is_large, table_chunks
 from centroidal.tables.table import Table
 from centroidal.work import Progress, Work
 
-# The same on every machine, because a streamed fit starts from a sample and so may end elsewhere.
-STREAM_BYTES = 512 << 20
-CHUNK_BYTES = 8 << 20
-_ALL_NUMBERS = Reading(roles=("number",), missing=("none",))
-
-
-def is_large(path: Path) -> bool:
-    """The file is not opened, which would use up a pipe."""
-    return os.path.isfile(path) and path.stat().st_size > STREAM_BYTES
-
-
-def is_array_file(path: Path) -> bool:
-    with opened(path) as stream:
-        return stream.read(6) == np.lib.format.MAGIC_PREFIX or path.suffix.lower() == ".fvecs"
+_ALL_NUMBERS = ReadOptions(roles=("number",), missing=("none",))
 
 
 def rows_of_file(path: Path) -> Work[np.ndarray | RowFile]:
@@ -42,7 +29,7 @@ def rows_of_file(path: Path) -> Work[np.ndarray | RowFile]:
 
     def blocks() -> Iterator[np.ndarray | Progress]:
         count = 0
-        for table in read_chunks(path, _ALL_NUMBERS, CHUNK_BYTES):
+        for table in table_chunks(path, _ALL_NUMBERS):
             count += table.n_rows
             yield _numbers(table)
             yield Progress(f"Reading the file: {count:,} rows so far")
@@ -53,7 +40,12 @@ def rows_of_file(path: Path) -> Work[np.ndarray | RowFile]:
 def rows_of_map(array: np.memmap) -> np.ndarray | RowFile:
     """A large map of a whole array is streamed, or its pages would pile up in the process."""
     is_whole = isinstance(array.base, mmap.mmap) and array.mode != "c" and array.ndim == 2
-    if is_whole and array.nbytes > STREAM_BYTES and array.dtype.kind in "biuf" and array.filename:
+    if (
+        is_whole
+        and array.nbytes > samples.STREAM_BYTES
+        and array.dtype.kind in "biuf"
+        and array.filename
+    ):
         path, (n, d) = Path(array.filename), array.shape
         if path.is_file():
             return RowFile.open(

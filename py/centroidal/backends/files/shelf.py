@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from centroidal.backends.files.spool import needing_disk, view_bytes, working_file, working_folder
+from centroidal.backends.files.spool import needing_disk, working_file, working_folder
 from centroidal.support.compiler.target import IN_PYODIDE
+from centroidal.tables.formats.row_file import view_bytes
 
 # Gives the array back. Writing to it changes what is kept.
 Kept = Callable[[], np.ndarray]

@@ -1,75 +1,75 @@
-"""A whole k-means fit of a file, in bounded memory."""
+"""K-means of a file, in bounded memory."""
 
-import dataclasses
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from centroidal.backends.files.blocks import Blocks
+from centroidal.backends.files.blocks import FileBlocks
 from centroidal.backends.files.checkpoints import Checkpoint
 from centroidal.backends.files.forecast import Forecast
-from centroidal.backends.files.sampling import first_pass, pilot_rows
-from centroidal.backends.files.spool import RowFile
-from centroidal.backends.files.sweeps import Job, file_sweep
-from centroidal.kmeans.fit import conclude, fit_kmeans, given_start
-from centroidal.kmeans.lloyd import lloyd
+from centroidal.backends.files.sampling import FEWEST_ROWS_A_CLUSTER, first_pass
+from centroidal.backends.files.sweeps import file_sweep
+from centroidal.backends.shards import SweepPlan
+from centroidal.kmeans.driver import RowSource, Start
+from centroidal.kmeans.fit import fit_kmeans
+from centroidal.kmeans.intake import Block
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sphere import SphericalSweep
-from centroidal.rows.checks import as_weights, refuse_few_rows
+from centroidal.rows.checks import as_weights, within_limit
+from centroidal.tables.formats.row_file import RowFile
 from centroidal.work import Progress, Work, relaying, reporting
 
-
-def _start_from(drawn: list[tuple[np.ndarray, np.ndarray]], settings: Settings) -> Work[np.ndarray]:
-    points, weights = map(np.concatenate, zip(*drawn, strict=True))
-    drawn.clear()
-    shape = settings.n_clusters, points.shape[1]
-    if len(points) < settings.n_clusters:
-        return np.resize(points, shape)
-    fit = fit_kmeans(points, weights, settings)
-    return (yield from reporting(fit, Progress("Choosing starting centres"))).centers
+_PILOT_PLACES, _FEWEST_PILOT_ROWS = 64, 1024
 
 
-def fit_file(
-    file: RowFile, weights: Any, settings: Settings, watch: bool = False
-) -> Work[Clustering]:
-    """As `fit_kmeans`, but the start comes from a sample, which depends on the rows' order."""
-    (n, d), k, is_spherical = file.shape, settings.n_clusters, settings.metric == "cosine"
-    weights = as_weights(weights, n)
-    refuse_few_rows(n, k)
-    given, checkpoint = given_start(settings, d), Checkpoint(file.identity, weights, settings)
-    done, start = checkpoint.load() or (0, None if settings.effort else given)
-    pilot = pilot_rows(file, max(1024, 8 * k), is_spherical)
-    forecast = Forecast(
-        settings.max_iter, settings.tol * float(pilot.var(0, np.float64).mean()), done
-    )
+class FileSource(RowSource):
+    """The start comes from a sample, which depends on the rows' order."""
 
-    opening = f"Resuming after round {done}" if done else "Starting"
-    looking = first_pass(file, weights, settings, pilot if start is None else None)
-    found = yield from relaying(looking, lambda progress: forecast.describe(progress, opening))
-    grid = found.census.grid(n, file.dtype, weights is not None)
-    if start is None:
-        start = yield from _start_from(found.drawn, settings)
+    def __init__(self, file: RowFile, weights: Any, settings: Settings) -> None:
+        self._file, self._settings, self.shape = file, settings, file.shape
+        self._weights = as_weights(weights, file.shape[0])
+        self._checkpoint = Checkpoint(file.identity, self._weights, settings)
 
-    def retell(report: Step | Progress) -> Step | Progress:
+    def start(self, given: np.ndarray | None, watch: bool) -> Work[Start]:
+        file, settings = self._file, self._settings
+        self._done, centers = self._checkpoint.load() or (0, None if settings.effort else given)
+        count = max(_FEWEST_PILOT_ROWS, FEWEST_ROWS_A_CLUSTER * settings.n_clusters)
+        pilot = settings.space.embed(file.spread(_PILOT_PLACES, count // _PILOT_PLACES + 1)[0])
+        least_shift = settings.tol * float(pilot.var(0, np.float64).mean())
+        self._forecast = Forecast(settings.max_iter, least_shift, self._done)
+        stage = f"Resuming after round {self._done}" if self._done else "Starting"
+        looking = first_pass(file, self._weights, settings, pilot if centers is None else None)
+        found = yield from relaying(looking, partial(self._forecast.describe, stage=stage))
+        self.survey, plan = (
+            found.survey,
+            SweepPlan.of(found.survey, file.shape[0], file.dtype, settings),
+        )
+        if centers is None:
+            centers = yield from _fit_sample(found.drawn, settings)
+        blocks = FileBlocks.for_threads(file, self._weights, settings.n_threads)
+        return Start(file_sweep(blocks, plan, pilot), centers, n_done=self._done)
+
+    def retell(self, report: Step | Progress) -> Step | Progress:
         if isinstance(report, Progress):
-            return forecast.describe(report)
-        step = dataclasses.replace(report, iteration=done + report.iteration)
+            return self._forecast.describe(report)
+        step = replace(report, iteration=self._done + report.iteration)
         # A run cannot stop in its first round, so the one before the last is kept.
         if not step.stop:
-            checkpoint.save(step)
-        forecast.note(step)
+            self._checkpoint.save(step)
+        self._forecast.note(step)
         return step
 
-    blocks = Blocks.for_threads(file, weights, settings.n_threads)
-    sweep = file_sweep(
-        Job(blocks, pilot, found.census.values, grid, k, settings.algorithm, is_spherical)
-    )
-    sweep = SphericalSweep(sweep) if is_spherical else sweep
-    run = yield from relaying(
-        lloyd(sweep, start, settings.max_iter - done, settings.tol, watch), retell
-    )
-    result = yield from relaying(conclude(sweep, run, renumber=given is None), retell)
-    checkpoint.clear()
-    inertia = found.census.cosine_inertia(result.inertia) if is_spherical else result.inertia
-    return dataclasses.replace(result, inertia=inertia, n_iter=done + result.n_iter)
+    def finish(self, result: Clustering) -> Clustering:
+        self._checkpoint.clear()
+        return result
+
+
+def _fit_sample(drawn: list[Block], settings: Settings) -> Work[np.ndarray]:
+    points, weights = map(np.concatenate, zip(*drawn, strict=True))
+    drawn.clear()
+    if len(points) < settings.n_clusters:
+        return np.resize(points, (settings.n_clusters, points.shape[1]))
+    fit = fit_kmeans(points, within_limit(weights), settings)
+    return (yield from reporting(fit, Progress("Choosing starting centres"))).centers

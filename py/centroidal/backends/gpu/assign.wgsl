@@ -10,7 +10,7 @@ struct Shape {
   rounding: f32,
 }
 
-struct Doubts {
+struct Ties {
   count: atomic<u32>,
   rows: array<u32>,
 }
@@ -30,7 +30,7 @@ struct Lead {
 // The centres' squared lengths, short by what rounding can add to a score.
 @group(0) @binding(4) var<storage, read> lengths: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> found: array<u32>;
-@group(0) @binding(6) var<storage, read_write> doubts: Doubts;
+@group(0) @binding(6) var<storage, read_write> ties: Ties;
 
 const DEPTH = 8u;
 const NOTHING = 3e38;
@@ -85,7 +85,7 @@ fn decide(row: u32, best: f32, second: f32, label: u32) {
   }
   found[row] = label;
   if (best > FAR || second - best <= shape.rounding * squares + FLOOR) {
-    doubts.rows[atomicAdd(&doubts.count, 1u)] = row;
+    ties.rows[atomicAdd(&ties.count, 1u)] = row;
   }
 }
 

@@ -10,14 +10,15 @@ import numpy as np
 
 from centroidal.backends.gpu.device import Device, DeviceError
 from centroidal.backends.gpu.passes import Passes
-from centroidal.kmeans.fit import MakeSweep, fit_kmeans
+from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import LabelledSweep, measure_block
+from centroidal.kmeans.sweeps import LabelledSweep, MakeSweep, measure_block
 from centroidal.kmeans.tally import Cost, Tally
+from centroidal.rows.assign import nearest
+from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.checks import Extent
-from centroidal.rows.nearest import nearest
-from centroidal.rows.spans import Spans
+from centroidal.support.blocks import map_spans
 from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
 from centroidal.work import Work
@@ -45,7 +46,7 @@ class GpuSweep:
     ) -> None:
         self._device, self._points, self._weights, self._races = device, points, weights, races
         self._passes = Passes(device, points, weights, n_clusters, extent, n_threads)
-        self._spans = Spans(len(points), points.shape[1], 1, n_threads)
+        self._n_threads = n_threads
         self._make_successor = functools.partial(
             on_processor, points, weights, n_clusters, algorithm, n_threads, extent=extent
         )
@@ -57,10 +58,8 @@ class GpuSweep:
     def _hand_over(self, failure: DeviceError | None) -> Work[LabelledSweep]:
         """Repeating the last assignment gives the processor the labels that the GPU had."""
         self._device.close()
-        self.failure, self.successor = (
-            None if failure is None else str(failure),
-            self._make_successor(),
-        )
+        self.failure = None if failure is None else str(failure)
+        self.successor = self._make_successor()
         if self._centers is not None:
             yield from self.successor.assign(self._centers)
         return self.successor
@@ -70,7 +69,7 @@ class GpuSweep:
         rows, seconds = self._points[: max(1024, _RACED_PRODUCTS // centers.size)], []
         for _ in range(2):
             started = time.perf_counter()
-            nearest(rows, centers, self._spans.n_threads)
+            nearest(rows, centers, self._n_threads)
             seconds.append(time.perf_counter() - started)
         return min(seconds) * len(self._points) / len(rows)
 
@@ -109,9 +108,11 @@ class GpuSweep:
             weights = None if self._weights is None else self._weights[span]
             return measure_block(self._points[span], weights, labels[span], centers, n_farthest)
 
-        return functools.reduce(
-            operator.add, (yield from self._spans.run(measure, self._spans.slices))
+        n, d = self._points.shape
+        costs = yield from map_spans(
+            measure, n, row_cost(d, 1), "Measuring inertia", self._n_threads
         )
+        return functools.reduce(operator.add, costs)
 
 
 def open_device() -> Work[Device]:
@@ -137,7 +138,9 @@ def fit_on_gpu(
         device = yield from open_device()
     except DeviceError as error:
         if required:
-            raise InputError(f"The GPU cannot be used: {error}. Use device 'cpu'.") from None
+            raise InputError(
+                f"The GPU cannot be used: {error}. Use device 'cpu'.", "device"
+            ) from None
         return (yield from fit_kmeans(points, weights, settings, watch, on_processor))
     sweeps: list[GpuSweep] = []
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from centroidal.rows.assigners.codes import frame_for
 from centroidal.rows.checks import Extent, survey
-from centroidal.rows.kernels.sums import Grid
+from centroidal.rows.kernels.sums import SumGrid
 from centroidal.rows.sums import UNWEIGHTED
 
 # As in the shaders: rows to a workgroup and centres to a panel; columns to a step.
@@ -53,7 +53,7 @@ class Formats:
             extent = Extent(extent.least * spread.least, extent.greatest * spread.greatest)
         self._value_limbs = _limbs(extent, 53 if self._is_double else 24)
         for_weights = UNWEIGHTED if weights is None else self._weight_limbs.cutters
-        self.grid = Grid(self._value_limbs.cutters, for_weights)
+        self.grid = SumGrid(self._value_limbs.cutters, for_weights)
         self.term_bytes = (self.d + (weights is not None)) * (8 if self._is_double else 4)
         self.n_panels = math.ceil(k / TILE)
         # WGSL may round either way, and need not fuse: each of d terms can lose 2**-23 of the sum.

@@ -16,10 +16,10 @@ from centroidal.backends.gpu.device import (
 )
 from centroidal.backends.gpu.formats import TILE, Formats
 from centroidal.kmeans.tally import Tally
+from centroidal.rows.assign import assign
 from centroidal.rows.checks import Extent
-from centroidal.rows.nearest import find_nearest
 from centroidal.rows.sums import empty_sums
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import split_range
 from centroidal.work import Work
 
 _USUAL = STORAGE | COPY_SOURCE | COPY_TARGET
@@ -62,7 +62,7 @@ class Passes:
         n_threads: int | None,
     ) -> None:
         self._device, self._points, self._weights = device, points, weights
-        self._extent, self._n_threads = extent, n_threads
+        self._n_threads = n_threads
         self._formats = Formats(points, weights, n_clusters, extent)
         self._sums_shape = empty_sums(self._formats.grid, n_clusters, points.shape[1]).shape
         self._sums_bytes = 8 * (math.prod(self._sums_shape) + 1)
@@ -96,15 +96,16 @@ class Passes:
         self._origin = yield from self._holding(formats.origin())
         self._sums = yield from self._buffer(self._sums_bytes)
         self._verdicts = yield from self._buffer(8 * longest + 4)
-        self._found, self._doubts = [], []
+        self._found, self._ties = [], []
         for _ in range(_IN_HAND):
             self._found.append((yield from self._buffer(4 * longest)))
-            self._doubts.append((yield from self._buffer(4 * longest + 4)))
-        for start, stop in spans:
-            labels, uniform = (yield from self._buffer(4 * (stop - start))), UNIFORM | COPY_TARGET
-            assign_shape = yield from self._holding(formats.assign_shape(stop - start), uniform)
-            update_shape = yield from self._holding(formats.update_shape(stop - start), uniform)
-            self._chunks.append(_Chunk(slice(start, stop), labels, assign_shape, update_shape))
+            self._ties.append((yield from self._buffer(4 * longest + 4)))
+        for span in spans:
+            count, uniform = span.stop - span.start, UNIFORM | COPY_TARGET
+            labels = yield from self._buffer(4 * count)
+            assign_shape = yield from self._holding(formats.assign_shape(count), uniform)
+            update_shape = yield from self._holding(formats.update_shape(count), uniform)
+            self._chunks.append(_Chunk(span, labels, assign_shape, update_shape))
         yield from self._make_slots(4 * d * longest, formats.term_bytes * longest)
 
     def _make_slots(self, row_bytes: int, term_bytes: int) -> Work[None]:
@@ -138,8 +139,8 @@ class Passes:
         return slot
 
     def _start(self, index: int) -> None:
-        chunk, doubts = self._chunks[index], self._doubts[index % _IN_HAND]
-        self._device.write(doubts, np.zeros(1, np.uint32))
+        chunk, ties = self._chunks[index], self._ties[index % _IN_HAND]
+        self._device.write(ties, np.zeros(1, np.uint32))
         inputs = (
             chunk.assign_shape,
             self._slot(index).rows,
@@ -147,24 +148,24 @@ class Passes:
             self._panels,
             self._lengths,
         )
-        self._device.run("assign", [*inputs, self._found[index % _IN_HAND], doubts], chunk.n_groups)
+        self._device.run("assign", [*inputs, self._found[index % _IN_HAND], ties], chunk.n_groups)
 
-    def _read_doubts(self, index: int) -> Work[np.ndarray]:
-        """Few rows are in doubt as a rule, so one short read is mostly enough."""
-        doubts, guess = self._doubts[index % _IN_HAND], self._chunks[index].n_groups
-        words = (yield from self._device.read(doubts, 4 + 4 * guess)).view(np.int32)
+    def _read_ties(self, index: int) -> Work[np.ndarray]:
+        """Few rows are near a tie as a rule, so one short read is mostly enough."""
+        ties, guess = self._ties[index % _IN_HAND], self._chunks[index].n_groups
+        words = (yield from self._device.read(ties, 4 + 4 * guess)).view(np.int32)
         if words[0] > guess:
-            words = (yield from self._device.read(doubts, 4 + 4 * int(words[0]))).view(np.int32)
+            words = (yield from self._device.read(ties, 4 + 4 * int(words[0]))).view(np.int32)
         return words[1 : 1 + words[0]]
 
-    def _finish(self, index: int, doubted: np.ndarray, centers: np.ndarray) -> Work[None]:
+    def _finish(self, index: int, tied: np.ndarray, centers: np.ndarray) -> Work[None]:
         device, chunk, found = self._device, self._chunks[index], self._found[index % _IN_HAND]
-        if len(doubted):
-            rows = self._points[chunk.span][doubted]
-            labels = yield from find_nearest(rows, centers, self._n_threads, self._extent)
-            pairs = np.column_stack([doubted, labels]).ravel()
-            device.write(self._verdicts, np.append(len(doubted), pairs).astype(np.int32))
-            device.run("settle", [self._verdicts, found], math.ceil(len(doubted) / TILE))
+        if len(tied):
+            rows = self._points[chunk.span][tied]
+            labels = (yield from assign(rows, centers, n_threads=self._n_threads)).labels
+            pairs = np.column_stack([tied, labels]).ravel()
+            device.write(self._verdicts, np.append(len(tied), pairs).astype(np.int32))
+            device.run("settle", [self._verdicts, found], math.ceil(len(tied) / TILE))
         buffers = [chunk.update_shape, self._slot(index).terms, found, chunk.labels, self._sums]
         device.run("update", buffers, chunk.n_groups)
 
@@ -176,10 +177,10 @@ class Passes:
         self._device.write(self._lengths, lengths)
         self._start(0)
         for index in range(len(self._chunks)):
-            doubted = yield from self._read_doubts(index)
+            tied = yield from self._read_ties(index)
             if index + 1 < len(self._chunks):
                 self._start(index + 1)
-            yield from self._finish(index, doubted, centers)
+            yield from self._finish(index, tied, centers)
         limbs = (yield from self._device.read(self._sums, self._sums_bytes)).view(np.int64)
         n_changed, self._n_switched = int(limbs[-1]) - self._n_switched, int(limbs[-1])
         sums, n = limbs[:-1].reshape(self._sums_shape), len(self._points)

@@ -1,4 +1,4 @@
-// Writes the labels that the processor chose for rows in doubt.
+// Writes the labels that the processor chose for rows near a tie.
 
 struct Verdicts {
   count: u32,

@@ -12,7 +12,7 @@ from centroidal.depots.inputs.locating import faults_of
 from centroidal.depots.options import LARGEST_NUMBER
 from centroidal.depots.study import Site, Study
 from centroidal.support.errors import InputError
-from centroidal.support.options import Option, check_options
+from centroidal.support.options import Option, check_options, without_nulls
 
 _SITE_OPTIONS = (
     Option("position", "any", required=True),
@@ -57,7 +57,7 @@ def as_sites(
         record = site_record(value) if isinstance(value, Site) else value
         if not isinstance(record, Mapping):
             record = {"position": value, "pinned": pinned}
-        records.append(check_options(_SITE_OPTIONS, record))
+        records.append(check_options(_SITE_OPTIONS, without_nulls(record)))
     if not records:
         return ()
     places = as_coordinates([record["position"] for record in records], name, space).tolist()

@@ -50,7 +50,7 @@ def attach_matrix(
             f"{matrix.name} has no costs for {counted(len(lost), 'customer')}, the first in row "
             f"{customers.line(lost[0])} of {customers.name}. Add them, or remove those rows."
         )
-    warnings = reader.doubts[:3]
+    warnings = reader.warnings[:3]
     if blanks := int(np.isnan(costs).sum()):
         warnings.append(
             f"{matrix.name} has no cost for {counted(blanks, 'pair')}, taken as no route."
@@ -66,7 +66,7 @@ class _Reader:
         self.matrix, self.customers = matrix, customers
         self.sites = {key: number for number, key in enumerate(sites)}
         self.costs = np.full((len(sites), customers.n_rows), np.nan)
-        self.doubts: list[str] = []
+        self.warnings: list[str] = []
 
     def read(self) -> None:
         columns = self.matrix.columns
@@ -123,7 +123,7 @@ class _Reader:
     def _fill(self, sites: np.ndarray | int, rows: np.ndarray | int, column: Column) -> None:
         matrix, read = self.matrix, numbers(self.matrix, column)
         assert read.values is not None
-        self.doubts += [doubt.message for doubt in read.ambiguities]
+        self.warnings += [each.message for each in read.ambiguities]
         values = read.values * (24 * 60 if read.unit == "time" else 1)  # 1:30 is 90 minutes
         usable = (values >= 0) & (values <= LARGEST_NUMBER)
         unusable = np.flatnonzero(~usable).tolist()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, Note
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Column, name_words
 from centroidal.tables.table import Table
@@ -81,10 +81,13 @@ def find_demand(table: Table) -> tuple[Column | None, list[str]]:
         return next(iter(found), None), []
     if found:
         note = f"{found[0].name} is taken as the demand. If it is not, choose another or none"
-        return found[0], [f"{table.name}: {note} (--weight)."]
+        return found[0], [Note(f"{table.name}: {note}.", "weight")]
     return None, [
-        f"{table.name}: all customers count the same, because the name or the cells of "
-        f"{named[0].name} do not plainly give a demand. If a column does, choose it (--weight)."
+        Note(
+            f"{table.name}: all customers count the same, because the name or the cells of "
+            f"{named[0].name} do not plainly give a demand. If a column does, choose it.",
+            "weight",
+        )
     ]
 
 
@@ -96,10 +99,11 @@ def _is_amount(table: Table, column: Column) -> bool:
     return 2 * int(n_numbers) > sum(bool(text.strip()) for text in table.texts(column))
 
 
-def _several(table: Table, columns: list[Column], meaning: str, flag: str) -> InputError:
+def _several(table: Table, columns: list[Column], meaning: str, option: str) -> InputError:
     return InputError(
         f"{table.name} has several columns that may be the {meaning}: "
-        f"{listed([column.name for column in columns])}. Choose one (--{flag})."
+        f"{listed([column.name for column in columns])}. Choose one.",
+        option,
     )
 
 

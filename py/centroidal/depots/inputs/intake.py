@@ -41,7 +41,7 @@ class Skipped:
 
 
 @dataclass(frozen=True, eq=False)
-class Intake:
+class StudyIntake:
     study: Study
     rows: np.ndarray  # each customer's row in `table`
     columns: dict[str, str | None]  # the ones used
@@ -61,7 +61,7 @@ def take_in(
     given: Mapping[str, str | None],
     others: Mapping[str, Table],
     towns: Towns | None,
-) -> Intake:
+) -> StudyIntake:
     """`given` holds the column options; `others` may hold existing, candidates and matrix."""
     located = locate(table, given, towns)
     weight, demand, notes = _demand(table, given.get("weight"))
@@ -92,18 +92,18 @@ def take_in(
     sites: dict[str, Any] = {}
     for kind in "existing", "candidates":
         if kind in others:
-            sites[kind], doubts = _sites(others[kind], located.space, given, towns, kind)
-            warnings += doubts
+            sites[kind], notes = _sites(others[kind], located.space, given, towns, kind)
+            warnings += notes
     study = Study(located.space, located.coordinates[rows], demand[rows], **sites)
     if "matrix" in others:
-        study, doubts = attach_matrix(study, others["matrix"], table, rows)
-        warnings += doubts
-    current, study, doubts = _with_current(study, table, rows)
+        study, notes = attach_matrix(study, others["matrix"], table, rows)
+        warnings += notes
+    current, study, notes = _with_current(study, table, rows)
     columns = dict(
         zip(located.space.axes, located.columns, strict=True), weight=weight, current=current
     )
     names = {field: column.name if column else None for field, column in columns.items()}
-    return Intake(study, rows, names, table, tuple(skipped), (*warnings, *doubts), reading)
+    return StudyIntake(study, rows, names, table, tuple(skipped), (*warnings, *notes), reading)
 
 
 def _demand(table: Table, given: str | None) -> tuple[Column | None, np.ndarray, list[str]]:
@@ -165,11 +165,11 @@ def _amounts(table: Table, field: str) -> tuple[list[float | None], list[str]]:
                 "Give a number of at least 0, or leave it blank."
             )
         amounts.append(None if np.isnan(value) else value)
-    doubts = [doubt.message for doubt in read.ambiguities]
+    notes = [each.message for each in read.ambiguities]
     if not is_plainly(column, ["capacity", "kapazität", "fixed", "fixkosten"], also="cost costs"):
         meaning = field.replace("_", " ")
-        doubts.append(f"{table.name}: {column.name} is taken as the {meaning}. If not, rename it.")
-    return amounts, doubts
+        notes.append(f"{table.name}: {column.name} is taken as the {meaning}. If not, rename it.")
+    return amounts, notes
 
 
 def _pins(table: Table, default: bool) -> list[bool]:
@@ -199,9 +199,9 @@ def _with_current(
         current = np.array([known[text] for text in texts])
         if (current >= 0).any():
             unknown = sorted(repr(text) for text, number in known.items() if number < 0)
-            doubt = (
+            note = (
                 f"{column.name} names depots that are not among today's: {listed(unknown)}. "
                 "Those customers are taken to use the nearest today."
             )
-            return column, replace(study, current=current), [doubt] if unknown else []
+            return column, replace(study, current=current), [note] if unknown else []
     return None, study, []

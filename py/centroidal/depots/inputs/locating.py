@@ -9,10 +9,14 @@ from centroidal.depots.geometry import EARTH, PLANE, Space
 from centroidal.depots.inputs.fields import angle_pairs, angles, find_column, numbers
 from centroidal.depots.options import LARGEST_NUMBER
 from centroidal.depots.towns import Towns
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, Note
 from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
+
+# Whether columns are degrees, and in which order, is judged by how many places lie near towns.
+_FEWEST_TO_JUDGE, _PLACES_JUDGED, _NEARLY_ALL = 19, 60, 0.9
+_NEAR_TOWN_KM, _IN_TOWN_KM = 40, 3
 
 
 @dataclass(frozen=True)
@@ -27,19 +31,20 @@ class Located:
 def locate(table: Table, given: Mapping[str, str | None], towns: Towns | None) -> Located:
     """`given` may name the columns lat and lon, or x and y."""
     space, columns = _find_axes(table, given)
-    warnings = []
+    warnings: list[str] = []
     if not space.sphere:
         read = [numbers(table, column) for column in columns]
         coordinates = np.column_stack([np.asarray(column.values) for column in read])
         if (
             not given.get("x")
             and towns
-            and _settled(coordinates[:, ::-1], towns) > 0.9 < len(coordinates) / 20
+            and len(coordinates) >= _FEWEST_TO_JUDGE
+            and _share_near_towns(coordinates[:, ::-1], towns) > _NEARLY_ALL
         ):
+            x, y = (column.name for column in columns)
+            advice = f"If they are degrees, choose {x} as the longitude and {y} as the latitude."
             warnings.append(
-                f"{table.name}: {columns[0].name} and {columns[1].name} are taken as a plane. "
-                "If they are degrees, choose them as longitude and latitude "
-                f"(--lon {columns[0].name} --lat {columns[1].name})."
+                Note(f"{table.name}: {x} and {y} are taken as a plane. {advice}", lon=x, lat=y)
             )
     else:
         if columns[0] is columns[1]:
@@ -86,7 +91,9 @@ def _find_axes(
     raise InputError(
         f"{table.name} needs columns for latitude and longitude, or for x and y, but has "
         f"{listed([column.name for column in table.columns], 12)}. "
-        "Choose them (--lat and --lon, or --x and --y)."
+        "Choose them.",
+        *EARTH.axes,
+        *PLANE.axes,
     )
 
 
@@ -94,22 +101,25 @@ def _in_range(coordinates: np.ndarray) -> np.ndarray:
     return (np.abs(coordinates) <= (90, 180)).all(axis=1)
 
 
-def _settled(coordinates: np.ndarray, towns: Towns) -> float:
-    """The share of the places that lie near a town."""
-    some = coordinates[:: len(coordinates) // 60 + 1]
-    return float((towns.nearest(some[_in_range(some)])[1] < 40).sum() / max(len(some), 1))
+def _share_near_towns(coordinates: np.ndarray, towns: Towns) -> float:
+    some = coordinates[:: len(coordinates) // _PLACES_JUDGED + 1]
+    return float(
+        (towns.nearest(some[_in_range(some)])[1] < _NEAR_TOWN_KM).sum() / max(len(some), 1)
+    )
 
 
 def _unswapped(
     table: Table, columns: tuple[Column, Column], coordinates: np.ndarray, towns: Towns | None
 ) -> tuple[np.ndarray, list[str]]:
-    """Whole columns are exchanged only if they cannot be right as named. Doubts are warnings."""
+    """Whole columns are exchanged only if they cannot be right as named, and else warned of."""
     rows = np.flatnonzero(np.isfinite(coordinates).all(axis=1) & coordinates.any(axis=1))
     if not len(rows):
         return coordinates, []
     known, (lat, lon) = coordinates[rows], (column.name for column in columns)
     gained = _in_range(known[:, ::-1]).mean() - _in_range(known).mean()
-    looks_so = towns is not None and _settled(known[:, ::-1], towns) > 0.5 + _settled(known, towns)
+    looks_so = towns is not None and _share_near_towns(
+        known[:, ::-1], towns
+    ) > 0.5 + _share_near_towns(known, towns)
     if gained > 0.5 or (gained > 0 and looks_so):
         return coordinates[:, ::-1].copy(), [
             f"{table.name}: the latitudes in {lat} go beyond 90, and fit as longitudes. "
@@ -117,9 +127,13 @@ def _unswapped(
         ]
     if looks_so:
         return coordinates, [
-            f"{table.name}: the coordinates may be swapped. As given, the places lie far from "
-            "towns, and exchanged they lie near them. If so, choose the columns the other way "
-            f"round (--lat {lon} --lon {lat})."
+            Note(
+                f"{table.name}: the coordinates may be swapped. As given, the places lie far from "
+                "towns, and exchanged they lie near them. If so, choose "
+                f"{lon} as the latitude and {lat} as the longitude.",
+                lat=lon,
+                lon=lat,
+            )
         ]
     rows, known = rows[_in_range(known)], known[_in_range(known)]
     if len(known) < 4:
@@ -129,7 +143,7 @@ def _unswapped(
     far = (np.abs(known - middle) > 1.5 * spread).any(axis=1)
     strays = rows[far & (np.abs(known[:, ::-1] - middle) < spread).all(axis=1)]
     if towns and len(strays):  # a real town far from the rest is no fault
-        strays = strays[:200][towns.nearest(coordinates[strays[:200]])[1] > 3]
+        strays = strays[:200][towns.nearest(coordinates[strays[:200]])[1] > _IN_TOWN_KM]
     if not len(strays):
         return coordinates, []
     return coordinates, [

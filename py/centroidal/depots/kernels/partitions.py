@@ -15,7 +15,7 @@ class Terms(NamedTuple):
     n_pinned: int
 
 
-class Groups(NamedTuple):
+class Regrouping(NamedTuple):
     labels: I32
     sites: I32  # (k,) all different
     sums: F64x2  # (k, m) each group's cost from each site, the fixed cost included
@@ -26,7 +26,7 @@ class Groups(NamedTuple):
 
 
 @inline
-def _shift(terms: Terms, groups: Groups, i: int, b: int) -> None:
+def _shift(terms: Terms, groups: Regrouping, i: int, b: int) -> None:
     a = groups.labels[i]
     for site in range(len(groups.barred)):
         groups.sums[a, site] -= terms.costs[i, site]
@@ -37,17 +37,17 @@ def _shift(terms: Terms, groups: Groups, i: int, b: int) -> None:
 
 
 @inline
-def _overload(terms: Terms, groups: Groups, a: int, site: int) -> float:
+def _overload(terms: Terms, groups: Regrouping, a: int, site: int) -> float:
     return max(groups.loads[a] - terms.room[a, site], 0.0)
 
 
 @inline
-def _fined(terms: Terms, groups: Groups, a: int, site: int) -> float:
+def _fined(terms: Terms, groups: Regrouping, a: int, site: int) -> float:
     return groups.sums[a, site] + groups.scores[1] * _overload(terms, groups, a, site)
 
 
 @inline
-def _settle(terms: Terms, groups: Groups, a: int) -> float:
+def _settle(terms: Terms, groups: Regrouping, a: int) -> float:
     """Move a group's depot to its best free site, and return what the group then costs."""
     best = groups.sites[a]
     least = _fined(terms, groups, a, best)
@@ -63,7 +63,7 @@ def _settle(terms: Terms, groups: Groups, a: int) -> float:
 
 
 @inline
-def _note(terms: Terms, groups: Groups) -> bool:
+def _note(terms: Terms, groups: Regrouping) -> bool:
     """Whether the groups fit. If they are the cheapest yet to do so, they are kept."""
     n, cost = len(groups.labels), 0.0
     for a in range(len(groups.sites)):
@@ -78,7 +78,7 @@ def _note(terms: Terms, groups: Groups) -> bool:
 
 
 @kernel
-def anneal(terms: Terms, groups: Groups, draws: I64, temperature: float) -> None:
+def anneal(terms: Terms, groups: Regrouping, draws: I64, temperature: float) -> None:
     """One trial for each of `draws` (60 random bits): a shift, a swap, or a swap of two for one.
 
     Overload is fined, and the fine is steered so that the groups fit now and then.

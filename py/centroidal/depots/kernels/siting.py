@@ -13,7 +13,7 @@ from centroidal.support.kernels.elementary import arc
 
 # Weiszfeld's step assumes twice the mean curvature. Any factor under 2 still lowers the cost.
 _RELAXATION = 1.8
-# The columns of `Scratch.sums` after the three of the pull.
+# The columns of `DescentScratch.sums` after the three of the pull.
 _STIFFNESS, _NEAREST, _NEAREST_WEIGHT = 3, 4, 5
 SUMS = 6
 
@@ -34,7 +34,7 @@ class Network(NamedTuple):
     stale: Flags  # depots that have moved since the three above were worked out
 
 
-class Scratch(NamedTuple):
+class DescentScratch(NamedTuple):
     sums: F64x2  # (k, SUMS)
     anchors: I32  # (k,) each depot's nearest customer
     rivals: I32x2  # (k, k + 1) depots that may take its customers, nearest first, then -1
@@ -67,7 +67,7 @@ def distance_table(places: F64x2, points: F64x2, sphere: bool, table: F64x2) -> 
 
 
 @inline
-def _reassign(points: F64x2, network: Network, scratch: Scratch) -> None:
+def _reassign(points: F64x2, network: Network, scratch: DescentScratch) -> None:
     """A depot more than twice as far from its own as a customer is cannot be nearer to it."""
     places, labels, stale = network.places, network.labels, network.stale
     rivals, gaps = scratch.rivals, scratch.gaps
@@ -107,7 +107,7 @@ def _stretch(chord2: float, distance: float, sphere: bool) -> float:
 
 
 @inline
-def _pull(customers: Customers, network: Network, scratch: Scratch) -> None:
+def _pull(customers: Customers, network: Network, scratch: DescentScratch) -> None:
     """Sum the costs and pulls at stale depots. For a median, the nearest customer is set aside."""
     points, places, sums = customers.points, network.places, scratch.sums
     for a in range(len(places)):
@@ -156,7 +156,9 @@ def _tangent(
 
 
 @inline
-def _move(customers: Customers, network: Network, scratch: Scratch, a: int, tol: float) -> bool:
+def _move(
+    customers: Customers, network: Network, scratch: DescentScratch, a: int, tol: float
+) -> bool:
     """One step in the depot's tangent plane, unless it would gain less than `tol` of its cost.
 
     The nearest customer's distance is minimised exactly and the others' by Weiszfeld's quadratic
@@ -198,7 +200,7 @@ def _move(customers: Customers, network: Network, scratch: Scratch, a: int, tol:
 def descend(
     customers: Customers,
     network: Network,
-    scratch: Scratch,
+    scratch: DescentScratch,
     reassign: bool,
     moves: int,
     tol: float,

@@ -11,8 +11,8 @@ from centroidal.depots.outputs.report import write_report
 from centroidal.depots.outputs.review import Review
 from centroidal.depots.study import Study
 from centroidal.support.errors import InputError
-from centroidal.tables.writing.added import Added
-from centroidal.tables.writing.write import Coded, Format, write_table
+from centroidal.tables.writing.added import Added, Coded
+from centroidal.tables.writing.write import Format, write_table
 from centroidal.work import Progress, Work
 
 _BATCH = 4000

@@ -1,6 +1,5 @@
 """The plan file: JSON with the study, its rules and its plan. See docs/depots.md."""
 
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -9,19 +8,19 @@ import numpy as np
 
 from centroidal.depots.geometry import EARTH, PLANE
 from centroidal.depots.inputs.arrays import as_array, as_sites, as_study, site_record
-from centroidal.depots.inputs.intake import Intake
-from centroidal.depots.options import MOST_DEPOTS
+from centroidal.depots.inputs.intake import StudyIntake
+from centroidal.depots.options import MOST_DEPOTS, Rules
 from centroidal.depots.outputs.review import Review
 from centroidal.depots.results import Plan, measure
-from centroidal.depots.study import Rules, Study
+from centroidal.depots.study import Study
+from centroidal.support.documents import DocumentFormat
 from centroidal.support.errors import InputError
-from centroidal.support.files import opened
-from centroidal.support.options import Option, check_options
+from centroidal.support.options import Option, check_options, checked, without_nulls
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.work import Work
 
-FORMAT, VERSION = "centroidal-plan", 1
+_FORMAT = DocumentFormat("centroidal-plan", 1, "whole plan file")
 _PROOFS = (
     Option("cost_bound", "number", low=0),
     Option("lower_bound", "number", low=0),
@@ -35,8 +34,6 @@ def write_plan(review: Review, stream: BinaryIO) -> None:
         costs = np.array([study.matrix[site.name] for site in study.existing + study.candidates]).T
         matrix = np.where(np.isinf(costs), np.array(None), costs).tolist()
     document = {
-        "format": FORMAT,
-        "version": VERSION,
         "source": review.intake.table.name,
         "space": "sphere" if study.space.sphere else "plane",
         "rules": asdict(plan.rules),
@@ -51,24 +48,12 @@ def write_plan(review: Review, stream: BinaryIO) -> None:
         "current": None if study.current is None else study.current.tolist(),
         "matrix": matrix,
     }
-    lines = (f'"{key}": {json.dumps(value, allow_nan=False)}' for key, value in document.items())
-    stream.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    stream.write(_FORMAT.written(document))
 
 
-def read_plan(path: Path) -> Work[tuple[Intake, Plan]]:
+def read_plan(path: Path) -> Work[tuple[StudyIntake, Plan]]:
     """Costs are measured anew, so a file that was edited still shows true figures."""
-    with opened(path) as stream:
-        try:
-            document = json.load(stream)
-        except (ValueError, RecursionError):
-            document = None
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path.name} is not a whole plan file. Give one that Centroidal saved.")
-    if document.get("version") != VERSION:
-        raise InputError(
-            f"{path.name} is a plan of version {document.get('version')!r}, and this release reads "
-            f"version {VERSION}. Update Centroidal."
-        )
+    document = _FORMAT.read(path)
     try:
         return (yield from _understood(document))
     except (InputError, KeyError, TypeError, AttributeError) as error:
@@ -78,7 +63,7 @@ def read_plan(path: Path) -> Work[tuple[Intake, Plan]]:
         raise InputError(f"The plan in {path.name} is damaged. {detail}") from error
 
 
-def _understood(document: dict[str, Any]) -> Work[tuple[Intake, Plan]]:
+def _understood(document: dict[str, Any]) -> Work[tuple[StudyIntake, Plan]]:
     space = {"sphere": EARTH, "plane": PLANE}[document["space"]]
     parts = "coordinates", "demand", "existing", "candidates", "matrix"
     study = as_study(space, *(document[part] for part in parts))
@@ -90,14 +75,16 @@ def _understood(document: dict[str, Any]) -> Work[tuple[Intake, Plan]]:
             study, current=_labels(document, "current", n, range(-1, len(study.existing)))
         )
     labels = _labels(document, "labels", n, range(len(sites)))
-    plan = yield from measure(study, Rules.among(document["rules"]), sites, labels)
+    plan = yield from measure(
+        study, checked(Rules, without_nulls(document["rules"])), sites, labels
+    )
     proofs = check_options(_PROOFS, document["proofs"])
     # A plan below its own bound shows that the file was changed, and the bound with it.
     if (proofs["cost_bound"] or 0) <= plan.cost * (1 + 1e-9):
         plan = replace(plan, **proofs)
     table = _table(str(document["source"]), study, document["names"])
     columns = {axis: axis for axis in space.axes} | {"weight": "demand", "current": None}
-    return Intake(study, np.arange(n), columns, table), plan
+    return StudyIntake(study, np.arange(n), columns, table), plan
 
 
 def _labels(document: dict[str, Any], key: str, n: int, allowed: range) -> np.ndarray:

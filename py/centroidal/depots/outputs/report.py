@@ -7,7 +7,8 @@ import numpy as np
 from centroidal.depots.outputs.review import Review
 from centroidal.depots.spelling import amount
 from centroidal.depots.study import positions
-from centroidal.reports.html import cluster_color, page, svg, svg_text, table, tag
+from centroidal.reports.html import cluster_color, page, table, tag
+from centroidal.reports.svg import scatter, svg
 from centroidal.support.wording import counted
 
 _WIDTH, _HEIGHT, _MOST_DOTS, _MOST_ROWS = 720, 330, 8000, 20
@@ -70,26 +71,10 @@ def _map(review: Review) -> str:
     rows = np.arange(0, len(study.demand), len(study.demand) // _MOST_DOTS + 1)
     places = np.concatenate([positions(plan.sites), study.coordinates[rows]])
     places = _flattened(places) if study.space.sphere else places
-    low, high = places.min(axis=0), places.max(axis=0)
-    scale = 1 / (((high - low) / (_WIDTH - 40, _HEIGHT - 30)).max() or 1.0)
-    pixels = (places - (low + high) / 2) * (scale, -scale) + (_WIDTH / 2, _HEIGHT / 2)
-    depots, dots = pixels[: len(plan.sites)].tolist(), pixels[len(plan.sites) :]
-    usual = 5 if len(rows) < 1000 else 2
+    k, usual = len(plan.sites), 5 if len(rows) < 1000 else 2
     widths = np.clip(np.rint(usual * np.sqrt(study.demand[rows] / study.demand.mean())), 1, 12) + 1
-    marks = []
-    for label, width in sorted({*zip(plan.labels[rows].tolist(), widths.tolist(), strict=True)}):
-        chosen = dots[(plan.labels[rows] == label) & (widths == width)].tolist()
-        path = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in chosen)
-        color = cluster_color(label)
-        marks.append(
-            f'<path class="dots" style="stroke:{color}" stroke-width="{width:g}" d="{path}"/>'
-        )
-    for label, (x, y) in enumerate(depots):
-        color = cluster_color(label)
-        marks.append(
-            f'<circle class="center" style="stroke:{color}" cx="{x:.1f}" cy="{y:.1f}" r="9"/>'
-        )
-        marks.append(svg_text(x, y + 4, str(label), "middle", 'class="strong"'))
+    colors, box = [*map(cluster_color, range(k))], (20, 15, _WIDTH - 40, _HEIGHT - 30)
+    marks = scatter(places[k:], plan.labels[rows], widths, places[:k], colors, box)
     return svg(_WIDTH, _HEIGHT, "The customers, coloured by depot", marks)
 
 

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
-from centroidal.depots.inputs.intake import Intake
-from centroidal.depots.outputs.statistics import Saving, Service, saving, service
+from centroidal.depots.inputs.intake import StudyIntake
+from centroidal.depots.outputs.statistics import Saving, ServiceLevels, saving, service
 from centroidal.depots.results import Plan
 from centroidal.depots.spelling import amount, percent
 from centroidal.support.wording import counted
@@ -13,12 +13,12 @@ from centroidal.support.wording import counted
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    intake: Intake
+    intake: StudyIntake
     plan: Plan
     today: Plan | None
 
     @cached_property
-    def service(self) -> Service:
+    def service(self) -> ServiceLevels:
         return service(self.intake.study, self.plan)
 
     @cached_property

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from centroidal.depots.options import Rules
 from centroidal.depots.results import Plan, measure
 from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound
-from centroidal.depots.study import Rules, Study
+from centroidal.depots.study import Study
 from centroidal.work import Work
 
 
 @dataclass(frozen=True)
-class Service:
+class ServiceLevels:
     """Distances by demand: 95 % of the demand travels at most `p95_distance`."""
 
     mean_distance: float
@@ -30,7 +31,7 @@ class Saving:
     changed: np.ndarray  # (n,) whether a customer's depot is another than today's
 
 
-def service(study: Study, plan: Plan) -> Service:
+def service(study: Study, plan: Plan) -> ServiceLevels:
     own = plan.distances[study.served]
     order = np.argsort(own, kind="stable")
     own, reached = own[order], np.cumsum(study.demand[study.served][order])
@@ -40,7 +41,7 @@ def service(study: Study, plan: Plan) -> Service:
         return shares[np.searchsorted(own, distances, side="right")]
 
     within, steps = plan.rules.within, np.arange(101) / 100 * own[-1]
-    return Service(
+    return ServiceLevels(
         float(plan.total_distance / demand),
         float(own[np.searchsorted(shares[1:], 0.95 - 1e-12)]),
         float(own[-1]),

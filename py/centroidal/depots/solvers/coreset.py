@@ -1,16 +1,16 @@
-"""A few thousand weighted points that stand in for many customers while layouts are compared.
+"""A few thousand weighted points that stand in for many customers while placements are compared.
 
 Replacing a compact cell by its centre of demand changes its distance from a depot only in the
-second order, so the best layout for the summary is a few steps from the best for all.
+second order, so the best placement for the coreset is a few steps from the best for all.
 """
 
 import numpy as np
 
-from centroidal.depots.solvers.problem import Problem
+from centroidal.depots.solvers.problem import SitingProblem
 from centroidal.work import Progress, Work
 
 
-def summarise(problem: Problem, size: int) -> Work[Problem]:
+def coreset_of(problem: SitingProblem, size: int) -> Work[SitingProblem]:
     """`problem` itself if it is small. Otherwise cells are halved, the costliest first."""
     if len(problem.points) <= size or problem.matrix is not None:
         return problem

@@ -10,9 +10,16 @@ from centroidal.depots.options import MOST_DEPOTS
 from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.descent import Descent, relocate
 from centroidal.depots.solvers.exact import fewest_exactly
-from centroidal.depots.solvers.problem import ImpossiblePlan, Layout, PlanNotFound, Problem
+from centroidal.depots.solvers.problem import ImpossiblePlan, Placement, PlanNotFound, SitingProblem
 from centroidal.depots.solvers.reach import Reach, map_reach
 from centroidal.work import Progress, Work
+
+_TRIALS, _TRIALS_A_DEPOT, _FEWEST_TRIALS = 400, 150, 100
+_BUDGET, _TOGGLE_OVERHEAD = 300_000_000, 20_000
+_MOST_CLOSED = 3  # neighbours, in one trial
+_FIRST_TOLERANCE = 0.5  # of the unreached demand for each depot, which a trial may add to at first
+_SHORTENING_ROUNDS, _SHORTENING_PAIRS, _MEDIAN_MOVES = 12, 20_000_000, 20
+_PARTS_OF_THE_WAY = (1, 0.5, 0.25, 0.1, 0.03)
 
 
 class _Covering:
@@ -47,14 +54,14 @@ class _Covering:
 
 
 def fewest_depots(
-    problem: Problem,
+    problem: SitingProblem,
     share: float,
     reach: float,
     at_least: int,
     exact: bool,
     rng: np.random.Generator,
-) -> Work[tuple[Layout, int]]:
-    """A layout that covers, and a number of depots below which none does. It ignores capacities,
+) -> Work[tuple[Placement, int]]:
+    """A placement that covers, and a number of depots below which none does. It ignores capacities,
     but stops at `at_least`, the number that they need.
     """
     sizes, first = Sizes(problem.demand), problem.n_pinned
@@ -87,7 +94,7 @@ def fewest_depots(
     if exact and mapped.complete and len(best) > least:
         yield Progress("Proving that no fewer will do")
         best, least = fewest_exactly(mapped, sizes.values, target, first, best, least)
-    return Layout(*(values[best] for values in mapped.options)), least
+    return Placement(*(values[best] for values in mapped.options)), least
 
 
 def _one_fewer(
@@ -102,8 +109,10 @@ def _one_fewer(
     covering.close(min(losses)[1])
     places, movable = mapped.options.places, len(covering.sites) - first
     n, k = len(covering.sizes), len(covering.sites)
-    work = n // k * (len(places) // k + len(places) // 32) + 4 * n + 20_000  # of one toggle
-    trials = min(400 + 150 * movable, max(300_000_000 // work, 100))
+    work = (
+        n // k * (len(places) // k + len(places) // 32) + 4 * n + _TOGGLE_OVERHEAD
+    )  # of one toggle
+    trials = min(_TRIALS + _TRIALS_A_DEPOT * movable, max(_BUDGET // work, _FEWEST_TRIALS))
     for trial in range(trials):
         if covering.reached >= target:
             break
@@ -115,37 +124,46 @@ def _one_fewer(
         # Half of the moves force a site on a customer who is left out, and close its neighbours.
         forced = [int(rng.choice(np.flatnonzero(reaching)))] if trial % 2 and reaching.any() else []
         around = places[forced or [rng.choice(others)]]
-        closed = others[nearest_sites(around, places[others], 1 + trial // 2 % 3)[0]].tolist()
+        closed = others[
+            nearest_sites(around, places[others], 1 + trial // 2 % _MOST_CLOSED)[0]
+        ].tolist()
         for site in closed:
             covering.close(site)
         for _ in closed:
             covering.open(forced.pop() if forced else covering.best(closed[:1]))
-        allowance = 0.5 * (covering.sizes.sum() - before.reached) / movable * (1 - trial / trials)
+        allowance = (
+            _FIRST_TOLERANCE
+            * (covering.sizes.sum() - before.reached)
+            / movable
+            * (1 - trial / trials)
+        )
         if covering.reached < before.reached - allowance * rng.random():
             covering = before
     return covering
 
 
-def reached_share(problem: Problem, distances: np.ndarray, reach: float) -> float:
+def reached_share(problem: SitingProblem, distances: np.ndarray, reach: float) -> float:
     return float(problem.demand[distances <= reach].sum() / problem.demand.sum()) + 1e-12
 
 
-def shorten(problem: Problem, layout: Layout, share: float, reach: float) -> Work[Layout]:
+def shorten(
+    problem: SitingProblem, placement: Placement, share: float, reach: float
+) -> Work[Placement]:
     """Draw each depot towards its customers' median, as far as the coverage allows."""
-    places, sites = layout.places.copy(), layout.sites.copy()
-    table = problem.distances(layout)
-    for _ in range(min(12, max(2, 20_000_000 // table.size))):
+    places, sites = placement.places.copy(), placement.sites.copy()
+    table = problem.distances(placement)
+    for _ in range(min(_SHORTENING_ROUNDS, max(2, _SHORTENING_PAIRS // table.size))):
         labels, counts = table.argmin(axis=0).astype(np.int32), (table <= reach).sum(axis=0)
         if problem.matrix is None:
-            goal = Layout(Descent(problem, places, labels).run(20).places, sites)
+            goal = Placement(Descent(problem, places, labels).run(_MEDIAN_MOVES).places, sites)
         else:
-            goal = relocate(problem, Layout(places, sites), labels)
+            goal = relocate(problem, Placement(places, sites), labels)
         for j in range(problem.n_pinned, len(sites)):
             yield Progress("Shortening the distances")
             elsewhere, own = counts - (table[j] <= reach), labels == j
-            for part in 1, 0.5, 0.25, 0.1, 0.03:
+            for part in _PARTS_OF_THE_WAY:
                 place = problem.space.project(places[[j]] + part * (goal.places[[j]] - places[[j]]))
-                moved = Layout(place, goal.sites[[j]])
+                moved = Placement(place, goal.sites[[j]])
                 if not problem.free:
                     listed = problem.matrix is not None
                     moved = problem.at_sites(
@@ -159,9 +177,9 @@ def shorten(problem: Problem, layout: Layout, share: float, reach: float) -> Wor
                     places[j], sites[j], table[j] = moved.places[0], moved.sites[0], row
                     counts = elsewhere + (row <= reach)
                     break
-    return Layout(places, sites)
+    return Placement(places, sites)
 
 
-def _cost(problem: Problem, distances: np.ndarray, rows: np.ndarray) -> float:
+def _cost(problem: SitingProblem, distances: np.ndarray, rows: np.ndarray) -> float:
     own = distances[rows]
     return float(((own * own if problem.squared else own) * problem.demand[rows]).sum())

@@ -2,19 +2,18 @@
 
 import numpy as np
 
-from centroidal.depots.solvers.problem import Layout, Problem, Round
-from centroidal.depots.study import Rules
+from centroidal.depots.options import Rules
+from centroidal.depots.solvers.problem import Placement, Round, SitingProblem
 from centroidal.medoids.fit import fit_medoids
-from centroidal.medoids.problem import Move
-from centroidal.medoids.problem import Problem as Medians
+from centroidal.medoids.problem import Move, Problem
 from centroidal.support.kernels import portable
 from centroidal.work import Progress, Work, relaying
 
 
 def choose_sites(
-    problem: Problem, k: int, rules: Rules, held: np.ndarray | None = None
-) -> Work[tuple[Layout, float | None]]:
-    """A layout and a bound on its cost. The sites in `held` stay open, as if pinned."""
+    problem: SitingProblem, k: int, rules: Rules, held: np.ndarray | None = None
+) -> Work[tuple[Placement, float | None]]:
+    """A placement and a bound on its cost. The sites in `held` stay open, as if pinned."""
     held = np.arange(problem.n_pinned) if held is None else held
     if problem.matrix is not None:
         customers, candidates, metric = problem.matrix.T, None, "precomputed"
@@ -25,7 +24,7 @@ def choose_sites(
         customers, candidates, metric = problem.points[:, :2], problem.sites[:, :2], "euclidean"
     # What every site costs alike would only blur the search's sense of a small gain.
     shared = float(problem.fixed_costs.min())
-    posed = Medians(
+    medians = Problem(
         customers,
         k,
         metric=metric,
@@ -36,7 +35,7 @@ def choose_sites(
         fixed_costs=problem.fixed_costs - shared,
     )
     method = "exact" if rules.method == "exact" else "fasterpam"
-    work = fit_medoids(posed, method=method, bound=rules.bound, seed=rules.seed, watch=True)
+    work = fit_medoids(medians, method=method, bound=rules.bound, seed=rules.seed, watch=True)
 
     def ordered(sites: np.ndarray) -> np.ndarray:
         return np.concatenate([held, sites[~np.isin(sites, held)]])

@@ -8,9 +8,13 @@ import numpy as np
 
 from centroidal.depots.geometry import Space
 from centroidal.depots.kernels.siting import Customers
+from centroidal.rows.assign import Nearest, assign
+from centroidal.rows.metric import PRECOMPUTED
 from centroidal.support.errors import InputError
+from centroidal.work import finish
 
 FREE = -1  # in place of a site's number, for a depot that stands anywhere
+_BEYOND_REACH = 1000  # times the reach: dear enough to be avoided wherever that is possible
 
 
 class ImpossiblePlan(InputError):
@@ -21,11 +25,11 @@ class PlanNotFound(InputError):
     """The search found no plan that meets the request, but one may exist."""
 
 
-class Layout(NamedTuple):
+class Placement(NamedTuple):
     """Where the depots stand, the pinned ones first."""
 
     places: np.ndarray  # (k, 3)
-    sites: np.ndarray  # (k,) rows of `Problem.sites`, or FREE
+    sites: np.ndarray  # (k,) rows of `SitingProblem.sites`, or FREE
 
 
 class Round(NamedTuple):
@@ -37,7 +41,7 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class SitingProblem:
     space: Space
     points: np.ndarray  # (n, 3)
     demand: np.ndarray  # (n,) positive
@@ -60,47 +64,48 @@ class Problem:
         limits = np.concatenate([self.site_capacities, self.new_capacities])
         return bool(np.isfinite(limits).any())
 
-    def at_sites(self, sites: np.ndarray) -> Layout:
-        return Layout(self.sites[sites], np.asarray(sites, np.intp))
+    def at_sites(self, sites: np.ndarray) -> Placement:
+        return Placement(self.sites[sites], np.asarray(sites, np.intp))
 
-    def at_places(self, places: np.ndarray) -> Layout:
+    def at_places(self, places: np.ndarray) -> Placement:
         order = np.arange(len(places))
-        return Layout(places, np.where(order < self.n_pinned, order, FREE))
+        return Placement(places, np.where(order < self.n_pinned, order, FREE))
 
-    def with_customers(self, points: np.ndarray, demand: np.ndarray) -> "Problem":
+    def with_customers(self, points: np.ndarray, demand: np.ndarray) -> "SitingProblem":
         return replace(self, points=points, demand=demand)
 
-    def distances(self, layout: Layout) -> np.ndarray:
+    def distances(self, placement: Placement) -> np.ndarray:
         """(k, n), as a new array."""
         if self.matrix is None:
-            return self.space.distances(layout.places, self.points)
-        return self.matrix[layout.sites]
+            return self.space.distances(placement.places, self.points)
+        return self.matrix[placement.sites]
 
-    def unit_costs(self, layout: Layout) -> np.ndarray:
+    def nearest(self, placement: Placement) -> Nearest:
+        """Each customer's nearest depot, in memory that is linear in the customers."""
+        if self.matrix is None:
+            return finish(assign(self.points, placement.places, self.space.metric))
+        return finish(assign(self.matrix.T, placement.sites, PRECOMPUTED))
+
+    def unit_costs(self, placement: Placement) -> np.ndarray:
         """(k, n) the cost of a unit of demand."""
-        table = self.distances(layout)
+        table = self.distances(placement)
         beyond = table > self.reach if self.reach < np.inf else None
         if self.squared:
             table *= table
         if beyond is not None:
-            table[beyond] += 1000 * (self.reach * self.reach if self.squared else self.reach)
+            table[beyond] += _BEYOND_REACH * (
+                self.reach * self.reach if self.squared else self.reach
+            )
         return table
 
-    def capacities(self, layout: Layout) -> np.ndarray:
-        turns = np.clip(np.arange(len(layout.sites)) - self.n_pinned, 0, None)
+    def capacities(self, placement: Placement) -> np.ndarray:
+        turns = np.clip(np.arange(len(placement.sites)) - self.n_pinned, 0, None)
         capacities = self.new_capacities.take(turns, mode="clip")
-        listed = np.flatnonzero(layout.sites != FREE)
-        own = self.site_capacities[layout.sites[listed]]
+        listed = np.flatnonzero(placement.sites != FREE)
+        own = self.site_capacities[placement.sites[listed]]
         capacities[listed] = np.where(np.isnan(own), capacities[listed], own)
         return capacities
 
-    def fixed_cost(self, layout: Layout) -> float:
-        """Only what depends on the layout: every free site costs the same."""
-        return 0.0 if self.free else float(self.fixed_costs[layout.sites].sum())
-
-
-def draw_rows(shares: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Rows at random, in proportion to `shares`, with repeats."""
-    ladder = np.cumsum(shares)
-    rows = np.searchsorted(ladder, rng.random(count) * ladder[-1], side="right")
-    return np.minimum(rows, len(shares) - 1).astype(np.int32)
+    def fixed_cost(self, placement: Placement) -> float:
+        """Only what depends on the placement: every free site costs the same."""
+        return 0.0 if self.free else float(self.fixed_costs[placement.sites].sum())

@@ -5,22 +5,27 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.depots.geometry import nearest_sites
-from centroidal.depots.solvers.problem import FREE, Layout, Problem
+from centroidal.depots.solvers.problem import FREE, Placement, SitingProblem
+from centroidal.support.blocks import map_spans
 from centroidal.support.kernels import portable
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
-_PAIRS, _MOST_PLACES = 100_000_000, 4000
+_PAIRS, _FEWEST_PLACES, _MOST_PLACES = 100_000_000, 1000, 4000
+_NEIGHBOURS = 200  # of each customer, between whom further places are sought
+# As shares of the reach. Up to the widest, a point reaches all that share its cell.
+_CELL_WIDTHS = (0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.25, 0.4, 0.57)
+_DISTANCE_COST = 16
 
 
 class Reach(NamedTuple):
-    options: Layout  # where a depot may go, the pinned ones first
+    options: Placement  # where a depot may go, the pinned ones first
     covers: np.ndarray  # (n, options / 8) uint8, lowest bit first, in whole 64-bit words
     complete: bool  # whether every permitted site is among the options
 
 
-def map_reach(problem: Problem, reach: float) -> Work[Reach]:
+def map_reach(problem: SitingProblem, reach: float) -> Work[Reach]:
     n, first = len(problem.points), problem.n_pinned
-    most = min(max(_PAIRS // n, 1000), _MOST_PLACES)
+    most = min(max(_PAIRS // n, _FEWEST_PLACES), _MOST_PLACES)
     is_small = problem.matrix is not None or len(problem.sites) * n <= _PAIRS
     complete = not problem.free and is_small
     if complete:
@@ -30,18 +35,23 @@ def map_reach(problem: Problem, reach: float) -> Work[Reach]:
         between = _between(problem, spread, reach, most - len(spread))
         places = np.concatenate([problem.sites, spread, between])
         sites = np.arange(len(places))
-        options = Layout(places, np.where(sites < first, sites, FREE))
+        options = Placement(places, np.where(sites < first, sites, FREE))
     else:
         others = problem.sites[first:]
         kept = first + _thinned(others, np.ones(len(others)), reach, most)
         options = problem.at_sites(np.concatenate([np.arange(first), kept]))
-    count, batch = len(options.sites), 8 * max(1, 250_000 // n)
+    count = len(options.sites)
     covers = np.zeros((n, 8 * -(-count // 64)), np.uint8)
-    for start in range(0, count, batch):
-        yield Progress("Finding which sites reach which customers", start / count)
-        part = Layout(*(values[start : start + batch] for values in options))
-        bits = np.packbits(problem.distances(part) <= reach, axis=0, bitorder="little")
-        covers[:, start // 8 : start // 8 + len(bits)] = bits.T
+
+    def fill(octets: slice) -> None:
+        part = Placement(*(values[8 * octets.start : 8 * octets.stop] for values in options))
+        covers[:, octets] = np.packbits(
+            problem.distances(part) <= reach, axis=0, bitorder="little"
+        ).T
+
+    yield from map_spans(
+        fill, -(-count // 8), 8 * n * _DISTANCE_COST, "Finding which sites reach which customers"
+    )
     return Reach(options, covers, complete)
 
 
@@ -49,8 +59,7 @@ def _thinned(points: np.ndarray, weights: np.ndarray, reach: float, most: int) -
     """At most `most` rows, one from each cell of a grid that is as fine as that allows."""
     if len(points) <= most:
         return np.arange(len(points))
-    # Up to the widest cell, a point reaches all that share its cell.
-    for width in 0.02, 0.03, 0.045, 0.07, 0.1, 0.15, 0.25, 0.4, 0.57:
+    for width in _CELL_WIDTHS:
         cells = np.floor(points / (width * reach))
         order = np.lexsort(cells.T)
         starts = np.flatnonzero(np.diff(cells[order], axis=0, prepend=np.nan).any(axis=1))
@@ -60,9 +69,9 @@ def _thinned(points: np.ndarray, weights: np.ndarray, reach: float, most: int) -
     return order[starts[heaviest]]
 
 
-def _between(problem: Problem, points: np.ndarray, reach: float, most: int) -> np.ndarray:
+def _between(problem: SitingProblem, points: np.ndarray, reach: float, most: int) -> np.ndarray:
     """Places exactly in reach of two customers. Some best covering needs no others."""
-    count = min(len(points), 200)
+    count = min(len(points), _NEIGHBOURS)
     near = nearest_sites(points, points, count)
     first, second = np.repeat(np.arange(len(points)), count), near.ravel()
     sphere, reach = problem.space.sphere, reach * (1 - 1e-10)

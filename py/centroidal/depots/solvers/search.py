@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from centroidal.depots.options import MOST_DEPOTS, MOST_PAIRS
+from centroidal.depots.options import MOST_DEPOTS, MOST_PAIRS, Rules
 from centroidal.depots.solvers.capacities.bound import bound_with_capacities
 from centroidal.depots.solvers.capacities.packing import check_room
 from centroidal.depots.solvers.capacities.search import respect_capacities
@@ -13,43 +13,31 @@ from centroidal.depots.solvers.coverage import fewest_depots, reached_share, sho
 from centroidal.depots.solvers.exact import MOST_EXACT_PAIRS, capacitated_exactly
 from centroidal.depots.solvers.free import place_freely
 from centroidal.depots.solvers.listed import choose_sites
-from centroidal.depots.solvers.problem import ImpossiblePlan, Layout, PlanNotFound, Problem
-from centroidal.depots.study import Rules
+from centroidal.depots.solvers.problem import ImpossiblePlan, Placement, PlanNotFound, SitingProblem
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
-_BLOCK = 2_000_000  # distances held at a time
+# Covering within capacities tries up to so many numbers of depots, each with this share of the
+# usual search.
+_MOST_COUNTS, _BRIEF = 25, 0.5
 
 
 @dataclass(frozen=True)
 class Solution:
-    layout: Layout
+    placement: Placement
     labels: np.ndarray | None = None  # None: the nearest depot serves
     bound: float | None = None  # on the cost, fixed costs included
     fewest: int | None = None  # no fewer depots meet the coverage
     warnings: tuple[str, ...] = ()
 
 
-def nearest_depots(problem: Problem, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
-    """Labels and distances, in memory that is linear in the customers."""
-    n = len(problem.points)
-    labels, least = np.zeros(n, np.int32), np.full(n, np.inf)
-    step = max(1, _BLOCK // n)
-    for start in range(0, len(layout.sites), step):
-        table = problem.distances(Layout(*(values[start : start + step] for values in layout)))
-        for j, distances in enumerate(table, start):
-            labels[distances < least] = j
-            np.minimum(least, distances, out=least)
-    return labels, least
-
-
-def fits(problem: Problem, layout: Layout, labels: np.ndarray) -> bool:
+def fits(problem: SitingProblem, placement: Placement, labels: np.ndarray) -> bool:
     """Whether `labels` overload no depot. If they do, the search that follows must be in bounds."""
-    k, n = len(layout.sites), len(labels)
+    k, n = len(placement.sites), len(labels)
     if not problem.has_capacities:
         return True
     sizes = Sizes(problem.demand)
-    if (np.bincount(labels, sizes.values, k) <= sizes.room(problem.capacities(layout))).all():
+    if (np.bincount(labels, sizes.values, k) <= sizes.room(problem.capacities(placement))).all():
         return True
     if k * n > MOST_PAIRS:
         raise InputError(
@@ -59,20 +47,20 @@ def fits(problem: Problem, layout: Layout, labels: np.ndarray) -> bool:
     return False
 
 
-def search(problem: Problem, k: int, rules: Rules) -> Work[Solution]:
+def search(problem: SitingProblem, k: int, rules: Rules) -> Work[Solution]:
     rng, exact = np.random.default_rng(rules.seed), rules.method == "exact"
     if problem.has_capacities and np.isnan(problem.site_capacities[problem.n_pinned :]).all():
         sizes, anywhere = Sizes(problem.demand), problem.at_places(np.zeros((k, 3)))
         check_room(problem.demand, sizes, problem.capacities(anywhere))
     bound = None
     if problem.free:
-        layout = yield from place_freely(problem, k, rng)
+        placement = yield from place_freely(problem, k, rng)
     else:
-        layout, bound = yield from choose_sites(problem, k, rules)
-    if not problem.has_capacities or fits(problem, layout, nearest_depots(problem, layout)[0]):
-        return Solution(layout, None, bound)
+        placement, bound = yield from choose_sites(problem, k, rules)
+    if not problem.has_capacities or fits(problem, placement, problem.nearest(placement).labels):
+        return Solution(placement, None, bound)
     # Capacities only rule plans out, so the bound without them still holds.
-    plan = yield from respect_capacities(problem, layout, rng)
+    plan = yield from respect_capacities(problem, placement, rng)
     if bound is not None:
         bound = max(bound, (yield from bound_with_capacities(problem, plan)))
     warnings: tuple[str, ...] = ()
@@ -86,10 +74,10 @@ def search(problem: Problem, k: int, rules: Rules) -> Work[Solution]:
             f"With capacities, a proof is tried for up to {MOST_EXACT_PAIRS:,} pairs of a customer "
             "and a site, and for one capacity of new depots. This is the best plan found.",
         )
-    return Solution(plan.layout, plan.labels, bound, warnings=warnings)
+    return Solution(plan.placement, plan.labels, bound, warnings=warnings)
 
 
-def least_count(problem: Problem) -> int:
+def least_count(problem: SitingProblem) -> int:
     """The fewest depots whose capacities add up to the demand, or the most that there can be."""
     first = problem.n_pinned
     own = problem.site_capacities[first:]
@@ -101,44 +89,48 @@ def least_count(problem: Problem) -> int:
     return max(first, min(enough, most_count(problem)))
 
 
-def most_count(problem: Problem) -> int:
+def most_count(problem: SitingProblem) -> int:
     places = problem.n_pinned + len(problem.points) if problem.free else len(problem.sites)
     return min(places, MOST_DEPOTS)
 
 
-def search_coverage(problem: Problem, share: float, reach: float, rules: Rules) -> Work[Solution]:
+def search_coverage(
+    problem: SitingProblem, share: float, reach: float, rules: Rules
+) -> Work[Solution]:
     rng = np.random.default_rng(rules.seed)
     needed, exact = least_count(problem), rules.method == "exact"
-    layout, fewest = yield from fewest_depots(problem, share, reach, needed, exact, rng)
+    placement, fewest = yield from fewest_depots(problem, share, reach, needed, exact, rng)
     plain = replace(rules, method="search", bound=False)
     unlimited = replace(
         problem,
         site_capacities=np.full(len(problem.sites), np.inf),
         new_capacities=np.array([np.inf]),
     )
-    cheapest = (yield from search(unlimited, len(layout.sites), plain)).layout
-    if reached_share(problem, nearest_depots(problem, cheapest)[1], reach) >= share:
-        layout = cheapest
+    cheapest = (yield from search(unlimited, len(placement.sites), plain)).placement
+    if reached_share(problem, problem.nearest(cheapest).distances, reach) >= share:
+        placement = cheapest
     else:
-        layout = yield from shorten(problem, layout, share, reach)
-    if fits(problem, layout, nearest_depots(problem, layout)[0]):
-        return Solution(layout, fewest=fewest)
+        placement = yield from shorten(problem, placement, share, reach)
+    if fits(problem, placement, problem.nearest(placement).labels):
+        return Solution(placement, fewest=fewest)
 
     reaching = replace(problem, reach=reach)
-    k, most = max(len(layout.sites), fewest), most_count(problem)
-    for tried in range(25):
+    k, most = max(len(placement.sites), fewest), most_count(problem)
+    for tried in range(_MOST_COUNTS):
         progress = Progress(f"Trying to cover with {k} depots within their capacities")
         try:
-            extended = yield from reporting(_extend(unlimited, layout, k, plain), progress)
+            extended = yield from reporting(_extend(unlimited, placement, k, plain), progress)
             fits(problem, extended, np.zeros(len(problem.points), np.int32))
-            plan = yield from reporting(respect_capacities(reaching, extended, rng, 0.5), progress)
+            plan = yield from reporting(
+                respect_capacities(reaching, extended, rng, _BRIEF), progress
+            )
         except (ImpossiblePlan, PlanNotFound):
             if k == most or problem.demand.max() > _largest_capacity(problem):
                 raise
         else:
-            own = problem.distances(plan.layout)[plan.labels, np.arange(len(plan.labels))]
+            own = problem.distances(plan.placement)[plan.labels, np.arange(len(plan.labels))]
             if reached_share(problem, own, reach) >= share:
-                return Solution(plan.layout, plan.labels, fewest=fewest)
+                return Solution(plan.placement, plan.labels, fewest=fewest)
         if k == most:
             break
         k = min(k + 1 + tried * k // 100, most)
@@ -148,15 +140,15 @@ def search_coverage(problem: Problem, share: float, reach: float, rules: Rules) 
     )
 
 
-def _largest_capacity(problem: Problem) -> float:
+def _largest_capacity(problem: SitingProblem) -> float:
     return float(np.nanmax(np.concatenate([problem.site_capacities, problem.new_capacities])))
 
 
-def _extend(problem: Problem, layout: Layout, k: int, rules: Rules) -> Work[Layout]:
-    """`layout`, and further depots where they shorten the distances most."""
-    count = len(layout.sites)
+def _extend(problem: SitingProblem, placement: Placement, k: int, rules: Rules) -> Work[Placement]:
+    """`placement`, and further depots where they shorten the distances most."""
+    count = len(placement.sites)
     if problem.free:
-        held = replace(problem, sites=layout.places, n_pinned=count)
+        held = replace(problem, sites=placement.places, n_pinned=count)
         grown = yield from place_freely(held, k, np.random.default_rng(rules.seed))
         return problem.at_places(grown.places)
-    return (yield from choose_sites(problem, k, rules, layout.sites))[0]
+    return (yield from choose_sites(problem, k, rules, placement.sites))[0]

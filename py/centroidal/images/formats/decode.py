@@ -9,8 +9,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from centroidal.images.formats.profiles import to_srgb
 from centroidal.images.pixels import MAX_PIXELS, OPAQUE, check_size, packed
+from centroidal.support.blocks import split_range
 from centroidal.support.errors import InputError
-from centroidal.support.threads import split_range
 
 # Some of Pillow's other readers start programs, or are little tested on damaged files.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "AVIF")
@@ -56,7 +56,8 @@ def image_pixels(image: Image.Image) -> np.ndarray:
 def _in_srgb(image: Image.Image) -> np.ndarray:
     convert = to_srgb(image)
     pixels = np.empty((image.height, image.width), np.uint32)
-    for top, bottom in split_range(image.height, _STRIP // image.width):
+    for span in split_range(image.height, _STRIP // image.width):
+        top, bottom = span.start, span.stop
         strip = _eight_bit(image.crop((0, top, image.width, bottom)))
         if strip.has_transparency_data:
             strip = strip.convert("LA" if strip.mode in ("1", "L", "LA") else "RGBA")

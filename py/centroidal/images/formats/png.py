@@ -5,11 +5,11 @@ import zlib
 
 import numpy as np
 
-from centroidal.support.threads import split_range
-from centroidal.work import Progress, Work
+from centroidal.support.blocks import map_spans
+from centroidal.work import Work
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_BATCH = 1 << 16  # pixels between two reports
+_PIXEL_COST = 512  # at the highest level, and at worst
 # On large photographs, the highest level takes far longer than the usual one, and saves little.
 _MOST_PIXELS_FOR_BEST_LEVEL = 1 << 20
 
@@ -23,10 +23,11 @@ def write_png(indices: np.ndarray, palette: np.ndarray) -> Work[bytes]:
     height, width = indices.shape
     depth = bit_depth(len(palette))
     compressor = zlib.compressobj(9 if indices.size <= _MOST_PIXELS_FOR_BEST_LEVEL else 6)
-    compressed = []
-    for start, stop in split_range(height, _BATCH // width):
-        yield Progress("Compressing the PNG", start / height)
-        compressed.append(compressor.compress(_scanlines(indices[start:stop], depth).data))
+
+    def compress(rows: slice) -> bytes:
+        return compressor.compress(_scanlines(indices[rows], depth).data)
+
+    compressed = yield from map_spans(compress, height, width * _PIXEL_COST, "Compressing the PNG")
     alphas = palette[:, 3].tobytes().rstrip(b"\xff")
     return b"".join(
         [

@@ -1,4 +1,4 @@
-"""The cheapest way to cut sorted values into runs, when every run costs its inertia plus a fee.
+"""The cheapest way to cut sorted values into runs, when every run costs its inertia plus a penalty.
 
 Position j is the gap before value j. A later cut that beats an earlier one at some position beats
 it from there on, so the cuts that may still win form a queue (Galil and Giancarlo). No inertia is
@@ -97,7 +97,7 @@ def _first_win(
 
 
 @kernel
-def extend_cuts(totals: F64x2, fee: float, start: int, stop: int, cuts: Cuts) -> None:
+def extend_cuts(totals: F64x2, penalty: float, start: int, stop: int, cuts: Cuts) -> None:
     """Solve the positions after `start` up to `stop`. At `start` 0, `cuts` is all zeros."""
     inertia, runs, previous, queue, wins_from, between, ends, open_runs = cuts
     last = len(totals) - 1
@@ -122,7 +122,7 @@ def extend_cuts(totals: F64x2, fee: float, start: int, stop: int, cuts: Cuts) ->
             left = _span(totals, rival, here, 0)
             mean = _span(totals, rival, here, 2) / left
             handicap = at(inertia, here) - at(inertia, rival) - since_back
-            handicap += fee * (at(runs, here) - at(runs, rival))
+            handicap += penalty * (at(runs, here) - at(runs, rival))
             position = max(at(wins_from, back), here + 1)
             if not _wins(totals, here, position, left, mean, handicap):
                 if not _wins(totals, here, last, left, mean, handicap):

@@ -42,23 +42,23 @@ MOST_TRIALS = 8
 STRETCH = 64  # rows to each running total
 
 
-class Rows(NamedTuple):
+class SeedRows(NamedTuple):
     points: Realx2
-    weights: F64  # like the arrays of `State`, padded with zeros to whole stretches
+    weights: F64  # like the arrays of `SeedState`, padded with zeros to whole stretches
     codes: I32x2
     lengths: F32
     error: int
     scale: float
 
 
-class State(NamedTuple):
+class SeedState(NamedTuple):
     chosen: I32
     squared: F64  # from each row to the nearest chosen one
     scaled: F32  # the same, rounded up, in the units of scores
     labels: I32
 
 
-class Scratch(NamedTuple):
+class SeedScratch(NamedTuple):
     totals: F64
     trials: I32
     hopes: F64x2  # (trials, ROWS): lane by lane, the most that each trial could gain
@@ -70,7 +70,7 @@ class Scratch(NamedTuple):
 
 
 @inline
-def _draw(rows: Rows, state: State, totals: F64, fraction: float) -> int:
+def _draw(rows: SeedRows, state: SeedState, totals: F64, fraction: float) -> int:
     """The row in which the running total of weight times squared distance passes a fraction."""
     target, low, high = fraction * at(totals, len(totals) - 1), 0, len(totals) - 1
     while low < high:
@@ -86,7 +86,7 @@ def _draw(rows: Rows, state: State, totals: F64, fraction: float) -> int:
 
 
 @inline
-def _score(rows: Rows, listed: I32, first: int, scratch: Scratch) -> tuple[Vector, Vector]:
+def _score(rows: SeedRows, listed: I32, first: int, scratch: SeedScratch) -> tuple[Vector, Vector]:
     """Score a tile of listed rows against the trials; returns their best scores and lengths."""
     lengths = gather(rows.lengths, load(listed, first, ROWS))
     load_codes(scratch.tile, rows.codes, listed, first)
@@ -95,7 +95,7 @@ def _score(rows: Rows, listed: I32, first: int, scratch: Scratch) -> tuple[Vecto
 
 
 @inline
-def _list_contested(rows: Rows, state: State, scratch: Scratch, n_chosen: int) -> int:
+def _list_contested(rows: SeedRows, state: SeedState, scratch: SeedScratch, n_chosen: int) -> int:
     """Skip each row that is under half as far from its centre as that is from every trial."""
     count = 0
     for first in range(0, n_chosen, ROWS):
@@ -110,7 +110,7 @@ def _list_contested(rows: Rows, state: State, scratch: Scratch, n_chosen: int) -
 
 
 @inline
-def _bound_gains(rows: Rows, state: State, scratch: Scratch, count: int) -> None:
+def _bound_gains(rows: SeedRows, state: SeedState, scratch: SeedScratch, count: int) -> None:
     n_trials = len(scratch.trials)
     for trial in range(n_trials):
         store(scratch.hopes, trial * ROWS, splat(0.0, ROWS))
@@ -128,7 +128,9 @@ def _bound_gains(rows: Rows, state: State, scratch: Scratch, count: int) -> None
 
 
 @inline
-def _win_rows(rows: Rows, state: State, scratch: Scratch, count: int, trial: int, j: int) -> float:
+def _win_rows(
+    rows: SeedRows, state: SeedState, scratch: SeedScratch, count: int, trial: int, j: int
+) -> float:
     """A trial's exact gain. Unless `j` is negative, it also takes its rows, as centre `j`."""
     gain, drawn = 0.0, at(scratch.trials, trial)
     for first in range(0, count, ROWS):
@@ -145,7 +147,7 @@ def _win_rows(rows: Rows, state: State, scratch: Scratch, count: int, trial: int
 
 
 @inline
-def _best_trial(rows: Rows, state: State, scratch: Scratch, count: int) -> int:
+def _best_trial(rows: SeedRows, state: SeedState, scratch: SeedScratch, count: int) -> int:
     """The first of those that gain most. One whose hope is below a known gain is not measured."""
     best, most, measured = 0, -1.0, 0
     while True:
@@ -165,14 +167,16 @@ def _best_trial(rows: Rows, state: State, scratch: Scratch, count: int) -> int:
 
 
 @inline
-def _claim(rows: Rows, state: State, row: int, j: int, squared: float) -> None:
+def _claim(rows: SeedRows, state: SeedState, row: int, j: int, squared: float) -> None:
     put(state.squared, row, squared)
     put(state.scaled, row, squared * rows.scale * rows.scale * (1 + ROUNDING) + FLOOR)
     put(state.labels, row, j)
 
 
 @kernel
-def choose_rows(rows: Rows, state: State, scratch: Scratch, first: int, draws: F64x2) -> int:
+def choose_rows(
+    rows: SeedRows, state: SeedState, scratch: SeedScratch, first: int, draws: F64x2
+) -> int:
     """Choose one more row for each line of `draws`, which has a uniform number for each trial.
 
     `first` rows are chosen already. Returns how many are afterwards: fewer if no row is left.

@@ -37,16 +37,16 @@ from centroidal.support.compiler.lanes import at, put
 N_DRAWS = 6  # uniform numbers for each trial
 _HOPE = 1.5  # a trial ends if it would need more than this many rounds like its last
 _NEARBY = 0.3  # the share of trials that put the centre back beside its old place
-# Places in `Search.counts`, and its stages.
+# Places in `SwapState.counts`, and its stages.
 STAGE, N_TRIALS = range(2)
 UNVISITED, SETTLED, TRYING, KEPT = range(4)
-# Places in `Search.changes`: inertia above that before the trial, and its fall in this round.
+# Places in `SwapState.changes`: inertia above that before the trial, and its fall in this round.
 EXCESS, FALL = range(2)
 # Why `search` returned.
 PAUSED, MOVED_ON, OUT_OF_DRAWS = range(3)
 
 
-class Search(NamedTuple):
+class SwapState(NamedTuple):
     counts: I64
     changes: F64
     least_fall: float  # below this, a round or a trial has gained nothing worth having
@@ -136,7 +136,7 @@ def search(
     clusters: Clusters,
     journal: Journal,
     visits: Visits,
-    state: Search,
+    state: SwapState,
     draws: F64x2,
     until: int,
 ) -> int:

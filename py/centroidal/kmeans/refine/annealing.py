@@ -1,142 +1,81 @@
-"""Good centres for sparse rows.
+"""Better centres for sparse rows, by Hartigan's moves with a falling tolerance for losses.
 
 A short text resembles any centre that it is part of, so Lloyd's loop stops almost where it
 starts. Hartigan's rule judges each row against its cluster without it, and does not.
 """
 
+from functools import partial
+
 import numpy as np
 
+from centroidal.kmeans.kernels.relocation import SparseClusters, relocate_rows
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sphere import unit_rows
-from centroidal.rows.kernels.sparse import WIDTH, Clusters, relocate_rows
-from centroidal.rows.sparse import SparseRows, nearest_sparse, padded
-from centroidal.support.threads import split_range
+from centroidal.rows.assign import assign
+from centroidal.rows.sparse import SparseRows, as_panel
+from centroidal.support.blocks import map_spans
 from centroidal.work import Progress, Work, reporting
 
-_SEEDED_ROWS = 10_000
-_SLICE = 40_000_000  # multiplications between two chances to cancel
-_BUDGET = 300_000_000  # for shaking
-_MOST_SHAKES, _MOST_PASSES = 40, 50
-_HEAT = 0.25  # at first, the most that a move may lose, as a share of what a row saves on average
+# Passes in which a move may lose: as many as this many products allow, within these limits.
+_BUDGET, _FEWEST_HOT_PASSES, _MOST_HOT_PASSES = 300_000_000, 4, 40
+_MOST_COLD_PASSES, _USUAL_COLD_PASSES = 50, 12
+_SETTLED = 1000  # the search ends when at most one row in so many moves
+# As shares of what a row saves on average: the most that a move may lose at first, and rounding.
+_FIRST_TOLERANCE, _ROUNDING = 0.5, 1e-12
+# More rows are visited in their stored order, which is random too and kinder to the cache.
+_MOST_SHUFFLED = 20_000
+_MOVE_OVERHEAD = 12  # in entries of a row
 
 
-def search_sparse(
-    rows: SparseRows, weights: np.ndarray, given: np.ndarray | None, settings: Settings
-) -> Work[np.ndarray]:
-    """The same centres for any order of the rows, and for repeated rows as for weights."""
-    rng, k = np.random.default_rng(settings.random_state), settings.n_clusters
-    rows, weights = yield from _merged(rows, weights, rng)
-    best, best_worth = np.empty(0), -np.inf
-    for _ in range(settings.n_starts if given is None else 1):
-        seeding = reporting(_seeds(rows, weights, settings, rng), Progress("Choosing a start"))
-        start = given if given is not None else (yield from seeding)
-        if len(rows) <= k or (not settings.effort and settings.n_starts == 1):
-            return start
-        centers, worth = yield from _improved(rows, weights, start, settings, rng)
-        if worth > best_worth:
-            best, best_worth = centers, worth
-    return best
-
-
-def _merged(
-    rows: SparseRows, weights: np.ndarray, rng: np.random.Generator
-) -> Work[tuple[SparseRows, np.ndarray]]:
-    """The distinct rows that have weight, in the order of a random projection."""
-    keys = (yield from rows.times(rng.random((rows.n_columns, 1))))[:, 0]
-    weighty = np.flatnonzero(weights)
-    _, firsts, groups = np.unique(keys[weighty], return_index=True, return_inverse=True)
-    merged = np.bincount(groups, weights[weighty])
-    return rows.take(weighty[firsts]), merged / merged.mean()
-
-
-def _seeds(
-    rows: SparseRows, weights: np.ndarray, settings: Settings, rng: np.random.Generator
-) -> Work[np.ndarray]:
-    """Random rows, or greedy k-means++ on a sample, with one vector's worth of trials a step."""
-    k = settings.n_clusters
-    if settings.init == "random":
-        drawn = rng.choice(len(rows), min(k, len(rows)), replace=False, p=weights / weights.sum())
-        return rows.take(np.resize(drawn, k)).dense()
-    if len(rows) > max(_SEEDED_ROWS, 4 * k):
-        sample = np.argsort(rng.random(len(rows)) / weights, kind="stable")[
-            : max(_SEEDED_ROWS, 4 * k)
-        ]
-        rows, weights = rows.take(sample), weights[sample]
-    chosen: list[int] = []
-    closest, panel = np.full(len(rows), np.inf), np.zeros((rows.n_columns, WIDTH))
-    for _ in range(k):
-        odds = (weights * closest if chosen else weights).cumsum()
-        trials = np.searchsorted(odds, rng.random(WIDTH) * odds[-1], "right").clip(
-            max=len(rows) - 1
-        )
-        tried = rows.take(trials)
-        panel[tried.entries.columns, tried.owners()] = tried.entries.values
-        dots = (yield from rows.times(panel)).T.copy()
-        panel[tried.entries.columns] = 0
-        squared = (rows.squares - 2 * dots + tried.squares[:, None]).clip(0, closest)
-        winner = int((squared * weights).sum(axis=1).argmin())
-        chosen.append(trials[winner])
-        closest = squared[winner]
-    return rows.take(np.array(chosen)).dense()
-
-
-def _improved(
+def anneal(
     rows: SparseRows,
     weights: np.ndarray,
     start: np.ndarray,
     settings: Settings,
     rng: np.random.Generator,
 ) -> Work[tuple[np.ndarray, float]]:
-    """Shake the rows with falling force, then let them settle. Also returns the inertia saved."""
-    (n, k), is_cosine = (len(rows), len(start)), settings.metric == "cosine"
-    labels = yield from nearest_sparse(rows, start, is_cosine, settings.n_threads)
+    """The centres, and the inertia that they save."""
+    n, k, is_spherical = len(rows), len(start), settings.space.is_squared
+    labels = (yield from assign(rows, start, n_threads=settings.n_threads)).labels
     clusters = _clusters(rows, weights, labels, k)
-    cost = (len(rows.entries.values) + 12 * n) * len(clusters.toll)
-    n_shakes = int(settings.effort * min(_MOST_SHAKES, max(_BUDGET / cost, 4)))
-    for done in range(n_shakes + _MOST_PASSES):
-        visits = rng.permutation(n).astype(np.int32) if n < 20_000 else np.arange(n, dtype=np.int32)
-        heat = (
-            max(0.0, 1 - done / n_shakes) * _HEAT * _saved(clusters, is_cosine) / n
-            if n_shakes
-            else 0.0
+    cost = (len(rows.entries.values) + _MOVE_OVERHEAD * n) * len(clusters.penalties)
+    n_hot = int(settings.effort * min(max(_BUDGET / cost, _FEWEST_HOT_PASSES), _MOST_HOT_PASSES))
+
+    def visit(order: np.ndarray, slack: np.ndarray, span: slice) -> int:
+        return relocate_rows(
+            rows.entries, weights, order[span], slack[span], is_spherical, clusters, labels
         )
-        slack = (rng.random(n) * 2 * heat - 1e-12 * _saved(clusters, is_cosine) / n) * weights[
-            visits
-        ]
-        n_moved = 0
-        for low, high in split_range(n, _SLICE * n // cost):
-            span = slice(low, high)
-            n_moved += relocate_rows(
-                rows.entries, weights, visits[span], slack[span], is_cosine, clusters, labels
-            )
-            yield Progress("Improving the clusters", min(done / (n_shakes + 12), 1))
-        if not heat and n_moved <= n // 1000:
+
+    for done in range(n_hot + _MOST_COLD_PASSES):
+        order = (rng.permutation(n) if n < _MOST_SHUFFLED else np.arange(n)).astype(np.int32)
+        tolerance = _FIRST_TOLERANCE * (1 - done / n_hot) if done < n_hot else 0.0
+        usual = _saving(clusters, is_spherical) / n
+        slack = (rng.random(n) * tolerance - _ROUNDING) * usual * weights[order]
+        progress = Progress("Improving the clusters", min(done / (n_hot + _USUAL_COLD_PASSES), 1))
+        yield progress
+        visits = map_spans(partial(visit, order, slack), n, cost / n, progress.message)
+        if sum((yield from reporting(visits, progress))) <= n // _SETTLED and not tolerance:
             break
-    sums = clusters.sums[:, :k].T.copy()
-    centers = (
-        unit_rows(sums) if is_cosine else sums / np.maximum(clusters.weights[:k, None], 1e-300)
-    )
-    return np.where(clusters.sizes[:k, None] > 0, centers, start), _saved(clusters, is_cosine)
+    means = clusters.sums[:, :k].T / np.maximum(clusters.weights[:k, None], 1e-300)
+    centers = settings.space.project(np.where(clusters.sizes[:k, None] > 0, means, start), start)
+    return centers, _saving(clusters, is_spherical)
 
 
-def _clusters(rows: SparseRows, weights: np.ndarray, labels: np.ndarray, k: int) -> Clusters:
-    toll = padded(np.ones((1, k)))[0]
-    width, owners = len(toll), rows.owners()
+def _clusters(rows: SparseRows, weights: np.ndarray, labels: np.ndarray, k: int) -> SparseClusters:
+    is_real = as_panel(np.ones((1, k)))[0] > 0
+    width, owners = len(is_real), rows.owners()
     places = rows.entries.columns.astype(np.intp) * width + labels[owners]
     sums = np.bincount(places, rows.entries.values * weights[owners], rows.n_columns * width)
     panel = sums.reshape(-1, width)
-    sizes = np.bincount(labels, minlength=width).astype(np.int32)
-    return Clusters(
+    return SparseClusters(
         panel,
         np.square(panel).sum(axis=0),
         np.bincount(labels, weights, width),
-        np.where(toll, 0.0, np.inf),
-        sizes,
+        np.where(is_real, 0.0, np.inf),
+        np.bincount(labels, minlength=width).astype(np.int32),
     )
 
 
-def _saved(clusters: Clusters, is_cosine: bool) -> float:
+def _saving(clusters: SparseClusters, is_spherical: bool) -> float:
     squares = clusters.squares.clip(0)
-    return float(
-        (np.sqrt(squares) if is_cosine else squares / np.maximum(clusters.weights, 1e-300)).sum()
-    )
+    savings = np.sqrt(squares) if is_spherical else squares / np.maximum(clusters.weights, 1e-300)
+    return float(savings.sum())

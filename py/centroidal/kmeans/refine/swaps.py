@@ -9,13 +9,14 @@ from centroidal.rows.checks import survey
 from centroidal.support.compiler.lanes import LANES
 from centroidal.work import Progress, Work
 
-_SLICE = 60_000_000  # work between two chances to cancel
+_WORK_AT_ONCE = 60_000_000  # the search is resumed at counted places, so this is part of it
 _DRAWN_AT_ONCE = 128
 _PAUSE_WORK = 20_000  # charged for each return to Python
 # In failed trials for each cluster: when the leeway is fully open, and when the search gives up.
 _RAMP, _PATIENCE = 20, 100
 # In an average cluster's inertia: how far above the best the search may roam, and the least gain.
 _LEEWAY, _LEAST_GAIN = 0.5, 1e-6
+_LEAST_RECORD = 10 * _LEAST_GAIN  # a smaller one may be the rounding of many changes
 
 
 def _enrolled(
@@ -93,8 +94,8 @@ class _Search:
     ) -> float | None:
         """The change in inertia since the last change, if the centres now show a new one."""
         counts, tried = self._counts, self._counts.item(swaps.N_TRIALS)
-        state = swaps.Search(counts, self._changes, least_gain / self._unit, leeway / self._unit)
-        until = min(budget, self.spent + _SLICE)
+        state = swaps.SwapState(counts, self._changes, least_gain / self._unit, leeway / self._unit)
+        until = min(budget, self.spent + _WORK_AT_ONCE)
         reason = swaps.search(
             self._members, self._clusters, self._journal, self._visits, state, self._draws, until
         )
@@ -129,7 +130,7 @@ def refine(
         leeway = _LEEWAY * min(1, failures / (_RAMP * k)) * inertia / k - above_best
         change = search.advance(budget, _LEAST_GAIN * inertia / k, leeway, rng)
         above_best += change or 0.0
-        if above_best < -10 * _LEAST_GAIN * inertia / k:
+        if above_best < -_LEAST_RECORD * inertia / k:
             before, best = best, search.centers.copy()
             above_best, best_trial, n_gains = 0.0, search.n_trials, n_gains + 1
             inertia = float(search.figures(members.INERTIA).sum())

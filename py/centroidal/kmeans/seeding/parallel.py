@@ -11,13 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from centroidal.kmeans.seeding.plus_plus import greedy_trials, plus_plus
-from centroidal.rows.nearest import nearest, squared_to_own
-from centroidal.work import Progress, Work
+from centroidal.rows.assign import assign, nearest
+from centroidal.rows.sampling import highest, priority_sample
+from centroidal.rows.sparse import AnyRows, dense_rows
+from centroidal.work import Progress, Work, finish
 
 _PASSES, _OVERSAMPLING = 5, 2
+MOST_CANDIDATES = _PASSES * _OVERSAMPLING  # for each cluster
 
 # Runs `function(points, weights, first_row)` on every block, and returns the results in order.
-EachBlock = Callable[[Callable[[np.ndarray, np.ndarray | None, int], Any]], Work[list[Any]]]
+EachBlock = Callable[[Callable[[Any, np.ndarray | None, int], Any]], Work[list[Any]]]
 
 
 class Candidates(NamedTuple):
@@ -26,9 +29,7 @@ class Candidates(NamedTuple):
     priorities: np.ndarray
 
     def top(self, count: int) -> "Candidates":
-        cut = max(len(self.priorities) - count, 0)
-        least = np.partition(self.priorities, cut)[cut] if cut else 0
-        kept = np.flatnonzero((self.priorities >= least) & (self.priorities > 0))[:count]
+        kept = np.sort(highest(self.priorities, count))
         return Candidates(*(part[kept] for part in self))
 
 
@@ -40,21 +41,25 @@ def _draw(
     known: np.ndarray | None,
     count: int,
     seed: int,
-    points: np.ndarray,
+    points: AnyRows,
     weights: np.ndarray | None,
     first_row: int,
 ) -> Candidates:
     # Skipping ahead gives each row the same number however the rows are split into blocks.
     uniforms = np.random.Generator(np.random.PCG64(seed).advance(first_row)).random(len(points))
-    priorities = (1.0 if weights is None else weights) / (1 - uniforms)
-    if known is not None:
-        priorities *= squared_to_own(points, known, nearest(points, known))
-    indices = np.arange(first_row, first_row + len(points), dtype=np.int64)
-    return Candidates(indices, points, priorities).top(count)
+    sizes = np.ones(len(points)) if known is None else finish(assign(points, known)).costs
+    rows, priorities = priority_sample(
+        sizes if weights is None else sizes * weights, uniforms, count
+    )
+    rows, priorities = rows[priorities > 0], priorities[priorities > 0]
+    order = np.argsort(rows)
+    return Candidates(
+        first_row + rows[order].astype(np.int64), dense_rows(points, rows[order]), priorities[order]
+    )
 
 
 def _weigh(
-    known: np.ndarray, points: np.ndarray, weights: np.ndarray | None, first_row: int
+    known: np.ndarray, points: AnyRows, weights: np.ndarray | None, first_row: int
 ) -> np.ndarray:
     return np.bincount(nearest(points, known), weights, len(known))
 

@@ -9,9 +9,8 @@ from centroidal.rows.assigners.codes import empty_targets, empty_tile, encoded, 
 from centroidal.rows.checks import survey
 from centroidal.rows.kernels.codes import product_error
 from centroidal.rows.kernels.tiles import ROWS
+from centroidal.support.blocks import BATCH_COST
 from centroidal.work import Progress, Work
-
-_VALUES_BETWEEN_PAUSES = 1 << 26
 
 
 def greedy_trials(k: int) -> int:
@@ -21,7 +20,7 @@ def greedy_trials(k: int) -> int:
 
 def _workspace(
     points: np.ndarray, weights: np.ndarray | None, k: int, n_trials: int
-) -> tuple[seeding.Rows, seeding.State, seeding.Scratch]:
+) -> tuple[seeding.SeedRows, seeding.SeedState, seeding.SeedScratch]:
     n, d = points.shape
     stretches = -(-n // seeding.STRETCH)
     padded, squared = np.zeros((2, stretches * seeding.STRETCH))
@@ -29,14 +28,14 @@ def _workspace(
     frame, targets = frame_for(points, survey(points)), empty_targets(n_trials, d)
     codes, lengths, error = encoded(points, frame)
     return (
-        seeding.Rows(points, padded, codes, lengths, product_error(error, error), frame.scale),
-        seeding.State(
+        seeding.SeedRows(points, padded, codes, lengths, product_error(error, error), frame.scale),
+        seeding.SeedState(
             np.zeros(k + 2 * ROWS, np.int32),
             squared,
             np.zeros(len(squared), np.float32),
             np.zeros(len(squared), np.int32),
         ),
-        seeding.Scratch(
+        seeding.SeedScratch(
             np.empty(stretches),
             np.empty(n_trials, np.int32),
             np.empty((n_trials, ROWS)),
@@ -61,7 +60,7 @@ def plus_plus(
     rows, state, scratch = _workspace(points, weights, k, n_trials)
     is_even = weights is None or weights.min() == weights.max()
     state.chosen[:] = rng.integers(n) if is_even else rng.choice(n, p=weights / rows.weights.sum())
-    at_once = max(1, _VALUES_BETWEEN_PAUSES // (n * (d + 16)))
+    at_once = max(1, 2 * BATCH_COST // (n * (d + 16)))
     for first in range(1, k, at_once):
         draws = rng.random((min(at_once, k - first), n_trials))
         if seeding.choose_rows(rows, state, scratch, first, draws) < first + len(draws):

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.seeding.parallel import parallel_start
+from centroidal.kmeans.seeding.parallel import MOST_CANDIDATES, parallel_start
 from centroidal.kmeans.seeding.plus_plus import greedy_trials, plus_plus
-from centroidal.rows.spans import Spans
+from centroidal.kmeans.seeding.sparse import sparse_plus_plus
+from centroidal.rows.assigners.choice import row_cost, spans_for
+from centroidal.rows.sparse import AnyRows, SparseRows
+from centroidal.support.blocks import map_blocks
 from centroidal.work import Work
 
 RULES = ("k-means++", "classic", "k-means||", "random")
@@ -25,22 +28,31 @@ def _random_rows(
 
 
 def pick_start(
-    points: np.ndarray, weights: np.ndarray | None, k: int, rule: str, rng: np.random.Generator
+    points: AnyRows, weights: np.ndarray | None, k: int, rule: str, rng: np.random.Generator
 ) -> Work[np.ndarray]:
     """The indices of `k` rows, in the order drawn. Some repeat if too few rows have weight."""
+    n, d = points.shape
     if rule == "random":
-        return _random_rows(len(points), weights, k, rng).astype(np.intp)
-    if rule != "k-means||":
-        n_trials = {"classic": 1, "k-means++": greedy_trials(k)}[rule]
-        return (yield from plus_plus(points, weights, k, n_trials, rng))
-    spans = Spans(len(points), points.shape[1], 8 * k, n_threads=1)
-
-    def each_block(function: Callable[..., Any]) -> Work[list[Any]]:
-        return spans.run(
-            lambda span: function(
-                points[span], None if weights is None else weights[span], span.start
-            ),
-            spans.slices,
+        return _random_rows(n, weights, k, rng).astype(np.intp)
+    if rule == "k-means||":
+        spans = (
+            [slice(0, n)]
+            if isinstance(points, SparseRows)
+            else spans_for(n, d, MOST_CANDIDATES * k, 1)
         )
 
-    return (yield from parallel_start(each_block, k, rng)).indices.astype(np.intp)
+        def each_block(function: Callable[..., Any]) -> Work[list[Any]]:
+            def of_span(span: slice) -> Any:
+                rows = points if isinstance(points, SparseRows) else points[span]
+                return function(rows, None if weights is None else weights[span], span.start)
+
+            return map_blocks(
+                of_span, spans, n * row_cost(d, MOST_CANDIDATES * k), "Choosing starting centres"
+            )
+
+        return (yield from parallel_start(each_block, k, rng)).indices.astype(np.intp)
+    is_greedy = rule == "k-means++"
+    if isinstance(points, SparseRows):
+        weights = np.ones(n) if weights is None else weights
+        return (yield from sparse_plus_plus(points, weights, k, is_greedy, rng))
+    return (yield from plus_plus(points, weights, k, greedy_trials(k) if is_greedy else 1, rng))

@@ -1,6 +1,5 @@
 """Bisecting k-means (Steinbach et al., 2000): cut one cluster in two until there are k."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,26 +9,11 @@ from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.variants.splitting import Splitter
 from centroidal.work import Progress, Work
 
-STRATEGIES = ("biggest_inertia", "largest_cluster")
-
-
-@dataclass(frozen=True)
-class BisectingSettings(Settings):
-    """`refine` lets Lloyd's loop move all centres after the last split."""
-
-    bisecting_strategy: str = "biggest_inertia"
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require(
-            "bisecting_strategy", self.bisecting_strategy in STRATEGIES, " or ".join(STRATEGIES)
-        )
-
 
 def fit_bisecting(
-    points: Any, weights: Any, settings: BisectingSettings, watch: bool = False
+    points: Any, weights: Any, settings: Settings, watch: bool = False
 ) -> Work[Clustering]:
-    """Yields a `SplitStep` for each split. In the end, every row goes to its nearest centre."""
+    """Yields a `SplitStep` for each split. With `refine`, Lloyd's loop ends the fit."""
     k = settings.n_clusters
     splitter = Splitter(points, weights, settings, k, k)
     state = splitter.whole()

@@ -6,18 +6,22 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.fit import conclude
+from centroidal.kmeans.driver import conclude
 from centroidal.kmeans.intake import Intake
 from centroidal.kmeans.lloyd import lloyd
-from centroidal.kmeans.one_round import one_round
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
+from centroidal.kmeans.variants.one_round import one_round
+from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.nearest import nearest, squared_to_own
+from centroidal.rows.sampling import systematic_sample
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
+
+# Rows that a cut is tried on. The more groups a cluster may hold, the more it takes.
+_FEWEST_SAMPLED, _SAMPLED_A_GROUP, _MOST_SAMPLED = 256, 4, 1024
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,9 @@ class Splitter:
         self, points: Any, weights: Any, settings: Settings, fewest: int, most: int
     ) -> None:
         if not isinstance(settings.init, str):
-            raise InputError("init is an array, but each split draws its own start. Name a rule.")
+            raise InputError(
+                "init is an array, but each split draws its own start. Name a rule.", "init"
+            )
         self._given = given = Intake(points, weights, settings, fewest)
         points, self._extent = given.points, given.extent
         distinct = distinct_rows(points, given.weights, settings.n_threads)
@@ -88,8 +94,8 @@ class Splitter:
         totals = distinct.weights[self._has_weight]
         self.weights = None if (totals == 1).all() else totals
         self._settings, self._rng = settings, np.random.default_rng(settings.random_state)
-        # The more groups a cluster may hold, the more rows it takes to cut between them.
-        self._sample_rows = min(256 + 4 * most, 1024)
+        self.metric = settings.space
+        self._sample_rows = min(_FEWEST_SAMPLED + _SAMPLED_A_GROUP * most, _MOST_SAMPLED)
         self._n_iter = self._n_distances = self._n_skipped = self._reported = 0
 
     def whole(self) -> Partition:
@@ -97,7 +103,7 @@ class Splitter:
         return self._averaged(self.points, self.weights, self.points[:1].astype(np.float64))
 
     def settle(self, centers: np.ndarray, watch: bool = False) -> Work[Partition]:
-        """Lloyd's loop on all rows."""
+        """Lloyd's loop on all rows. Its centres are plain means, whatever the metric."""
         return self._run(self.points, self.weights, centers, watch)
 
     def halve(self, state: Partition, members: np.ndarray, progress: Progress) -> Work[Partition]:
@@ -106,15 +112,13 @@ class Splitter:
         drawn, shares = members, weights
         if len(members) > 2 * self._sample_rows:
             # Half the draws follow weight and half follow cost, so no small, far group is missed.
-            costs, given = (
-                state.costs[members],
-                np.ones(len(members)) if weights is None else weights,
-            )
+            costs = state.costs[members]
+            given = np.ones(len(members)) if weights is None else weights
             chances = np.minimum(
                 (given / given.sum() + costs / costs.sum()) * self._sample_rows / 2, 1
             )
             totals = np.cumsum(chances)
-            kept = np.searchsorted(totals, np.arange(self._rng.random(), totals[-1], 1.0), "right")
+            kept = systematic_sample(totals, totals[-1], self._rng.random())
             drawn, shares = members[kept], given[kept] / chances[kept]
         points, tries = self.points.take(drawn, axis=0), []
         for _ in range(self._settings.n_starts):
@@ -136,27 +140,30 @@ class Splitter:
         labels = self._of_given_rows(after.labels, after.centers) if watch else None
         n_distances, self._reported = self._n_distances - self._reported, self._n_distances
         n_changed = 0 if labels is None else int(np.count_nonzero(labels >= len(before)))
-        return SplitStep(
+        before, centers = map(self.metric.project, (before, after.centers))
+        offsets = np.square(centers - after.centers).sum(axis=1)
+        step = SplitStep(
             number,
             before,
-            after.centers,
+            centers,
             after.weights,
             n_changed,
             n_distances,
-            float(after.inertias.sum()),
+            float((after.inertias + after.weights * offsets).sum()),
             phase="split",
             parents=tuple(parents),
             labels=labels,
         )
+        return self._given.survey.in_units(step)
 
     def conclude(self, centers: np.ndarray, max_iter: int, watch: bool) -> Work[Clustering]:
         """Number the clusters after up to `max_iter` more rounds, and label the given rows."""
-        sweep = self._given.sweep(self._sweep(self.points, self.weights, len(centers)))
-        centers = self._given.centers(centers)
-        run = yield from lloyd(sweep, centers, max_iter, self._settings.tol, watch)
+        sweep, metric = self._sweep(self.points, self.weights, len(centers)), self.metric
+        rounds = lloyd(sweep, metric.project(centers), max_iter, self._settings.tol, watch, metric)
+        run = yield from self._given.reported(rounds)
         if not max_iter:
             run = dataclasses.replace(run, stop="settled")
-        result = self._given.result((yield from conclude(sweep, run)))
+        result = yield from self._given.reported(conclude(sweep, run))
         return dataclasses.replace(
             result,
             labels=self._of_given_rows(result.labels, result.centers),

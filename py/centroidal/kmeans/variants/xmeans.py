@@ -6,34 +6,21 @@ merges are tried as well.
 """
 
 import math
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from centroidal.kmeans.results import Clustering
-from centroidal.kmeans.settings import Settings, is_count
+from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.variants.splitting import Partition, Splitter
+from centroidal.rows.metric import EUCLIDEAN
+from centroidal.support.errors import InputError
 from centroidal.support.kernels.portable import log
 from centroidal.work import Progress, Work, reporting
 
 # Values that are each repeated this often are groups, though none has any spread.
 _REPEATS_OF_A_GROUP = 5
 _PROGRESS = Progress("Choosing the number of clusters")
-
-
-@dataclass(frozen=True)
-class XMeansSettings(Settings):
-    """`n_clusters` is not used."""
-
-    min_clusters: int = 1
-    max_clusters: int = 50
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require("min_clusters", is_count(self.min_clusters), "a whole number from 1 up")
-        wanted = f"a whole number from min_clusters ({self.min_clusters}) up"
-        self._require("max_clusters", is_count(self.max_clusters, self.min_clusters), wanted)
 
 
 class _Model(NamedTuple):
@@ -57,10 +44,15 @@ def information(weights: np.ndarray, inertias: np.ndarray, n: int, d: int) -> fl
 
 
 def fit_xmeans(
-    points: Any, weights: Any, settings: XMeansSettings, watch: bool = False
+    points: Any, weights: Any, settings: Settings, watch: bool = False
 ) -> Work[Clustering]:
     """Yields a `SplitStep` for each stage and, if watched, the Lloyd steps that follow it."""
-    fewest = settings.min_clusters
+    if (fewest := settings.min_clusters) > settings.max_clusters:
+        raise InputError(
+            f"max_clusters is {settings.max_clusters}, "
+            f"but must be min_clusters, {fewest}, or more.",
+            "max_clusters",
+        )
     splitter = Splitter(points, weights, settings, fewest, settings.max_clusters)
     n = len(splitter.points)
     is_repeated = len(points) >= _REPEATS_OF_A_GROUP * n
@@ -79,6 +71,8 @@ class _Search:
     def __init__(self, splitter: Splitter, n: int, fewest: int, most: int, watch: bool) -> None:
         self._splitter, self._n, self._d = splitter, n, splitter.points.shape[1]
         self._fewest, self._most, self._watch, self._stage = fewest, most, watch, 0
+        # Plain means are centres only in Euclidean space.
+        self._shows_rounds = watch and splitter.metric == EUCLIDEAN
         self._best = _Model(-math.inf, splitter.points[:1])
 
     def run(self) -> Work[np.ndarray]:
@@ -146,10 +140,11 @@ class _Search:
         for *_, parent, rows, halves in offers:
             state = state.split(parent, rows, halves)
         yield splitter.step(self._stage, before, state, [offer[2] for offer in offers], self._watch)
-        settling = (
-            splitter.settle(state.centers, True) if self._watch else self._settle(state.centers)
+        state = yield from (
+            splitter.settle(state.centers, True)
+            if self._shows_rounds
+            else self._settle(state.centers)
         )
-        state = yield from settling
         yield from self._consider(state)
         return state
 

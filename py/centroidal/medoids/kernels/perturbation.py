@@ -12,10 +12,12 @@ from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import at, put
 
 MOST_FORCED = 3
-# Uniform numbers that a kick takes: its strength, its kind and its slot, then one for each site.
+# Uniform numbers for a perturbation: its strength, its kind and its slot, then one a site.
 DRAWS = 3 + MOST_FORCED
 # A saving below this share of the cost may be rounding.
 NOISE = 1e-12
+# Rounding beside huge costs could otherwise keep two swaps undoing each other.
+_MOST_REPAIRS = 200
 
 
 class Pool(NamedTuple):
@@ -82,9 +84,9 @@ def _forced_place(service: Service, pool: Pool, draw: float, nearby: bool) -> in
 
 
 @inline
-def _kick(costs: Costs, service: Service, pool: Pool, draws: F64x2, kick: int) -> None:
+def _perturb(costs: Costs, service: Service, pool: Pool, draws: F64x2, turn: int) -> None:
     size, totals = len(pool.sites), service.totals
-    strength, forced = 1 + int(draws[kick, 0] * MOST_FORCED), 0
+    strength, forced = 1 + int(draws[turn, 0] * MOST_FORCED), 0
     # The first site to be closed comes back only after all else has been tried.
     banned, place, quiet, swaps = -1, 0, 0, 0
     while quiet < size or banned >= 0:
@@ -92,7 +94,7 @@ def _kick(costs: Costs, service: Service, pool: Pool, draws: F64x2, kick: int) -
             banned, quiet = -1, 0
         forcing = forced < strength
         if forcing:
-            place = _forced_place(service, pool, draws[kick, 3 + forced], forced > 0)
+            place = _forced_place(service, pool, draws[turn, 3 + forced], forced > 0)
             forced += 1
             if place < 0:
                 place = 0
@@ -109,33 +111,32 @@ def _kick(costs: Costs, service: Service, pool: Pool, draws: F64x2, kick: int) -
         pool.rated[place], pool.gains[place] = totals[CLOCK], gain
         totals[EFFORT] += effort
         if forcing and forced == 1:
-            if draws[kick, 1] < 0.5:
-                slot = service.pinned + int(draws[kick, 2] * (len(service.sites) - service.pinned))
+            if draws[turn, 1] < 0.5:  # half of them close a random site, and not the least missed
+                slot = service.pinned + int(draws[turn, 2] * (len(service.sites) - service.pinned))
             banned = service.sites[slot]
         if forcing or (gain - loss > NOISE * totals[COST] and not _is_open(service, site)):
             swap(costs, service, slot, site)
             totals[EFFORT] += size >> 3
             quiet, swaps = 0, swaps + 1
-            # Rounding beside huge costs could otherwise keep two swaps undoing each other.
-            if swaps > 200:
+            if swaps > _MOST_REPAIRS:
                 return
 
 
 @kernel
-def kick_about(
+def perturb(
     costs: Costs, service: Service, kept: Service, best: I32, pool: Pool, draws: F64x2, slack: F64
 ) -> float:
-    """Make one kick for each row of `draws`, and undo it if it costs more than its `slack`.
+    """Make one perturbation for each row of `draws`, and undo it if it costs more than its `slack`.
 
     `kept` starts as a copy of `service`. `slack` has one more entry: the cost of the sites in
     `best`. Both are kept up to date, and that cost is returned.
     """
-    for kick in range(len(draws)):
-        _kick(costs, service, pool, draws, kick)
+    for turn in range(len(draws)):
+        _perturb(costs, service, pool, draws, turn)
         cost = service.totals[COST]
         if cost < slack[len(draws)]:
             slack[len(draws)] = cost
             _copy(service.sites, best)
-        accepted = cost <= kept.totals[COST] * (1 + NOISE) + slack[kick]
+        accepted = cost <= kept.totals[COST] * (1 + NOISE) + slack[turn]
         _copy_service(service if accepted else kept, kept if accepted else service)
     return slack[len(draws)]

@@ -1,7 +1,5 @@
 """What every estimator shares: scikit-learn's conventions for input, seeds and warnings."""
 
-import warnings
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -14,8 +12,7 @@ from sklearn.base import (
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from centroidal.backends.choice import in_memory, is_elsewhere
-from centroidal.rows.dense import as_dense
-from centroidal.support.errors import ClusteringWarning
+from centroidal.rows.sparse import as_dense
 from centroidal.work import finish
 
 
@@ -77,10 +74,6 @@ class Clusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin,
         if isinstance(self.random_state, np.random.Generator):
             return int(self.random_state.integers(2**31 - 1))
         return self.random_state
-
-    def _warn(self, messages: Iterable[str]) -> None:
-        for message in messages:
-            warnings.warn(message, ClusteringWarning, stacklevel=3)
 
 
 def _is_ready(X: Any) -> bool:

@@ -5,8 +5,12 @@ from typing import Any, Self
 import numpy as np
 
 from centroidal.kmeans.results import Clustering
-from centroidal.kmeans.variants.minibatch import BatchClustering, BatchSettings, learn_batch
+from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.variants.minibatch import BatchClustering, learn_batch
 from centroidal.methods.estimators.kmeans import MeansClusterer
+from centroidal.methods.registry import FitSettings
+from centroidal.support.errors import warn
+from centroidal.support.options import checked
 from centroidal.work import finish
 
 
@@ -33,14 +37,14 @@ class MiniBatchKMeans(MeansClusterer):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int = Settings.n_clusters,
         *,
         init: Any = "k-means++",
         n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
-        batch_size: int = 1024,
-        max_no_improvement: int | None = 10,
+        max_iter: int = Settings.max_iter,
+        tol: float = Settings.tol,
+        batch_size: int = Settings.batch_size,
+        max_no_improvement: int | None = Settings.max_no_improvement,
         refine: bool | float | str = "auto",
         metric: str = "euclidean",
         n_threads: int | None = None,
@@ -59,13 +63,13 @@ class MiniBatchKMeans(MeansClusterer):
         is_first = not self.__sklearn_is_fitted__()
         rows = self._rows(X, fitting=is_first)
         if is_first:
-            settings, earlier = BatchSettings(**self._options(rows)), None
+            settings, earlier = self._settings(rows), None
         else:
-            settings = BatchSettings(len(self.cluster_centers_), **self._measuring())
+            settings = checked(FitSettings, self._measuring())
             earlier = self.cluster_centers_, self._memory, self.n_steps_
         result = finish(learn_batch(rows, sample_weight, settings, earlier))
         self._keep(result)
-        self._warn(result.warnings)
+        warn(result.warnings)
         return self
 
     def _keep(self, result: Clustering) -> None:
@@ -92,14 +96,14 @@ class BisectingKMeans(MeansClusterer):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int = Settings.n_clusters,
         *,
         init: str = "k-means++",
         n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
+        max_iter: int = Settings.max_iter,
+        tol: float = Settings.tol,
         algorithm: str = "auto",
-        bisecting_strategy: str = "biggest_inertia",
+        bisecting_strategy: str = Settings.bisecting_strategy,
         refine: bool | str = "auto",
         metric: str = "euclidean",
         n_threads: int | None = None,
@@ -131,12 +135,12 @@ class XMeans(MeansClusterer):
     def __init__(
         self,
         *,
-        min_clusters: int = 1,
-        max_clusters: int = 50,
+        min_clusters: int = Settings.min_clusters,
+        max_clusters: int = Settings.max_clusters,
         init: str = "k-means++",
         n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
+        max_iter: int = Settings.max_iter,
+        tol: float = Settings.tol,
         algorithm: str = "auto",
         metric: str = "euclidean",
         n_threads: int | None = None,

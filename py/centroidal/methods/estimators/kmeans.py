@@ -7,11 +7,16 @@ from sklearn.utils import check_random_state
 
 from centroidal.backends.choice import in_memory, is_elsewhere
 from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.settings import Settings
 from centroidal.methods.estimators.base import Clusterer
 from centroidal.methods.functions import predict, transform
-from centroidal.methods.labelling import total_cost
-from centroidal.methods.registry import METHODS, fit_method
-from centroidal.support.errors import InputError
+from centroidal.methods.registry import METHODS, FitSettings, fit_method
+from centroidal.rows.assign import assign
+from centroidal.rows.checks import as_weights
+from centroidal.rows.metric import comparable, metric_named
+from centroidal.rows.sums import exact_sum
+from centroidal.support.errors import InputError, warn
+from centroidal.support.options import checked
 from centroidal.work import finish
 
 
@@ -25,10 +30,9 @@ class MeansClusterer(Clusterer):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster the rows of `X`. `y` is ignored."""
         rows = self._input(X, fitting=True)
-        options = {"method": self._method, **self._options(rows)}
-        result = finish(fit_method(rows, sample_weight, options))
+        result = finish(fit_method(rows, sample_weight, self._settings(rows)))
         self._keep(result)
-        self._warn(result.warnings)
+        warn(result.warnings)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -41,8 +45,11 @@ class MeansClusterer(Clusterer):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of `X` under the fitted centres."""
-        rows = finish(in_memory(self._input(X), "score"))
-        return -total_cost(rows, self.cluster_centers_, sample_weight, **self._measuring())
+        rows, metric = finish(in_memory(self._input(X), "score")), metric_named(self.metric)
+        found = finish(
+            assign(*comparable(rows, self.cluster_centers_, metric), metric, self.n_threads)
+        )
+        return -exact_sum(found.costs, as_weights(sample_weight, len(found.labels)))
 
     def _measuring(self) -> dict[str, Any]:
         return {"metric": self.metric, "n_threads": self.n_threads}
@@ -56,7 +63,7 @@ class MeansClusterer(Clusterer):
             self._require_fitted()
         return X
 
-    def _options(self, rows: Any) -> dict[str, Any]:
+    def _settings(self, rows: Any) -> FitSettings:
         given = vars(self)
         options = {name: given[name] for name in METHODS[self._method].options if name in given}
         options["random_state"] = seed = self._seed()
@@ -68,7 +75,7 @@ class MeansClusterer(Clusterer):
             options["init"] = draw(
                 rows, options["n_clusters"], random_state=check_random_state(seed)
             )
-        return options
+        return checked(FitSettings, options | {"method": self._method})
 
     def _keep(self, result: Clustering) -> None:
         self.cluster_centers_, self.labels_ = result.centers, result.labels
@@ -125,12 +132,12 @@ class KMeans(MeansClusterer):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int = Settings.n_clusters,
         *,
         init: Any = "k-means++",
         n_init: int | str = "auto",
-        max_iter: int = 300,
-        tol: float = 1e-4,
+        max_iter: int = Settings.max_iter,
+        tol: float = Settings.tol,
         algorithm: str = "auto",
         refine: bool | float | str = "auto",
         metric: str = "euclidean",

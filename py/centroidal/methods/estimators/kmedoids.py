@@ -6,14 +6,20 @@ import numpy as np
 
 from centroidal.kmeans.settings import Settings
 from centroidal.medoids.fit import fit_medoids
-from centroidal.medoids.labels import cheapest_sites
 from centroidal.medoids.problem import Problem
 from centroidal.methods.estimators.base import Clusterer
-from centroidal.rows.angles import are_radians, as_degrees, doubts_on_degrees, look_like_radians
+from centroidal.rows.angles import (
+    are_radians,
+    as_degrees,
+    degree_warnings,
+    look_like_radians,
+)
+from centroidal.rows.assign import Nearest, assign
 from centroidal.rows.checks import as_weights
-from centroidal.rows.costs import distances_between, embed
+from centroidal.rows.distances import distance_table
+from centroidal.rows.metric import HAVERSINE, PRECOMPUTED, metric_named, pairwise_rows
 from centroidal.rows.sums import exact_sum
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, warn
 from centroidal.work import finish
 
 
@@ -29,7 +35,7 @@ class KMedoids(Clusterer):
     method : "fasterpam", "alternate" or "exact"
     init : "k-means++", or the row numbers to start from
     refine : bool
-        Whether FasterPAM goes on from its first local optimum, by kicks.
+        Whether FasterPAM goes on from its first local optimum, by perturbations.
     max_iter : int
         The most rounds of alternating, or passes of FasterPAM.
 
@@ -44,13 +50,13 @@ class KMedoids(Clusterer):
 
     def __init__(
         self,
-        n_clusters: int = 8,
+        n_clusters: int = Settings.n_clusters,
         *,
         metric: str = "euclidean",
         method: str = "fasterpam",
         init: Any = "k-means++",
         refine: bool = True,
-        max_iter: int = 300,
+        max_iter: int = Settings.max_iter,
         n_threads: int | None = None,
         random_state: Any = 0,
     ) -> None:
@@ -75,20 +81,14 @@ class KMedoids(Clusterer):
         if self.metric == "haversine":
             self.angle_unit_ = "radians" if are_radians(rows) else "degrees"
         problem = Problem(self._as_given(rows), self.n_clusters, self.metric, weights=sample_weight)
-        settings = Settings(
-            max_iter=self.max_iter,
-            refine=self.refine,
-            n_threads=self.n_threads,
-            random_state=self._seed(),
-        )
         is_drawn = isinstance(self.init, str) and self.init == "k-means++"
         search = fit_medoids(
             problem,
             self.method,
             start=None if is_drawn else problem.site_list(self.init, "init"),
-            refine=bool(settings.effort),
+            refine=self.refine,
             max_iter=self.max_iter,
-            seed=settings.random_state,
+            seed=self._seed(),
             n_threads=self.n_threads,
         )
         plan = finish(search)
@@ -100,29 +100,32 @@ class KMedoids(Clusterer):
         self.__dict__.pop("lower_bound_", None)
         if plan.lower_bound is not None:
             self.lower_bound_ = plan.lower_bound
-        self._warn(plan.warnings)
+        warn(plan.warnings)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """The nearest medoid of each row."""
-        return self._nearest(X)[0]
+        return self._nearest(X).labels
 
     def transform(self, X: Any) -> np.ndarray:
         """Each row's distance to each medoid."""
         rows = self._table(X, fitting=False)
-        points = embed(self._as_given(rows), self.metric)
-        if self.metric == "precomputed":
+        points = pairwise_rows(self._as_given(rows), metric := metric_named(self.metric))
+        if metric == PRECOMPUTED:
             return points[:, self._sites]
-        return distances_between(points, self._sites, self.metric).astype(rows.dtype, copy=False)
+        return distance_table(points, self._sites, metric, self.n_threads).astype(
+            rows.dtype, copy=False
+        )
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the weighted sum of distances to the nearest medoid."""
-        distances = self._nearest(X)[1]
+        distances = self._nearest(X).distances
         return -exact_sum(distances, as_weights(sample_weight, len(distances)))
 
-    def _nearest(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
-        points = embed(self._as_given(self._table(X, fitting=False)), self.metric)
-        return finish(cheapest_sites(points, self._sites, self.metric))
+    def _nearest(self, X: Any) -> Nearest:
+        metric = metric_named(self.metric)
+        points = pairwise_rows(self._as_given(self._table(X, fitting=False)), metric)
+        return finish(assign(points, self._sites, metric, self.n_threads))
 
     def _table(self, X: Any, fitting: bool) -> np.ndarray:
         # A sparse matrix of distances goes on to be refused.
@@ -131,7 +134,7 @@ class KMedoids(Clusterer):
     def _as_given(self, rows: np.ndarray) -> np.ndarray:
         """Places in degrees, which is how the search takes them."""
         if self.angle_unit_ == "degrees":
-            self._warn(doubts_on_degrees(rows))
+            warn(degree_warnings(rows, HAVERSINE))
         if self.angle_unit_ != "radians":
             return rows
         if np.isfinite(rows).all() and not look_like_radians(rows):

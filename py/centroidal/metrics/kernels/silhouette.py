@@ -24,7 +24,7 @@ _WIDTH = 2 * HALF_LANES
 _CANCELLED = 2.0**-16
 
 
-class Clusters(NamedTuple):
+class SortedClusters(NamedTuple):
     """Rows sorted by cluster, each cluster filled up to whole blocks. Sites are the same rows."""
 
     costs: Costs
@@ -34,18 +34,18 @@ class Clusters(NamedTuple):
 
 
 @inline
-def _distances(clusters: Clusters, row: int, place: int, products: Vector) -> Vector:
+def _distances(clusters: SortedClusters, row: int, place: int, products: Vector) -> Vector:
     costs = clusters.costs
     lengths = load(clusters.norms, place, _WIDTH) + at(clusters.norms, row)
     squares = lengths - (products + products)
-    doubtful = squares < lengths * _CANCELLED
-    if mask_bits(doubtful):
+    cancelled = squares < lengths * _CANCELLED
+    if mask_bits(cancelled):
         d, direct = costs.sites.shape[1], splat(0.0, _WIDTH)
         first = (place >> 4) * d * BLOCK + (place & (BLOCK - 1))
         for j in range(d):
             gap = load(costs.columns, first + j * BLOCK, _WIDTH) - at(costs.sites, row * d + j)
             direct += gap * gap
-        squares = select(doubtful, direct, squares)
+        squares = select(cancelled, direct, squares)
     return squares if costs.squared else root(squares)
 
 
@@ -56,7 +56,7 @@ def _add(sums: F64x2, place: int, vector: Vector) -> None:
 
 @inline
 def _by_products(
-    clusters: Clusters, start: int, block: int, row_sums: F64x2, column_sums: F64
+    clusters: SortedClusters, start: int, block: int, row_sums: F64x2, column_sums: F64
 ) -> None:
     points, weights, d = clusters.costs.sites, clusters.costs.weights, clusters.costs.sites.shape[1]
     for part in range(BLOCK // _WIDTH):
@@ -93,7 +93,7 @@ def _directly(costs: Costs, start: int, block: int, row_sums: F64x2, column_sums
 
 @kernel
 def sum_distances(
-    clusters: Clusters,
+    clusters: SortedClusters,
     cluster: int,
     start: int,
     row_sums: F64x2,

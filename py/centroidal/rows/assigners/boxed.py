@@ -6,7 +6,7 @@ import threading
 import numpy as np
 
 from centroidal.rows.assigners.codes import padded, sample_of, scale_for
-from centroidal.rows.assigners.moves import Outcome
+from centroidal.rows.assigners.moves import Switches
 from centroidal.rows.checks import Extent
 from centroidal.rows.kernels import boxes
 from centroidal.rows.kernels.sums import Moves
@@ -35,7 +35,7 @@ def order_by_place(points: np.ndarray, order: np.ndarray, cells: np.ndarray) -> 
     boxes.order_rows(points, low, density, _curve(d, bits), cells, starts, order)
 
 
-class Boxed:
+class BoxedAssigner:
     """Blocks of neighbouring rows, each compared only with the centres near its box."""
 
     def __init__(self, points: np.ndarray, extent: Extent, k: int, ordered: bool = True) -> None:
@@ -61,7 +61,7 @@ class Boxed:
         self._aim = boxes.Aim(centers, self._columns)
         self._columns[:, : len(centers)] = centers.T
 
-    def lay_out(self, points: np.ndarray) -> boxes.Blocks:
+    def lay_out(self, points: np.ndarray) -> boxes.Boxes:
         n, d = points.shape
         count = -(-n // boxes.BLOCK)
         memory = self._claim((d + 2) * count * boxes.BLOCK).reshape(d + 2, -1)
@@ -71,7 +71,7 @@ class Boxed:
         else:
             order[:] = np.arange(len(labels), dtype=np.int32)
         labels.fill(-1)
-        blocks = boxes.Blocks(
+        blocks = boxes.Boxes(
             order,
             memory[2:].view(np.float32).reshape(count, d, boxes.BLOCK),
             np.empty((count, d)),
@@ -83,9 +83,9 @@ class Boxed:
         boxes.fill_blocks(points, blocks, np.empty(boxes.BLOCK))
         return blocks
 
-    def scratch(self, n_rows: int) -> boxes.Scratch:
+    def scratch(self, n_rows: int) -> boxes.BoxScratch:
         size = self._columns.shape[1]
-        return boxes.Scratch(
+        return boxes.BoxScratch(
             np.empty(size),
             np.empty(size, np.int32),
             np.empty(self._shape, np.float32),
@@ -95,13 +95,13 @@ class Boxed:
     def assign(
         self,
         points: np.ndarray,
-        state: boxes.Blocks,
+        state: boxes.Boxes,
         labels: np.ndarray,
-        scratch: boxes.Scratch,
+        scratch: boxes.BoxScratch,
         moves: Moves,
-    ) -> Outcome:
+    ) -> Switches:
         n_moves = boxes.assign_blocks(points, state, self._aim, scratch, moves)
-        return Outcome(n_moves, scratch.n_distances.item())
+        return Switches(n_moves, scratch.n_distances.item())
 
-    def row_distances(self, state: boxes.Blocks, scratch: boxes.Scratch) -> None:
+    def row_distances(self, state: boxes.Boxes, scratch: boxes.BoxScratch) -> None:
         return None

@@ -1,4 +1,4 @@
-"""Ways to find which rows switch cluster. All give the labels of direct float64 distances.
+"""Assigners find which rows switch cluster from round to round, and `assigner_for` picks one.
 
 An assigner serves one data set. It prepares each new set of centres once, and lays out each span
 of rows once, with whatever bounds it keeps for them. Spans may be assigned in parallel.
@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from centroidal.rows.assigners.boxed import Boxed
+from centroidal.rows.assigners.boxed import BoxedAssigner
 from centroidal.rows.assigners.codes import (
     empty_targets,
     empty_tile,
@@ -19,16 +19,19 @@ from centroidal.rows.assigners.codes import (
     padded,
     scale_for,
 )
-from centroidal.rows.assigners.moves import Outcome
+from centroidal.rows.assigners.moves import Switches
 from centroidal.rows.checks import Extent
 from centroidal.rows.kernels import elkan, hamerly
 from centroidal.rows.kernels.sums import Moves
 from centroidal.rows.kernels.tiles import ROWS, aim_targets
+from centroidal.support.blocks import BATCH_COST, split_range, threads_for
 from centroidal.support.compiler.lanes import LANES
 
 ALGORITHMS = ("auto", "lloyd", "hamerly", "elkan")
 # Up to this many columns, boxes rule out more centres than bounds do.
 MOST_BOXED_COLUMNS = 5
+# A span's layout is built within the second-level cache, and must repay its own set-up.
+_LONGEST_SPAN, _SHORTEST_SPAN = 1 << 17, 256
 
 
 class Assigner(Protocol):
@@ -43,14 +46,14 @@ class Assigner(Protocol):
 
     def assign(
         self, points: np.ndarray, state: Any, labels: np.ndarray, scratch: Any, moves: Moves
-    ) -> Outcome:
+    ) -> Switches:
         """List a span's moves; the caller applies them. Labels are -1 before the first round."""
 
     def row_distances(self, state: Any, scratch: Any) -> np.ndarray | None:
         """How many distances the last `assign` computed for each row, if rows are told apart."""
 
 
-class Coded:
+class CodedAssigner:
     """Integer products with every centre, for all rows or those that Hamerly's bounds leave."""
 
     def __init__(self, points: np.ndarray, extent: Extent, k: int, bounded: bool = True) -> None:
@@ -72,8 +75,8 @@ class Coded:
     def lay_out(self, points: np.ndarray) -> hamerly.CodedRows:
         return hamerly.CodedRows(*encoded(points, self._frame), np.empty(len(points), np.float32))
 
-    def scratch(self, n_rows: int) -> hamerly.Scratch:
-        return hamerly.Scratch(
+    def scratch(self, n_rows: int) -> hamerly.BoundScratch:
+        return hamerly.BoundScratch(
             np.empty(n_rows + 2 * ROWS, np.int32),
             np.zeros(1, np.int64),
             empty_tile(self._targets, len(self._frame.origin)),
@@ -85,19 +88,19 @@ class Coded:
         points: np.ndarray,
         state: hamerly.CodedRows,
         labels: np.ndarray,
-        scratch: hamerly.Scratch,
+        scratch: hamerly.BoundScratch,
         moves: Moves,
-    ) -> Outcome:
+    ) -> Switches:
         n_moves = hamerly.assign_coded(points, state, labels, self._centers, scratch, moves)
-        return Outcome(n_moves, scratch.n_stale.item() * len(self._decay))
+        return Switches(n_moves, scratch.n_stale.item() * len(self._decay))
 
-    def row_distances(self, state: hamerly.CodedRows, scratch: hamerly.Scratch) -> np.ndarray:
+    def row_distances(self, state: hamerly.CodedRows, scratch: hamerly.BoundScratch) -> np.ndarray:
         counts, k = np.zeros(len(state.slack), np.int32), len(self._decay)
         counts[scratch.stale[: scratch.n_stale.item()]] = k
         return counts
 
 
-class Elkan:
+class ElkanAssigner:
     """A bound for each row and centre, so it alone needs n x k memory."""
 
     def __init__(self, points: np.ndarray, extent: Extent, k: int) -> None:
@@ -126,9 +129,9 @@ class Elkan:
         labels: np.ndarray,
         scratch: None,
         moves: Moves,
-    ) -> Outcome:
+    ) -> Switches:
         n_moves = elkan.assign_elkan(points, state, labels, self._centers, moves)
-        return Outcome(n_moves, int(state.row_distances.sum(dtype=np.int64)))
+        return Switches(n_moves, int(state.row_distances.sum(dtype=np.int64)))
 
     def row_distances(self, state: elkan.Bounds, scratch: None) -> np.ndarray:
         return state.row_distances
@@ -136,9 +139,19 @@ class Elkan:
 
 def assigner_for(algorithm: str, points: np.ndarray, extent: Extent, k: int) -> Assigner:
     makers: dict[str, Callable[[np.ndarray, Extent, int], Assigner]] = {
-        "auto": Boxed if points.shape[1] <= MOST_BOXED_COLUMNS else Coded,
-        "lloyd": functools.partial(Coded, bounded=False),
-        "hamerly": Coded,
-        "elkan": Elkan,
+        "auto": BoxedAssigner if points.shape[1] <= MOST_BOXED_COLUMNS else CodedAssigner,
+        "lloyd": functools.partial(CodedAssigner, bounded=False),
+        "hamerly": CodedAssigner,
+        "elkan": ElkanAssigner,
     }
     return makers[algorithm](points, extent, k)
+
+
+def row_cost(d: int, k: int) -> float:
+    """Of comparing one row with every centre: 64 products take as long as one operation."""
+    return (k + 32) * (d + 8) / 64
+
+
+def spans_for(n: int, d: int, k: int, n_threads: int | None) -> list[slice]:
+    longest = max(_SHORTEST_SPAN, min(_LONGEST_SPAN, BATCH_COST / row_cost(d, k)))
+    return split_range(n, longest, threads_for(n * row_cost(d, k), n_threads))

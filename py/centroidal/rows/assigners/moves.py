@@ -8,7 +8,7 @@ from centroidal.rows.kernels import boxes
 from centroidal.rows.kernels.sums import Moves
 
 
-class Outcome(NamedTuple):
+class Switches(NamedTuple):
     n_moves: int
     n_distances: int
 

@@ -43,7 +43,7 @@ _GROUP = 4 * LANES if LANES == 16 else 2 * LANES  # rows scored at once, within 
 _NO_KEY = 0x7F7FFFFF  # the largest float32
 
 
-class Blocks(NamedTuple):
+class Boxes(NamedTuple):
     order: I32  # the row in each slot; the last block is filled up with its last row
     offsets: F32x3  # (blocks, d, BLOCK), scaled
     middles: F64x2
@@ -58,7 +58,7 @@ class Aim(NamedTuple):
     columns: F64x2  # the same transposed, with NaN up to a multiple of `STRIDE`
 
 
-class Scratch(NamedTuple):
+class BoxScratch(NamedTuple):
     squared: F64  # from a box's middle to each centre
     survivors: I32
     offsets: F32x2  # (k, d), of the survivors
@@ -93,7 +93,7 @@ def order_rows(
 
 
 @kernel
-def fill_blocks(points: Realx2, blocks: Blocks, column: F64) -> None:
+def fill_blocks(points: Realx2, blocks: Boxes, column: F64) -> None:
     n, d = points.shape
     for slot in range(n, len(blocks.order)):
         put(blocks.order, slot, at(blocks.order, n - 1))
@@ -116,7 +116,7 @@ def fill_blocks(points: Realx2, blocks: Blocks, column: F64) -> None:
 
 @inline
 def _survivors(
-    blocks: Blocks, block: int, columns: F64x2, area: float, scratch: Scratch, d: int
+    blocks: Boxes, block: int, columns: F64x2, area: float, scratch: BoxScratch, d: int
 ) -> int:
     """List the centres that may be nearest somewhere in a box, whose squared reach is `area`."""
     size = columns.shape[1]
@@ -165,7 +165,7 @@ def _settle(points: Realx2, row: int, centers: F64x2, survivors: I32, count: int
 
 @inline
 def _assign_blocks(
-    points: Realx2, blocks: Blocks, aim: Aim, scratch: Scratch, moves: Moves, d: int
+    points: Realx2, blocks: Boxes, aim: Aim, scratch: BoxScratch, moves: Moves, d: int
 ) -> int:
     n, centers, survivors = len(points), aim.centers, scratch.survivors
     mask, n_moves, n_distances = 1, 0, 0
@@ -226,7 +226,9 @@ def _assign_blocks(
 
 
 @kernel
-def assign_blocks(points: Realx2, blocks: Blocks, aim: Aim, scratch: Scratch, moves: Moves) -> int:
+def assign_blocks(
+    points: Realx2, blocks: Boxes, aim: Aim, scratch: BoxScratch, moves: Moves
+) -> int:
     """List the rows that switch, and return how many."""
     # A constant lets the compiler drop the loops over columns.
     if points.shape[1] == 2:

@@ -56,7 +56,7 @@ class CodedCenters(NamedTuple):
     decay: F32  # for each label, the most that a row's slack can have shrunk
 
 
-class Scratch(NamedTuple):
+class BoundScratch(NamedTuple):
     stale: I32  # rows to look at, with room for two more tiles
     n_stale: I64
     tile: Tile
@@ -103,7 +103,7 @@ def assign_coded(
     rows: CodedRows,
     labels: I32,
     centers: CodedCenters,
-    scratch: Scratch,
+    scratch: BoundScratch,
     moves: Moves,
 ) -> int:
     """List the moves among the stale rows, renew their slack, and return the number of moves."""

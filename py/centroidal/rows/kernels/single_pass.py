@@ -93,7 +93,7 @@ def _encode(columns: I32x2, d: int) -> Vector:
 
 
 @kernel
-def glance(
+def label_in_one_pass(
     points: Realx2,
     origin: Real,
     centers: F64x2,

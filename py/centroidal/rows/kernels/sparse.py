@@ -5,22 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels.sums import Grid, two_sum
+from centroidal.rows.kernels.sums import SumGrid, two_sum
 from centroidal.support.compiler.arrays import F64, I32, F64x2, I64x2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (
     Vector,
     at,
-    largest,
+    count_bits,
     load,
     lowest_bit,
     mask_bits,
-    maximum,
+    minimum,
     put,
     reinterpret,
-    root,
+    smallest,
     splat,
     store,
+    total,
 )
 
 # A panel is a matrix with one column for each centre, padded to a multiple of this.
@@ -33,23 +34,13 @@ class Entries(NamedTuple):
     values: F64
 
 
-class Clusters(NamedTuple):
-    """Padding has a `toll` of infinity, which keeps rows out of it."""
-
-    sums: F64x2  # a panel of each cluster's weighted sum
-    squares: F64  # the squared length of each sum
-    weights: F64
-    toll: F64
-    sizes: I32
-
-
 @inline
-def _products(rows: Entries, row: int, panel: F64x2, first: int) -> Vector:
-    total = splat(0.0, WIDTH)
+def row_products(rows: Entries, row: int, panel: F64x2, first: int) -> Vector:
+    sums = splat(0.0, WIDTH)
     for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
         line = load(panel, at(rows.columns, entry) * panel.shape[1] + first, WIDTH)
-        total += line * at(rows.values, entry)
-    return total
+        sums += line * at(rows.values, entry)
+    return sums
 
 
 @kernel
@@ -57,7 +48,9 @@ def sparse_product(rows: Entries, low: int, panel: F64x2, out: F64x2) -> None:
     """The rows from `low` on, times `panel`."""
     for index in range(len(out)):
         for first in range(0, panel.shape[1], WIDTH):
-            store(out, index * panel.shape[1] + first, _products(rows, low + index, panel, first))
+            store(
+                out, index * panel.shape[1] + first, row_products(rows, low + index, panel, first)
+            )
 
 
 @kernel
@@ -86,6 +79,101 @@ def sparse_squares(
 
 
 @inline
+def _add_square(sums: F64, column: int, d: int, value: float) -> None:
+    """`sums` (16,) holds the eight running sums of the dense kernels, then the last columns."""
+    place = (column & 7) + 8 * (column >= d & -8)
+    put(sums, place, at(sums, place) + value * value)
+
+
+@inline
+def _take_total(sums: F64) -> float:
+    """Adds up as the dense kernels do, so that sparse rows get the same bits. Clears `sums`."""
+    result = total(load(sums, 0, 8))
+    for place in range(8, 16):
+        result += at(sums, place)
+    store(sums, 0, splat(0.0, 16))
+    return result
+
+
+@kernel
+def scale_sparse_to_unit(rows: Entries, d: int, sums: F64, units: F64) -> None:
+    for row in range(len(rows.starts) - 1):
+        first, last, peak = at(rows.starts, row), at(rows.starts, row + 1), 0.0
+        for entry in range(first, last):
+            peak = max(peak, abs(at(rows.values, entry)))
+        factor = 1 / peak if peak > 1e-300 else 0.0
+        for entry in range(first, last):
+            _add_square(sums, at(rows.columns, entry), d, at(rows.values, entry) * factor)
+        squared = _take_total(sums)
+        factor = factor / math.sqrt(squared) if squared else 0.0
+        for entry in range(first, last):
+            put(units, entry, at(rows.values, entry) * factor)
+
+
+@inline
+def _direct(rows: Entries, row: int, centers: Entries, center: int, d: int, sums: F64) -> float:
+    """The dense kernels' squared distance, from the columns in which either has a value."""
+    own, own_end = at(rows.starts, row), at(rows.starts, row + 1)
+    other, other_end = at(centers.starts, center), at(centers.starts, center + 1)
+    while own < own_end or other < other_end:
+        left = at(rows.columns, own) if own < own_end else d
+        right = at(centers.columns, other) if other < other_end else d
+        gap = at(rows.values, own) if left <= right else 0.0
+        gap -= at(centers.values, other) if right <= left else 0.0
+        _add_square(sums, min(left, right), d, gap)
+        own, other = own + (left <= right), other + (right <= left)
+    return _take_total(sums)
+
+
+@kernel
+def direct_squares(
+    rows: Entries, labels: I32, centers: Entries, d: int, sums: F64, out: F64
+) -> None:
+    for row in range(len(out)):
+        put(out, row, _direct(rows, row, centers, at(labels, row), d, sums))
+
+
+@kernel
+def label_sparse(
+    rows: Entries,
+    picked: I32,
+    panel: F64x2,
+    halves: F64,
+    centers: Entries,
+    scratch: F64,
+    labels: I32,
+) -> None:
+    """Label the `picked` rows by products, and near ties directly, or as -1 without `centers`.
+
+    `halves` is half of each centre's squared length, and infinite in the padding. `scratch` has 16
+    zeros, and then room for a score for each.
+    """
+    d, width = panel.shape
+    error = (d + 64) * 2.0**-51  # covers the rounding of the products and of the direct distance
+    for index in range(len(picked)):
+        row, square, least = at(picked, index), 0.0, splat(math.inf, WIDTH)
+        for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
+            square += at(rows.values, entry) * at(rows.values, entry)
+        for first in range(0, width, WIDTH):
+            half, products = load(halves, first, WIDTH), row_products(rows, row, panel, first)
+            least = minimum(least, half * (1 + error) - products)
+            store(scratch, 16 + first, half * (1 - error) - products)
+        limit, label, n_rivals = smallest(least) + error * square, -1, 0
+        for first in range(0, width, WIDTH):
+            rivals = mask_bits(load(scratch, 16 + first, WIDTH) <= limit)
+            n_rivals += count_bits(rivals)
+            label = first + lowest_bit(rivals) if rivals else label
+        if n_rivals > 1:
+            label, best = -1, math.inf
+            for center in range(len(centers.starts) - 1):
+                if at(scratch, 16 + center) <= limit:
+                    squared = _direct(rows, row, centers, center, d, scratch)
+                    if squared < best:
+                        label, best = center, squared
+        put(labels, row, label)
+
+
+@inline
 def _add(value: float, cutters: F64, sums: I64x2, place: int, step: int) -> None:
     for limb in range(len(cutters)):
         rounded = abs(value) + at(cutters, limb)
@@ -100,7 +188,7 @@ def _add(value: float, cutters: F64, sums: I64x2, place: int, step: int) -> None
 
 @kernel
 def sparse_sums(
-    rows: Entries, weights: F64, old: I32, new: I32, d: int, grid: Grid, sums: I64x2
+    rows: Entries, weights: F64, old: I32, new: I32, d: int, grid: SumGrid, sums: I64x2
 ) -> None:
     """Shift the rows whose label changed between the exact sums of `kernels.sums`; -1 is none."""
     size = sums.shape[1]
@@ -115,70 +203,3 @@ def sparse_sums(
                 _add(value, grid.for_values, sums, base + at(rows.columns, entry), d)
             _add(weight, grid.for_weights, sums, base + d * len(grid.for_values), 1)
             put(sums, base + size - 1, at(sums, base + size - 1) + sign)
-
-
-@inline
-def _worth(squares: Vector, weights: Vector, is_cosine: bool) -> Vector:
-    """What clusters take off the inertia."""
-    return root(maximum(squares, 0.0)) if is_cosine else squares / maximum(weights, 1e-300)
-
-
-@inline
-def _shift(rows: Entries, row: int, weight: float, clusters: Clusters, label: int) -> None:
-    for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
-        place = at(rows.columns, entry) * clusters.sums.shape[1] + label
-        before = at(clusters.sums, place)
-        after = before + weight * at(rows.values, entry)
-        put(clusters.sums, place, after)
-        clusters.squares[label] += (after - before) * (after + before)
-    clusters.weights[label] += weight
-    clusters.sizes[label] += 1 if weight > 0 else -1
-
-
-@kernel
-def relocate_rows(
-    rows: Entries,
-    weights: F64,
-    visits: I32,
-    slack: F64,
-    is_cosine: bool,
-    clusters: Clusters,
-    labels: I32,
-) -> int:
-    """Hartigan's rule: take each visited row out, and put it where it lowers the inertia most.
-
-    A row leaves its cluster even at a loss of up to its `slack`. Returns how many moved.
-    """
-    n_moved = 0
-    for visit in range(len(visits)):
-        row = at(visits, visit)
-        old, weight, own_square = at(labels, row), at(weights, row), 0.0
-        if old >= 0:
-            if at(clusters.sizes, old) == 1:
-                continue
-            _shift(rows, row, -weight, clusters, old)
-            put(clusters.toll, old, at(slack, visit))
-        for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
-            own_square += at(rows.values, entry) * at(rows.values, entry)
-        new, best = max(old, 0), -math.inf
-        for first in range(0, len(clusters.toll), WIDTH):
-            squares, sizes = (
-                load(clusters.squares, first, WIDTH),
-                load(clusters.weights, first, WIDTH),
-            )
-            added = (
-                _products(rows, row, clusters.sums, first) * 2.0 + own_square * weight
-            ) * weight
-            gains = _worth(squares + added, sizes + weight, is_cosine) - _worth(
-                squares, sizes, is_cosine
-            )
-            gains -= load(clusters.toll, first, WIDTH)
-            if largest(gains) > best:
-                best = largest(gains)
-                new = first + lowest_bit(mask_bits(gains == best))
-        if old >= 0:
-            put(clusters.toll, old, 0.0)
-        _shift(rows, row, weight, clusters, new)
-        put(labels, row, new)
-        n_moved += new != old
-    return n_moved

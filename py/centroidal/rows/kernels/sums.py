@@ -37,7 +37,7 @@ _LOOK_AHEAD = 16
 _CUTTER = 1.5 * 2.0**52
 
 
-class Grid(NamedTuple):
+class SumGrid(NamedTuple):
     """Cutters, largest first. Sums add only if they share a grid."""
 
     for_values: F64
@@ -96,7 +96,7 @@ def _move_rows(
     labels: I32,
     moves: Moves,
     count: int,
-    grid: Grid,
+    grid: SumGrid,
     sums: I64x2,
     d: int,
     n_limbs: int,
@@ -131,7 +131,7 @@ def _move_rows(
 
 @kernel
 def move_rows(
-    points: Realx2, weights: F64, labels: I32, moves: Moves, count: int, grid: Grid, sums: I64x2
+    points: Realx2, weights: F64, labels: I32, moves: Moves, count: int, grid: SumGrid, sums: I64x2
 ) -> None:
     """Relabel the first `count` of `moves`, and shift their share of `sums`. Label -1 is none."""
     d, n_limbs = points.shape[1], len(grid.for_values)
@@ -185,7 +185,7 @@ def _quotient(high: Vector, low: Vector, weight: float) -> Vector:
 
 
 @kernel
-def cluster_means(sums: I64x2, grid: Grid, centers: F64x2, means: F64x2, weights: F64) -> int:
+def cluster_means(sums: I64x2, grid: SumGrid, centers: F64x2, means: F64x2, weights: F64) -> int:
     """Write each cluster's mean and weight. Empty ones keep their centre; returns how many."""
     d, size, n_empty = means.shape[1], sums.shape[1], 0
     cutters, one, eight = grid.for_values, splat(0.0, 1), splat(0.0, 8)

@@ -54,7 +54,7 @@ def _careful_distance(points: Realx2, row: int, centers: F64x2, center: int) -> 
 def _write(
     squares: Vector, floors: Vector, distances: Realx2, row: int, first: int, count: int
 ) -> int:
-    """Store one row's part of a panel, and return a bit for each distance that is in doubt."""
+    """Store one row's part of a panel, and return a bit for each distance that may be inexact."""
     if row >= len(distances):
         return 0
     roots, place = root(squares), row * distances.shape[1] + first
@@ -103,8 +103,8 @@ def fill_distances(points: Realx2, panels: Panels, staged: Realx2, distances: Re
                     else:
                         bit = 64 + lowest_bit(lower)
                         lower &= lower - 1
-                    doubted, center = row + (bit >> 5), first + (bit & 31)
-                    distance = _careful_distance(points, doubted, centers, center)
-                    put(distances, doubted * k + center, distance)
+                    inexact, center = row + (bit >> 5), first + (bit & 31)
+                    distance = _careful_distance(points, inexact, centers, center)
+                    put(distances, inexact * k + center, distance)
                     clean &= distance == distance
     return clean

@@ -9,16 +9,15 @@ import numpy as np
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sphere import unit_rows
 from centroidal.metrics.agreement import adjusted_rand_score
 from centroidal.metrics.silhouette import silhouette
 from centroidal.metrics.spread import calinski_harabasz_score, davies_bouldin_score
-from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.nearest import nearest
+from centroidal.rows.assign import nearest
+from centroidal.rows.distinct import distinct_rows, sample_rows
+from centroidal.rows.metric import EUCLIDEAN, Metric
 from centroidal.segments.choosing.reference import Groupless, groupless_like
 from centroidal.segments.choosing.valleys import find_valleys, is_finely_valued
 from centroidal.segments.choosing.verdict import Choice, Trial, is_still_rising, recommend
-from centroidal.segments.sampling import sample_rows
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
@@ -38,16 +37,17 @@ def choose_k(
     k_min: int,
     k_max: int | None,
     seed: int | None,
-    *,
     categories: Sequence[slice] = (),
-    is_cosine: bool = False,
+    metric: Metric = EUCLIDEAN,
 ) -> Work[Choice]:
     """`categories` are the spans of coordinates that each encode one."""
     if k_max is not None and k_max < k_min:
-        raise InputError(f"The range of k runs from {k_min} down to {k_max}. Swap the two.")
+        raise InputError(
+            f"The range of k runs from {k_min} down to {k_max}. Swap the two.", "k_min", "k_max"
+        )
     yield Progress("Drawing a sample")
     rows = sample_rows(points, weights, FITTED_ROWS)
-    sample = unit_rows(points[rows]) if is_cosine else points[rows]
+    sample = metric.embed(points[rows])
     origins = np.arange(len(rows)) if weights is None else distinct_rows(sample).groups
     n_distinct = len(distinct_rows(sample).rows)
     most = min(n_distinct, len(sample) - 1)
@@ -81,14 +81,14 @@ def _try(
     fit = yield from _fit(sample, k, seed)
     scored, labels = sample[:SCORED_ROWS], fit.labels[:SCORED_ROWS]
     score = yield from _silhouette(scored, labels)
-    chance, doubt = yield from _chance(groupless, len(scored), k, rng)
+    chance, luck = yield from _chance(groupless, len(scored), k, rng)
     has_valley, is_parted = find_valleys(sample, fit.centers, fit.labels)
     return Trial(
         k,
         fit.inertia / len(sample),
         score,
         chance,
-        doubt,
+        luck,
         davies_bouldin_score(sample, fit.labels),
         calinski_harabasz_score(sample, fit.labels),
         (yield from _stability(scored, labels, k, rng)),

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from centroidal.rows.nearest import squared_to_own
+from centroidal.rows.assign import squared_to_own
 
 _BINS = 12  # from one centre to the other
 _WIDTHS = (1, 2, 4)  # of a valley, in bins

@@ -19,7 +19,7 @@ class Trial:
     inertia: float  # for each row
     silhouette: float
     chance: float  # the silhouette of data without groups
-    doubt: float  # by how much luck may raise that
+    luck: float  # by how much luck may raise that
     davies_bouldin: float
     calinski_harabasz: float
     stability: float  # mean adjusted Rand index against fits to random halves
@@ -34,7 +34,7 @@ class Trial:
 
     @property
     def beats_chance(self) -> bool:
-        return self.silhouette > 1.1 * self.chance + self.doubt
+        return self.silhouette > 1.1 * self.chance + self.luck
 
     @property
     def is_grouped(self) -> bool:

@@ -14,19 +14,7 @@ _SCALING = {
     "none": "Numbers were not scaled.",
 }
 _MOST_NAMED = 40
-_TOLD_IN_WORDS = {
-    "columns",
-    "describe",
-    "scale",
-    "log",
-    "weight",
-    "pca",
-    "k",
-    "method",
-    "metric",
-    "recipe",
-    "random_state",
-}
+_TOLD_IN_WORDS = "columns describe scale log weight pca k method metric recipe random_state"
 
 
 def methods_paragraph(segmentation: Segmentation) -> str:
@@ -44,13 +32,14 @@ def methods_paragraph(segmentation: Segmentation) -> str:
         sentences += _preparing(segmentation.prepared, values["scale"] == "auto")
         method = COMPARISONS.get(values["method"], values["method"])
         sentences.append(
-            f"The method was {method} with the {segmentation.metric} metric, and "
+            f"The method was {method} with the {segmentation.metric.name} metric, and "
             f"ended with an inertia of {segmentation.inertia:,.6g}."
         )
     changed = [
         f"{option.name} = {', '.join(value) if isinstance(value, tuple) else value}"
         for option in OPTIONS
-        if option.name not in _TOLD_IN_WORDS and (value := values[option.name]) != option.default
+        if option.name not in _TOLD_IN_WORDS.split()
+        and (value := values[option.name]) != option.default
     ]
     sentences.append(
         f"The seed was {values['random_state']}{''.join(f'; {item}' for item in changed)}."
@@ -76,8 +65,7 @@ def _preparing(prepared: Prepared, is_automatic: bool) -> list[str]:
     ]:
         sentences.append(
             f"Categories ({listed(categories, _MOST_NAMED)}) were given an axis for each value, "
-            "and "
-            "at most half the variance of a number."
+            "and at most half the variance of a number."
         )
     if prepared.selection.weight:
         sentences.append(f"Rows were weighted by {prepared.selection.weight.name}.")

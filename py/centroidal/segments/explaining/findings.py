@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.metrics.silhouette import silhouette
+from centroidal.rows.metric import COSINE
+from centroidal.rows.sampling import highest
 from centroidal.segments.choosing.sweep import SCORED_ROWS
 from centroidal.segments.preparing.encoding import Encoder
 from centroidal.segments.segmentation import Segmentation
@@ -93,14 +95,13 @@ def _nearest_rows(labels: np.ndarray, distances: np.ndarray, k: int) -> np.ndarr
 
 def _farthest_rows(distances: np.ndarray) -> np.ndarray:
     distances = np.nan_to_num(distances)
-    count = min(_ANOMALIES, len(distances))
-    rows = np.flatnonzero((distances >= np.partition(distances, -count)[-count]) & (distances > 0))
-    return rows[np.argsort(-distances[rows], kind="stable")[:count]]
+    rows = highest(distances, _ANOMALIES)
+    return rows[distances[rows] > 0]
 
 
 def _oddest_columns(segmentation: Segmentation, rows: np.ndarray) -> list[str]:
     prepared = segmentation.prepared
-    if prepared is None or segmentation.metric == "cosine":
+    if prepared is None or segmentation.metric == COSINE:
         return [""] * len(rows)
     preparation, centers = (
         prepared.preparation,
@@ -124,8 +125,8 @@ def _silhouettes(segmentation: Segmentation) -> Work[Silhouettes | None]:
     labels = segmentation.labelling.labels[encoded.rows]
     weights = None if prepared is None else prepared.weights
     points, kept = encoded.points, labels >= 0
-    if segmentation.metric == "cosine":
-        kept &= points.any(axis=1)
+    if (is_blank := segmentation.metric.blanks(points)) is not None:
+        kept &= ~is_blank
     if not kept.all():
         points, labels = points[kept], labels[kept]
         weights = None if weights is None else weights[kept]
@@ -133,7 +134,7 @@ def _silhouettes(segmentation: Segmentation) -> Work[Silhouettes | None]:
     if not 1 < np.count_nonzero(np.bincount(counted)) < len(counted):
         return None
     found = yield from silhouette(
-        points, labels, weights, metric=segmentation.metric, sample_size=SCORED_ROWS
+        points, labels, weights, metric=segmentation.metric.name, sample_size=SCORED_ROWS
     )
     own = labels[found.rows]
     values = [-np.sort(-found.values[own == j]) for j in range(len(segmentation.centers))]

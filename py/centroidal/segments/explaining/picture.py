@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.kmeans.sphere import unit_rows
 from centroidal.reports.frames import Recording
+from centroidal.rows.distinct import sample_rows
+from centroidal.rows.metric import EUCLIDEAN, HAVERSINE
 from centroidal.segments.explaining.replay import Projection, replay
 from centroidal.segments.explaining.ticks import Tick, ticks_of
 from centroidal.segments.preparing.features import Feature, NumberFeature
 from centroidal.segments.preparing.pca import principal_components
-from centroidal.segments.sampling import sample_rows
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
 
@@ -47,7 +47,7 @@ def draw(segmentation: Segmentation) -> Work[Picture]:
         note += (
             f" {len(drawn):,} of the {len(encoded.points):,} rows are drawn; all were clustered."
         )
-    has_cells = points.shape[1] <= 2 and metric == "euclidean" and segmentation.model is not None
+    has_cells = points.shape[1] <= 2 and metric == EUCLIDEAN and segmentation.model is not None
     lines = np.array([*map(segmentation.labelling.table.line, rows.tolist())], np.int32)
     x_ticks, y_ticks = _ticks(segmentation, points)
     return Picture(lines, recording, x_label, y_label, x_ticks, y_ticks, note.strip(), has_cells)
@@ -56,7 +56,7 @@ def draw(segmentation: Segmentation) -> Work[Picture]:
 def _ticks(segmentation: Segmentation, points: np.ndarray) -> list[list[Tick]]:
     prepared = segmentation.prepared
     ticks: list[list[Tick]] = [[], []]
-    if prepared and points.shape[1] <= 2 and segmentation.metric != "haversine":
+    if prepared and points.shape[1] <= 2 and segmentation.metric != HAVERSINE:
         preparation = prepared.preparation
         parts = zip(preparation.features, prepared.selection.forming, strict=True)
         for axis, (feature, column) in enumerate(() if preparation.components else parts):
@@ -68,7 +68,7 @@ def _plane(
     segmentation: Segmentation, points: np.ndarray
 ) -> Work[tuple[Projection, str, str, str]]:
     prepared, width = segmentation.prepared, points.shape[1]
-    if segmentation.metric == "haversine":
+    if segmentation.metric == HAVERSINE:
         return (
             (lambda places: places[:, ::-1]),
             segmentation.columns[1],
@@ -88,18 +88,17 @@ def _plane(
             titles[-1] if width == 2 else "",
             note if width == 1 else "",
         )
-    settle = unit_rows if segmentation.metric == "cosine" else np.asarray
-    components = yield from principal_components(settle(points), None, 2)
+    embed = segmentation.metric.embed
+    components = yield from principal_components(embed(points), None, 2)
     first, second = components.shares
     note = (
         f"A projection: these two principal components show {math.floor(100 * (first + second))}% "
-        "of the variance, "
-        "so clusters that overlap here may lie apart."
+        "of the variance, so clusters that overlap here may lie apart."
     )
     if prepared is None:
         note = "A projection of the texts' words, in which clusters that overlap may lie apart."
     return (
-        lambda places: components.project(settle(np.ascontiguousarray(places))),
+        lambda places: components.project(embed(np.ascontiguousarray(places))),
         f"Component 1 ({first:.0%})",
         f"Component 2 ({second:.0%})",
         note,

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from centroidal.segments.preparing.encoding import CELL_COST
 from centroidal.segments.preparing.features import NumberFeature, codes_of, signed_log, values_of
 from centroidal.segments.preparing.learning import Prepared
-from centroidal.segments.waves import in_waves
+from centroidal.support.blocks import map_blocks
 from centroidal.tables.columns import Column
 from centroidal.work import Work
 
@@ -76,7 +77,11 @@ def find_profiles(prepared: Prepared, labels: np.ndarray, k: int) -> Work[list[P
                 separation, measures = _means(column, members, units.get(column.name))
         return Profile(column.name, column.role, column in forming, separation, measures)
 
-    profiles = yield from in_waves(describe, (*forming, *describing), "Describing the segments")
+    columns, cost = (
+        (*forming, *describing),
+        (len(forming) + len(describing)) * len(rows) * CELL_COST,
+    )
+    profiles = yield from map_blocks(describe, columns, cost, "Describing the segments", None)
     return sorted(profiles, key=lambda profile: (not profile.forms, -round(profile.separation, 9)))
 
 

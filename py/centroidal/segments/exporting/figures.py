@@ -4,36 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from centroidal.reports.html import svg, svg_text
+from centroidal.reports.svg import scatter, svg, svg_text
 from centroidal.segments.explaining.findings import Silhouettes
 from centroidal.segments.explaining.picture import Picture
 
 
-def scatter(picture: Picture, colors: Sequence[str]) -> str:
-    """The result, at one scale on both axes."""
+def picture_of_rows(picture: Picture, colors: Sequence[str]) -> str:
     result = picture.recording["frames"][-1]
     points, centers = picture.recording["points"].reshape(-1, 2), result["centers"].reshape(-1, 2)
-    low, high = points.min(axis=0), points.max(axis=0)
-    scale = 1 / (((high - low) / (660, 380)).max() or 1.0)
-
-    def placed(places: np.ndarray) -> list[list[float]]:
-        return ((places - (low + high) / 2) * (scale, -scale) + (374, 205)).tolist()
-
-    marks = ['<path class="rule" d="M28 0V410H720"/>']
-    width = 7 if len(points) < 1000 else 4
-    for label in np.unique(result["labels"]).tolist():
-        dots = "".join(f"M{x:.0f} {y:.0f}h0" for x, y in placed(points[result["labels"] == label]))
-        color = colors[label] if label >= 0 else "var(--muted)"
-        marks.append(
-            f'<path class="dots" style="stroke:{color}" stroke-width="{width}" d="{dots}"/>'
-        )
-    for label, (x, y) in enumerate(placed(centers)):
-        marks.append(
-            f'<circle class="center" style="stroke:{colors[label]}" cx="{x:.1f}" cy="{y:.1f}" '
-            'r="11"/>'
-        )
-        marks.append(svg_text(x, y + 4, str(label), extra='class="strong"'))
-    marks += [
+    widths = np.full(len(points), 7 if len(points) < 1000 else 4)
+    marks = [
+        '<path class="rule" d="M28 0V410H720"/>',
+        *scatter(points, result["labels"], widths, centers, colors, (44, 15, 660, 380)),
         svg_text(374, 430, picture.x_label),
         svg_text(-205, 16, picture.y_label, extra='transform="rotate(-90)"'),
     ]

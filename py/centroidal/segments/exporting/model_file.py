@@ -1,6 +1,5 @@
 """Models as JSON. Whatever one release writes, every later release must read."""
 
-import json
 import math
 from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
@@ -12,11 +11,11 @@ import numpy as np
 
 from centroidal.segments.model import CenterModel, Model, TopicModel
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
+from centroidal.support.documents import DocumentFormat
 from centroidal.support.errors import InputError
 from centroidal.support.messages import plain
 
-FORMAT, VERSION = "centroidal-model", 1
-_LARGEST_FILE = 1 << 30
+_FORMAT = DocumentFormat("centroidal-model", 1, "model")
 
 
 class _DamageError(ValueError):
@@ -24,31 +23,11 @@ class _DamageError(ValueError):
 
 
 def model_json(model: Model) -> bytes:
-    """One line for each top-level field, with every number in full."""
-    content = {"format": FORMAT, "version": VERSION, **plain(model)}
-    lines = [
-        f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in content.items()
-    ]
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+    return _FORMAT.written(plain(model))
 
 
 def read_model(path: Path) -> Model:
-    remedy = "Give a model that Centroidal has saved (--save-model)."
-    if path.stat().st_size > _LARGEST_FILE:
-        raise InputError(f"{path.name} is too large to be a model. {remedy}")
-    try:
-        content = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{path.name} is not a model: it is not JSON ({error}). {remedy}"
-        ) from None
-    if not isinstance(content, dict) or content.get("format") != FORMAT:
-        raise InputError(f'{path.name} is not a model: its "format" is not "{FORMAT}". {remedy}')
-    if content.get("version") != VERSION:
-        raise InputError(
-            f"{path.name} has version {shortened(content.get('version'))} of the model format, and "
-            f"this release reads up to version {VERSION}. Update Centroidal."
-        )
+    content = _FORMAT.read(path)
     try:
         model: Model = _parsed(TopicModel if "topics" in content else CenterModel, content, "model")
         if isinstance(model, CenterModel):

@@ -33,7 +33,7 @@ def report_html(segmentation: Segmentation, color_numbers: Sequence[int] = ()) -
         *_cards(segmentation, colors),
         "</div>",
         tag("h2", "The rows, by segment"),
-        figures.scatter(picture, colors),
+        figures.picture_of_rows(picture, colors),
         tag("p", picture.note, "note"),
         *_profiles(segmentation, colors),
         *(_choice(segmentation.choice, len(colors)) if segmentation.choice else ()),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from centroidal.kmeans.sphere import unit_rows
+from centroidal.rows.metric import METRICS
 from centroidal.segments.model import CenterModel, Model
 from centroidal.segments.preparing.encoding import find_columns
 from centroidal.segments.preparing.features import (
@@ -87,7 +87,7 @@ def model_sql(model: Model, table: Table) -> str:
 
 
 def _nearest(model: CenterModel, steps: dict[str, str]) -> str:
-    centers = unit_rows(model.centers) if model.metric == "cosine" else model.centers
+    centers = METRICS[model.metric].project(model.centers, model.centers)
     axes, points = range(centers.shape[1]), [*steps][-1]
     term = {
         "euclidean": "(x{0} - c{0}) * (x{0} - c{0})",

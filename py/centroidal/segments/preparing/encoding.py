@@ -15,9 +15,8 @@ from centroidal.segments.preparing.features import (
     values_of,
 )
 from centroidal.segments.preparing.pca import Components
-from centroidal.segments.waves import in_waves
+from centroidal.support.blocks import BATCH_COST, map_blocks, split_range
 from centroidal.support.errors import InputError
-from centroidal.support.threads import split_range
 from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
@@ -33,7 +32,9 @@ NOTES = (
     "in no cluster",
 )
 FILLED, UNKNOWN, TOO_BLANK, WORDLESS, NOISE = range(1, len(NOTES))
-_CELLS_AT_ONCE = 1 << 19
+# Of one value, in any pass that NumPy makes over a column.
+CELL_COST = 64
+_SHORTEST_SPAN = 1024  # each span calls NumPy for every column
 
 
 @dataclass(frozen=True)
@@ -88,13 +89,12 @@ def encode(preparation: Preparation, table: Table, columns: Sequence[Column]) ->
     points = np.empty((len(rows), width if components is None else components.axes.shape[1]))
     encoder = Encoder(preparation, columns)
 
-    def fill(span: tuple[int, int]) -> None:
-        part = slice(*span)
+    def fill(part: slice) -> None:
         block = encoder.coordinates(part if len(rows) == len(notes) else rows[part])
         points[part] = block if components is None else components.project(block)
 
-    spans = split_range(len(rows), max(_CELLS_AT_ONCE // width, 1024))
-    yield from in_waves(fill, spans, "Preparing the rows")
+    spans = split_range(len(rows), max(BATCH_COST / CELL_COST / width, _SHORTEST_SPAN))
+    yield from map_blocks(fill, spans, len(rows) * width * CELL_COST, "Preparing the rows", None)
     return Encoded(points, rows, notes, tuple(warnings))
 
 

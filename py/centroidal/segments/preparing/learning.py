@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from centroidal.rows.distinct import distinct_rows
-from centroidal.segments.options import Plan
+from centroidal.segments.options import ColumnOptions
 from centroidal.segments.preparing.distribution import Distribution
-from centroidal.segments.preparing.encoding import Encoded, Preparation, encode
+from centroidal.segments.preparing.encoding import CELL_COST, Encoded, Preparation, encode
 from centroidal.segments.preparing.features import (
     BLANK,
     CategoryFeature,
@@ -26,7 +26,7 @@ from centroidal.segments.preparing.selection import (
     logged_columns,
     select_columns,
 )
-from centroidal.segments.waves import in_waves
+from centroidal.support.blocks import map_blocks
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column
@@ -55,9 +55,9 @@ class Prepared:
     warnings: tuple[str, ...]
 
 
-def prepare(table: Table, plan: Plan) -> Work[Prepared]:
-    selection = select_columns(table, plan)
-    scale = plan.scale
+def prepare(table: Table, options: ColumnOptions) -> Work[Prepared]:
+    selection = select_columns(table, options)
+    scale = options.scale
     if scale == "auto":
         scale = "standard" if table.array is None else "none"
     weights, warnings = None, []
@@ -70,8 +70,8 @@ def prepare(table: Table, plan: Plan) -> Work[Prepared]:
                 "Such rows get a cluster, but have no weight in forming it."
             )
     count = len(selection.forming)
-    least_present = count if plan.blanks == "skip" else count // 2 + 1
-    columns = [_with_blank_level(column, weights, plan) for column in selection.forming]
+    least_present = count if options.blanks == "skip" else count // 2 + 1
+    columns = [_with_blank_level(column, weights, options) for column in selection.forming]
     gaps = [column for column in columns if column.n_missing]
     kept = np.broadcast_to(count - sum(map(blanks_of, gaps)) >= least_present, table.n_rows)
     if not kept.all():
@@ -82,23 +82,23 @@ def prepare(table: Table, plan: Plan) -> Work[Prepared]:
             f"No row of {table.name} can be clustered, because of blanks in "
             f"{listed([column.name for column in gaps])}. Choose columns with fewer blanks."
         )
-    features = yield from _features(table, columns, plan, scale, weights)
+    features = yield from _features(table, columns, options, scale, weights)
     preparation = Preparation(features, least_present)
     encoded = yield from encode(preparation, table, selection.forming)
-    if plan.pca is not None:
+    if options.pca is not None:
         distinct = distinct_rows(encoded.points, weights)
         ordered = encoded.points[distinct.rows]  # so that the order of rows is in no sum
         del encoded
-        components = yield from principal_components(ordered, distinct.weights, plan.pca)
+        components = yield from principal_components(ordered, distinct.weights, options.pca)
         del ordered
         preparation = replace(preparation, components=components)
         encoded = yield from encode(preparation, table, selection.forming)
     return Prepared(selection, preparation, scale, encoded, weights, tuple(warnings))
 
 
-def _with_blank_level(column: Column, weights: np.ndarray | None, plan: Plan) -> Column:
+def _with_blank_level(column: Column, weights: np.ndarray | None, options: ColumnOptions) -> Column:
     """Where a category is often blank, that says something of a row, and is a level too."""
-    if not column.levels or not column.n_missing or plan.blanks == "skip":
+    if not column.levels or not column.n_missing or options.blanks == "skip":
         return column
     blank = blanks_of(column)
     if np.average(blank, weights=weights) < _MEANINGFUL_BLANKS:
@@ -113,10 +113,14 @@ def _among(column: Column, rows: np.ndarray) -> Column:
 
 
 def _features(
-    table: Table, columns: list[Column], plan: Plan, scale: str, weights: np.ndarray | None
+    table: Table,
+    columns: list[Column],
+    options: ColumnOptions,
+    scale: str,
+    weights: np.ndarray | None,
 ) -> Work[tuple[Feature, ...]]:
-    emphasis = column_weights(table, columns, plan)
-    logged = logged_columns(table, columns, plan, scale)
+    emphasis = column_weights(table, columns, options)
+    logged = logged_columns(table, columns, options, scale)
     numbers = [column for column in columns if column.role != "category"]
     is_bare = scale == "none" and table.array is not None
 
@@ -124,11 +128,13 @@ def _features(
         log = None if logged is None else column.name in logged
         feature, variance = NumberFeature(column.name), 0.0
         if log or not is_bare:
-            feature, variance = _number(column, weights, scale, log, plan.scale == "auto")
+            feature, variance = _number(column, weights, scale, log, options.scale == "auto")
         factor = math.sqrt(emphasis.get(column.name, 1.0))
         return replace(feature, scale=feature.scale / factor, fill=feature.fill * factor), variance
 
-    learnt = yield from in_waves(learn, numbers, "Measuring the columns")
+    learnt = yield from map_blocks(
+        learn, numbers, len(numbers) * table.n_rows * CELL_COST, "Measuring the columns", None
+    )
     features = {feature.column: feature for feature, _ in learnt}
     varying = [variance for _, variance in learnt if 0 < variance < math.inf]
     typical = float(np.median(varying)) if varying else 1.0

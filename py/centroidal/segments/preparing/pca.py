@@ -1,20 +1,25 @@
 """Principal components, with the same bits in every runtime."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from centroidal.rows.algebra import PRODUCTS_AT_ONCE, eigenpairs, multiply, orthonormalise
+from centroidal.rows.algebra import (
+    eigenpairs,
+    leading_eigenpairs,
+    multiply,
+)
 from centroidal.rows.kernels.algebra import add_product
-from centroidal.support.threads import split_range
-from centroidal.work import Progress, Work, finish
+from centroidal.support.blocks import map_spans
+from centroidal.work import Work, finish
 
-_PROGRESS = Progress("Finding the principal components")
 # Jacobi's method costs d^3 a sweep, so wide data is first narrowed to a subspace that holds the
 # wanted axes and this many more.
 _SPARE_AXES = 24
 _NARROWING_ROUNDS = 40
 _WIDEST_SOLVED_WHOLE = 128
+_ROWS_IN_CACHE = 2048  # every column passes over them
 
 
 @dataclass(frozen=True)
@@ -44,33 +49,23 @@ def principal_components(
     shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
     mean = (yield from multiply(shares[None], points))[0]
     covariance = np.zeros((d, d))
-    # Short blocks stay in the cache while every column passes over them.
-    for start, stop in split_range(n, min(PRODUCTS_AT_ONCE // (d * d), 2048)):
-        centred = np.ascontiguousarray(points[start:stop] - mean)
-        add_product(np.ascontiguousarray(centred.T * shares[start:stop]), centred, covariance)
-        yield _PROGRESS
+
+    def add(span: slice) -> None:
+        centred = np.ascontiguousarray(points[span] - mean)
+        add_product(np.ascontiguousarray(centred.T * shares[span]), centred, covariance)
+
+    yield from map_spans(add, n, d * d, "Finding the principal components", longest=_ROWS_IN_CACHE)
     total = float(covariance.diagonal().copy().sum())
     covariance /= total or 1.0
 
     if d <= max(_WIDEST_SOLVED_WHOLE, count + _SPARE_AXES):
         variances, vectors = yield from eigenpairs(covariance)
     else:
-        basis = yield from _leading_subspace(covariance, count + _SPARE_AXES)
-        narrow = yield from multiply((yield from multiply(basis, covariance)), basis.T)
-        variances, within = yield from eigenpairs(narrow)
-        vectors = yield from multiply(within, basis)
+        basis = np.random.default_rng(0).standard_normal((count + _SPARE_AXES, d))
+        times = partial(multiply, right=covariance)
+        variances, vectors = yield from leading_eigenpairs(times, basis, _NARROWING_ROUNDS)
     vectors = vectors[:count]
     # An axis has no sign of its own. Let its heaviest column count upwards.
     heaviest = vectors[np.arange(len(vectors)), np.abs(vectors).argmax(axis=1)]
     axes = np.ascontiguousarray(vectors.T * np.where(heaviest < 0, -1.0, 1.0))
     return Components(mean, axes, np.maximum(variances[:count], 0) * total, total)
-
-
-def _leading_subspace(matrix: np.ndarray, size: int) -> Work[np.ndarray]:
-    """`size` orthonormal rows that span the leading eigenvectors, by subspace iteration."""
-    basis = np.random.default_rng(0).standard_normal((size, len(matrix)))
-    for _ in range(_NARROWING_ROUNDS):
-        # The shift keeps the rows independent when the data has fewer dimensions than they do.
-        basis = (yield from multiply(basis, matrix)) + 1e-6 * basis
-        orthonormalise(basis)
-    return basis

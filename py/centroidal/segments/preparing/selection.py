@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.segments.options import Plan
+from centroidal.segments.options import ColumnOptions
 from centroidal.segments.preparing.features import values_of
 from centroidal.support.errors import InputError
 from centroidal.support.wording import listed
@@ -53,10 +53,10 @@ def default_forming(table: Table) -> list[Column]:
     return usual or measurable or [column for column in table.columns if column.role == "constant"]
 
 
-def select_columns(table: Table, plan: Plan) -> Selection:
-    weight = None if plan.weight is None else _weight_column(table, plan.weight)
-    describing = _named(table, plan.describe or ())
-    if plan.columns is None:
+def select_columns(table: Table, options: ColumnOptions) -> Selection:
+    weight = None if options.weight is None else _weight_column(table, options.weight)
+    describing = _named(table, options.describe or ())
+    if options.columns is None:
         taken = {column.name for column in (*describing, weight) if column}
         forming = [
             _measurable(table, column)
@@ -64,7 +64,7 @@ def select_columns(table: Table, plan: Plan) -> Selection:
             if column.name not in taken
         ]
     else:
-        forming = _named(table, plan.columns)
+        forming = _named(table, options.columns)
     if not forming:
         roles = listed(
             [
@@ -73,10 +73,10 @@ def select_columns(table: Table, plan: Plan) -> Selection:
             ]
         )
         raise InputError(
-            f"No column of {table.name} is there to form clusters ({roles}). "
-            "Choose at least one (--columns)."
+            f"No column of {table.name} is there to form clusters ({roles}). Choose at least one.",
+            "columns",
         )
-    if plan.describe is None:
+    if options.describe is None:
         describing = [column for column in table.columns if column.role in _MEASURABLE]
     formed = {column.name for column in forming}
     describing = [column for column in describing if column.name not in formed]
@@ -124,13 +124,15 @@ def _forming(table: Table, columns: list[Column], name: str, purpose: str) -> Co
     )
 
 
-def logged_columns(table: Table, columns: list[Column], plan: Plan, scale: str) -> set[str] | None:
+def logged_columns(
+    table: Table, columns: list[Column], options: ColumnOptions, scale: str
+) -> set[str] | None:
     """The columns to log, or None to log those that are skewed."""
-    if plan.log is None:
+    if options.log is None:
         return set() if scale == "none" else None
-    if [name.lower() for name in plan.log] == ["none"] and not table.find("none"):
+    if [name.lower() for name in options.log] == ["none"] and not table.find("none"):
         return set()
-    columns = [_forming(table, columns, name, "a logarithm") for name in plan.log]
+    columns = [_forming(table, columns, name, "a logarithm") for name in options.log]
     for column in columns:
         if column.role != "number":
             raise InputError(
@@ -139,9 +141,9 @@ def logged_columns(table: Table, columns: list[Column], plan: Plan, scale: str) 
     return {column.name for column in columns}
 
 
-def column_weights(table: Table, columns: list[Column], plan: Plan) -> dict[str, float]:
+def column_weights(table: Table, columns: list[Column], options: ColumnOptions) -> dict[str, float]:
     found = {}
-    for item in plan.column_weights:
+    for item in options.column_weights:
         name, _, text = item.rpartition("=")
         try:
             weight = float(text)

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.sphere import unit_rows
-from centroidal.segments import options as plan
+from centroidal.rows.metric import COSINE
 from centroidal.segments.choosing.sweep import choose_k
 from centroidal.segments.explaining.naming import customer_names, suggest_names
 from centroidal.segments.fit import cluster_means, segment
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel, TopicModel
+from centroidal.segments.options import OPTIONS
 from centroidal.segments.preparing.encoding import WORDLESS, Encoded
 from centroidal.segments.preparing.selection import objection
 from centroidal.segments.recipes import rfm, topics
@@ -21,7 +21,7 @@ from centroidal.segments.segmentation import Segmentation
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted
 from centroidal.tables.columns import Column
-from centroidal.tables.samples import Sample
+from centroidal.tables.samples import TableSample
 from centroidal.tables.table import Table
 from centroidal.work import Work
 
@@ -60,7 +60,8 @@ def _recipe(table: Table, values: Mapping[str, Any]) -> str:
         recipe = "topics" if [table.column(name).role for name in columns] == ["text"] else "rows"
     for other in given.keys() - {recipe}:
         raise InputError(
-            f"{given[other]} belongs to the recipe {other}, and not to {recipe}. Leave it out."
+            f"{given[other]} belongs to the recipe {other}, and not to {recipe}. Leave it out.",
+            given[other],
         )
     return str(recipe)
 
@@ -68,9 +69,9 @@ def _recipe(table: Table, values: Mapping[str, Any]) -> str:
 def follow_recipe(
     table: Table, values: Mapping[str, Any], watch: bool = False, memory: Memory | None = None
 ) -> Work[Segmentation]:
-    """`values` holds a checked value for every option in `plan.OPTIONS`."""
+    """`values` holds a checked value for every option in `OPTIONS`."""
     recipe, memory = _recipe(table, values), memory or Memory()
-    if isinstance(table, Sample) and (recipe, values["method"]) != ("rows", "k-means"):
+    if isinstance(table, TableSample) and (recipe, values["method"]) != ("rows", "k-means"):
         table = yield from memory.recall("whole", table, table.read_whole)
     if recipe == "topics":
         return (yield from _topics(table, values, memory))
@@ -96,10 +97,12 @@ def _customers(
 
 
 def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Segmentation]:
-    for option in plan.OPTIONS:
+    for option in OPTIONS:
         is_given = values[option.name] not in (option.default, "cosine")
         if is_given and option.name not in _FOR_TOPICS:
-            raise InputError(f"{option.name} is not an option of the topics recipe. Leave it out.")
+            raise InputError(
+                f"{option.name} is not an option of the topics recipe. Leave it out.", option.name
+            )
     names = {
         table.column(name).name for name in (values["text"], *(values["columns"] or ())) if name
     }
@@ -142,7 +145,7 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
         found.inertia,
         encoded,
         cluster_means(encoded.points, found.labels[rows], None, k),
-        "cosine",
+        COSINE,
         [[f"Top terms: {', '.join(terms)}"] if terms else [] for terms in found.terms],
         TopicModel(titles, found.model),
         choice,
@@ -152,4 +155,4 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
 def _sketch(table: Table, column: Column) -> Work[np.ndarray]:
     sketch = yield from topics.sketch(table, column)
     # The picture needs two axes, even for texts of a single word.
-    return unit_rows(np.pad(sketch, ((0, 0), (0, max(2 - sketch.shape[1], 0)))))
+    return COSINE.embed(np.pad(sketch, ((0, 0), (0, max(2 - sketch.shape[1], 0)))))

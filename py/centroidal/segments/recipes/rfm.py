@@ -19,7 +19,7 @@ OPTIONS = (
     Option("customer", "text", None, "RFM: the column that says who bought."),
     Option("date", "text", None, "RFM: the column that says when."),
     Option("amount", "text", None, "RFM: the column with each row's value; returns are negative."),
-    Option("quantity", "text", None, "RFM: with --price, in place of --amount."),
+    Option("quantity", "text", None, "RFM: with the price, in place of the amount."),
     Option("price", "text", None, "RFM: the column with the price of one unit."),
     Option("invoice", "text", None, "RFM: the column that groups rows into one purchase, or none."),
     Option(
@@ -85,9 +85,7 @@ def guess_parts(table: Table) -> dict[str, str | None]:
 def _resolved(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
     guessed = guess_parts(table)
     if given["amount"] and (given["quantity"] or given["price"]):
-        raise InputError(
-            "Give either an amount (--amount) or a quantity and a price, but not both."
-        )
+        raise InputError("Give either an amount or a quantity and a price, but not both.", "amount")
     parts = {part: given[part] or guessed[part] for part in _NAMES}
     numbers = [
         column.name
@@ -113,7 +111,8 @@ def _resolved(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
             names = listed([column.name for column in table.columns], 30)
             raise InputError(
                 f"RFM cannot tell which column of {table.name} is the {part}. "
-                f"Name it (--{part}); the columns are {names}."
+                f"Name it; the columns are {names}.",
+                part,
             )
     return parts | {"invoice": parts["invoice"] or "none"}
 
@@ -146,7 +145,7 @@ def _last_day(as_of: str | None, days: np.ndarray) -> float:
             return float(np.datetime64(as_of, "D").astype(np.int64))
     except ValueError:
         pass
-    raise InputError(f"{as_of!r} is not a day. Give one such as 2025-12-31 (--as-of).")
+    raise InputError(f"{as_of!r} is not a day. Give one such as 2025-12-31.", "as_of")
 
 
 def customers(

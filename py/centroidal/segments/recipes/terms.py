@@ -10,8 +10,8 @@ import numpy as np
 from centroidal.rows.kernels.sparse import Entries
 from centroidal.rows.sparse import SparseRows, starts_of
 from centroidal.segments.recipes.function_words import FUNCTION_WORDS
+from centroidal.support.blocks import split_range
 from centroidal.support.kernels import portable
-from centroidal.support.threads import split_range
 from centroidal.tables.grid import Grid, split_text
 from centroidal.work import Progress, Work
 
@@ -33,7 +33,7 @@ _MARKUP = re.compile(
 @dataclass(frozen=True)
 class Vocabulary:
     terms: list[str]  # sorted
-    rarities: np.ndarray  # inverse document frequencies
+    idf: np.ndarray  # inverse document frequencies
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,9 @@ def _spaced(texts: list[str]) -> bytes:
 def _count(texts: list[str]) -> Work[_Counts]:
     blocks = split_range(len(texts), _BLOCK_CHARACTERS * len(texts) // (sum(map(len, texts)) + 1))
     spaced = bytearray()
-    for low, high in blocks:
-        spaced += _spaced(texts[low:high])
-        yield Progress("Finding the words", high / len(texts))
+    for block in blocks:
+        spaced += _spaced(texts[block])
+        yield Progress("Finding the words", block.stop / len(texts))
     cells = split_text(spaced, ord(" ")).cells
     owners = np.repeat(np.arange(len(texts), dtype=np.int32), cells.counts)
     # Every word becomes a row of one cell. A single byte is a lone letter or digit.
@@ -87,12 +87,12 @@ def _count(texts: list[str]) -> Work[_Counts]:
     order, ranks = sorted(range(len(terms)), key=terms.__getitem__), np.empty(len(terms), np.int32)
     ranks[order] = np.arange(len(terms))
     parts = []
-    for low, high in blocks:
-        own = slice(*np.searchsorted(owners, np.array([low, high], np.int32)))
+    for block in blocks:
+        own = slice(*np.searchsorted(owners, np.array([block.start, block.stop], np.int32)))
         keys = owners[own].astype(np.int64) << 32 | ranks[codes[own]]
         keys, counts = np.unique(keys, return_counts=True)
         parts.append(np.array([keys >> 32, keys & 0x7FFFFFFF, counts], np.int32))
-        yield Progress("Counting the words", high / len(texts))
+        yield Progress("Counting the words", block.stop / len(texts))
     return _Counts(len(texts), [terms[code] for code in order], *np.concatenate(parts, axis=1))
 
 
@@ -103,7 +103,7 @@ def _weighted(counted: _Counts, columns: np.ndarray, vocabulary: Vocabulary) -> 
     columns, counts = columns[is_known], counted.counts[is_known]
     damped = 1 + portable.log(np.arange(1, counts.max(initial=1) + 1))
     starts = starts_of(np.bincount(counted.texts[is_known], minlength=counted.n_texts))
-    entries = Entries(starts, columns, damped[counts - 1] * vocabulary.rarities[columns])
+    entries = Entries(starts, columns, damped[counts - 1] * vocabulary.idf[columns])
     return SparseRows(entries, len(vocabulary.terms)).units()
 
 
@@ -115,10 +115,10 @@ def learn_terms(texts: list[str]) -> Work[tuple[Vocabulary, SparseRows]]:
     has_shared = np.bincount(counted.texts, is_kept[counted.codes], len(texts)) > 0
     is_kept[counted.codes[~has_shared[counted.texts]]] = True
     is_kept[np.argsort(-spread * is_kept, kind="stable")[MAX_TERMS:]] = False
-    rarities = 1 + portable.log((1 + np.count_nonzero(has_shared)) / (1 + spread[is_kept])).clip(0)
+    idf = 1 + portable.log((1 + np.count_nonzero(has_shared)) / (1 + spread[is_kept])).clip(0)
     terms = [counted.terms[code] for code in np.flatnonzero(is_kept).tolist()]
-    rarities[[term in FUNCTION_WORDS for term in terms]] *= _FUNCTION_WEIGHT
-    vocabulary = Vocabulary(terms, rarities.round(4))
+    idf[[term in FUNCTION_WORDS for term in terms]] *= _FUNCTION_WEIGHT
+    vocabulary = Vocabulary(terms, idf.round(4))
     return vocabulary, _weighted(counted, np.where(is_kept, is_kept.cumsum() - 1, -1), vocabulary)
 
 

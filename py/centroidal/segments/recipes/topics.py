@@ -8,10 +8,11 @@ import numpy as np
 
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sparse import fit_sparse
-from centroidal.kmeans.sphere import unit_rows
-from centroidal.rows.algebra import eigenpairs, multiply
+from centroidal.rows.algebra import leading_eigenpairs
+from centroidal.rows.assign import assign
 from centroidal.rows.kernels.sparse import Entries
-from centroidal.rows.sparse import SparseRows, nearest_sparse, squared_to, starts_of
+from centroidal.rows.metric import COSINE
+from centroidal.rows.sparse import SparseRows, starts_of
 from centroidal.rows.sums import exact_sum
 from centroidal.segments.recipes.function_words import FUNCTION_WORDS
 from centroidal.segments.recipes.terms import Vocabulary, apply_terms, learn_terms
@@ -26,6 +27,7 @@ OPTIONS = (Option("text", "text", None, "Topics: the column of texts.", label="T
 
 MAX_CENTER_VALUES = 25_000_000  # topics times terms, which a browser tab still holds
 N_TOP_TERMS = 8
+_NEGLIGIBLE_VARIANCE = 1e-6
 _SCALE = 1_000_000  # a model keeps its centres in millionths
 _SKETCH_COLUMNS, _SKETCH_ROWS, _SKETCH_TERMS, _SKETCH_ROUNDS = 32, 10_000, 5_000, 4
 
@@ -51,7 +53,7 @@ def text_column(table: Table, name: str | None = None) -> Column:
         column for column in table.columns if column.values is None and column.role != "constant"
     ]
     if not wordy:
-        raise InputError(f"{table.name} has no column of texts. Name one (--text).")
+        raise InputError(f"{table.name} has no column of texts. Name one.", "text")
     sample = slice(0, None, table.n_rows // 500 + 1)
     return max(wordy, key=lambda column: sum(map(len, set(table.texts(column, sample)))))
 
@@ -90,7 +92,7 @@ def find_topics(table: Table, column: Column | str, k: int, seed: int | None = 0
     model = {
         "column": name,
         "terms": vocabulary.terms,
-        "rarities": vocabulary.rarities.tolist(),
+        "rarities": vocabulary.idf.tolist(),
         "centers": [
             {
                 "terms": (used := np.flatnonzero(center)).tolist(),
@@ -99,7 +101,7 @@ def find_topics(table: Table, column: Column | str, k: int, seed: int | None = 0
             for center in rounded
         ],
     }
-    labels, distances = yield from _nearest(rows, unit_rows(rounded))
+    labels, distances = yield from _nearest(rows, rounded)
     terms = _top_terms(rows, labels, k, vocabulary)
     return Topics(
         labels, distances, exact_sum(distances[labels >= 0]), terms, model, result.warnings
@@ -107,9 +109,10 @@ def find_topics(table: Table, column: Column | str, k: int, seed: int | None = 0
 
 
 def _nearest(rows: SparseRows, centers: np.ndarray) -> Work[tuple[np.ndarray, np.ndarray]]:
-    labels = yield from nearest_sparse(rows, centers, is_cosine=True)
-    distances, has_words = squared_to(rows, centers, labels) / 2, rows.lengths > 0
-    return np.where(has_words, labels, np.int32(-1)), np.where(has_words, distances, np.nan)
+    found, has_words = (yield from assign(rows, COSINE.embed(centers), COSINE)), rows.lengths > 0
+    return np.where(has_words, found.labels, np.int32(-1)), np.where(
+        has_words, found.distances, np.nan
+    )
 
 
 def _top_terms(
@@ -126,7 +129,7 @@ def _top_terms(
         used = np.flatnonzero(totals)
         own = totals[used] / max(len(members), 1)
         others = (overall - totals)[used] / max(int(n_worded) - len(members), 1)
-        scores = (own - others) * own / (own + others) * vocabulary.rarities[used]
+        scores = (own - others) * own / (own + others) * vocabulary.idf[used]
         n_telling = min(max(int(np.count_nonzero(scores > 0)), 1), 4 * N_TOP_TERMS)
         best = used[np.argsort(-scores, kind="stable")[:n_telling]]
         terms = [vocabulary.terms[term] for term in best.tolist()]
@@ -144,13 +147,13 @@ def score(model: dict[str, Any], table: Table) -> Work[tuple[np.ndarray, np.ndar
     """Labels and distances. A text that has none of the model's terms gets no label."""
     name, vocabulary, centers = _parsed(model)
     rows = yield from apply_terms(_texts(table, table.column(name)), vocabulary)
-    return (yield from _nearest(rows, unit_rows(centers)))
+    return (yield from _nearest(rows, centers))
 
 
 def _parsed(model: dict[str, Any]) -> tuple[str, Vocabulary, np.ndarray]:
     try:
         name, terms, centers = model["column"], model["terms"], model["centers"]
-        rarities = np.array(model["rarities"], np.float64).reshape(len(terms))
+        idf = np.array(model["rarities"], np.float64).reshape(len(terms))
         columns = np.array([term for center in centers for term in center["terms"]], np.int32)
         weights = np.array(
             [weight for center in centers for weight in center["weights"]], np.float64
@@ -159,13 +162,13 @@ def _parsed(model: dict[str, Any]) -> tuple[str, Vocabulary, np.ndarray]:
         is_sound = (
             all(isinstance(text, str) for text in (name, *terms))
             and 0 < len(centers) * len(terms) <= MAX_CENTER_VALUES
-            and np.all((rarities > 0) & (rarities < 100))
+            and np.all((idf > 0) & (idf < 100))
             and np.all((columns >= 0) & (np.abs(weights) <= _SCALE))
         )
         if is_sound:
             return (
                 name,
-                Vocabulary(terms, rarities),
+                Vocabulary(terms, idf),
                 SparseRows(Entries(starts, columns, weights), len(terms)).dense(),
             )
     except (KeyError, TypeError, ValueError, IndexError, OverflowError):
@@ -190,12 +193,14 @@ def _project(rows: SparseRows) -> Work[np.ndarray]:
     by_term = rows.take(order[:: len(order) // _SKETCH_ROWS + 1]).transposed()
     common = np.argsort(-by_term.lengths, kind="stable")[:_SKETCH_TERMS]
     by_term = by_term.take(common)
-    by_text, basis = by_term.transposed(), rng.normal(size=(len(common), _SKETCH_COLUMNS))
-    for _ in range(_SKETCH_ROUNDS):
-        basis = yield from by_term.times((yield from by_text.times(basis)))
-        values, vectors = yield from eigenpairs((yield from multiply(basis.T, basis)))
-        is_real = values > values[0] * 1e-12
-        basis = yield from multiply(basis, vectors[is_real].T / np.sqrt(values[is_real]))
+    by_text = by_term.transposed()
+
+    def times(basis: np.ndarray) -> Work[np.ndarray]:
+        return (yield from by_term.times((yield from by_text.times(basis.T)))).T.copy()
+
+    start = rng.normal(size=(len(common), min(len(common), _SKETCH_COLUMNS))).T.copy()
+    values, vectors = yield from leading_eigenpairs(times, start, _SKETCH_ROUNDS)
+    basis = vectors[values > values[0] * _NEGLIGIBLE_VARIANCE].T
     directions = np.zeros((rows.n_columns, basis.shape[1]))
     directions[common] = basis
     return (yield from rows.times(directions))

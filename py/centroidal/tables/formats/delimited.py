@@ -11,7 +11,7 @@ from centroidal.tables.formats.encodings import encoding_notes, find_encoding, r
 from centroidal.tables.grid import Grid, padded, split_padded, split_text
 from centroidal.tables.inference.numerals import is_number
 from centroidal.tables.kernels.cells import PADDING
-from centroidal.tables.options import SEPARATORS, Reading
+from centroidal.tables.options import SEPARATORS, ReadOptions
 from centroidal.tables.source import Source
 
 _OTHER_FORMATS = {
@@ -24,7 +24,7 @@ _OTHER_FORMATS = {
 _HEAD_BYTES, _HEAD_ROWS = 1 << 20, 100
 
 
-def read_delimited(name: str, data: np.ndarray, reading: Reading) -> Source:
+def read_delimited(name: str, data: np.ndarray, reading: ReadOptions) -> Source:
     """`data` is the whole file, padded."""
     raw, opening = data[:-PADDING], data[:400].tobytes()
     for pattern, kind in _OTHER_FORMATS.items():

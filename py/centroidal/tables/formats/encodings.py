@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, Note
 
 # Those that people really save, each with a head start on charset-normalizer's measure of mess.
 # Its own ranking takes prices in euros for Cyrillic, and some valid UTF-8 for Korean.
@@ -56,7 +56,8 @@ def find_encoding(name: str, raw: np.ndarray, chosen: str | None) -> str:
     if min(scores.values(), default=_MOST_MESS) >= _MOST_MESS:
         raise InputError(
             f"{name} is not text in a usual encoding, and no workbook. Save it as CSV in UTF-8, "
-            "or give its encoding (--encoding)."
+            "or give its encoding.",
+            "encoding",
         )
     return codecs.lookup(min(scores, key=scores.__getitem__)).name
 
@@ -67,7 +68,9 @@ def is_legacy(encoding: str | None) -> bool:
 
 
 def encoding_notes(encoding: str, chosen: str | None) -> tuple[str, ...]:
-    note = f"The text was taken for {encoding}. If letters look wrong, choose another (--encoding)."
+    note = Note(
+        f"The text was taken for {encoding}. If letters look wrong, choose another.", "encoding"
+    )
     return (note,) if is_legacy(encoding) and not chosen else ()
 
 
@@ -80,7 +83,7 @@ def recoder(name: str, encoding: str) -> Callable[[memoryview], bytes]:
             return decoder.decode(bytes(block)).encode()
         except UnicodeError as error:
             raise InputError(
-                f"{name} is not {encoding} text ({error}). Choose another encoding (--encoding)."
+                f"{name} is not {encoding} text ({error}). Choose another encoding.", "encoding"
             ) from None
 
     return recode

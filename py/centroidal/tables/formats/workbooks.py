@@ -9,7 +9,7 @@ from typing import Any
 
 import python_calamine as calamine
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, Note
 from centroidal.tables.grid import quoted, split_text
 from centroidal.tables.limits import MAX_BYTES, MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, check_limit
 from centroidal.tables.options import SEPARATORS
@@ -60,7 +60,7 @@ def read_workbook(name: str, raw: memoryview, chosen: str | None) -> Work[Source
     text, fractional = yield from _as_text(name, sheet)
     others = ", ".join(each for each in visible if each != sheet.name)
     notes = (
-        (f"Read the sheet {sheet.name}, not {others} (--sheet chooses).",)
+        (Note(f"Read the sheet {sheet.name}, not {others}.", "sheet"),)
         if others and not chosen
         else ()
     )

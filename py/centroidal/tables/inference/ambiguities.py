@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.support.wording import listed
-from centroidal.tables.columns import Ambiguity, Choice, Column
+from centroidal.tables.columns import Ambiguity, Column, Interpretation
 from centroidal.tables.inference.blanks import find_sentinel
 from centroidal.tables.inference.numerals import Numerals, take_apart
 
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_DOUBTFUL = re.compile(r"\d+([.,])\d\d(\d)")
+_AMBIGUOUS = re.compile(r"\d+([.,])\d\d(\d)")
 
 
 @dataclass
@@ -26,13 +26,13 @@ class Habits:
 
 def _question(names: list[str], option: str, finding: str, meanings: dict[str, str]) -> Ambiguity:
     choices = (
-        Choice(meaning, tuple(f"{name}={value}" for name in names))
+        Interpretation(meaning, tuple(f"{name}={value}" for name in names))
         for value, meaning in meanings.items()
     )
     return Ambiguity(finding, option, tuple(choices))
 
 
-class DoubtfulMark(NamedTuple):
+class AmbiguousMark(NamedTuple):
     """A cell such as 1,234, in a column that has no other kind of mark."""
 
     text: str
@@ -40,14 +40,16 @@ class DoubtfulMark(NamedTuple):
     fraction: str  # the decimal mark under which it is one
     grouping: str
     has_hundreds: bool  # the cells without a mark reach three digits, and never four
-    is_grouping: bool  # beyond doubt
+    is_grouping: bool  # for certain
 
 
-def doubtful_mark(numerals: Numerals) -> DoubtfulMark | None:
+def ambiguous_mark(numerals: Numerals) -> AmbiguousMark | None:
     present = numerals.grid.take(~np.isnan(numerals.values))
     for sample in (present.spread(200), present):
         texts = sample.texts(numerals.position)
-        if found := {row: hit for row, text in enumerate(texts) if (hit := _DOUBTFUL.search(text))}:
+        if found := {
+            row: hit for row, text in enumerate(texts) if (hit := _AMBIGUOUS.search(text))
+        }:
             break
     else:
         return None
@@ -58,27 +60,29 @@ def doubtful_mark(numerals: Numerals) -> DoubtfulMark | None:
     ends_in_zero = any(hit[2] == "0" for hit in found.values())
     is_grouping = (0 < longest < 4 and ends_in_zero) or (longest == 3 and len(found) >= 10)
     fraction, grouping = ("point", "comma") if mark[1] == "." else ("comma", "point")
-    return DoubtfulMark(mark[0], sample.numbers[row], fraction, grouping, longest == 3, is_grouping)
+    return AmbiguousMark(
+        mark[0], sample.numbers[row], fraction, grouping, longest == 3, is_grouping
+    )
 
 
 def settle_decimal(
-    column: Column, doubt: DoubtfulMark, habits: Habits, usual: str | None
+    column: Column, ambiguity: AmbiguousMark, habits: Habits, usual: str | None
 ) -> Column:
     """`usual` is what earlier files had."""
     if known := next(iter(habits.decimals)) if len(habits.decimals) == 1 else usual:
         return column.spelled(decimal=known)
     is_continental = habits.separator == "semicolon" or "comma" in habits.decimals
-    if doubt.fraction == "point" and not is_continental and not doubt.has_hundreds:
+    if ambiguity.fraction == "point" and not is_continental and not ambiguity.has_hundreds:
         return column.spelled(decimal="point")
-    is_fraction = not doubt.has_hundreds and (is_continental or doubt.fraction == "point")
-    is_fraction |= doubt.fraction == "point" and habits.separator == "comma"
-    likelier = doubt.fraction if is_fraction else doubt.grouping
+    is_fraction = not ambiguity.has_hundreds and (is_continental or ambiguity.fraction == "point")
+    is_fraction |= ambiguity.fraction == "point" and habits.separator == "comma"
+    likelier = ambiguity.fraction if is_fraction else ambiguity.grouping
     meanings = {
-        doubt.fraction: f"a fraction, {doubt.text.replace(',', '.')}",
-        doubt.grouping: f"thousands, {re.sub('[.,]', '', doubt.text)}",
+        ambiguity.fraction: f"a fraction, {ambiguity.text.replace(',', '.')}",
+        ambiguity.grouping: f"thousands, {re.sub('[.,]', '', ambiguity.text)}",
     }
     meanings = {likelier: meanings.pop(likelier), **meanings}
-    finding = f"In {column.name}, the mark in {doubt.text} (row {doubt.row}) is ambiguous."
+    finding = f"In {column.name}, the mark in {ambiguity.text} (row {ambiguity.row}) is ambiguous."
     question = _question([column.name], "decimal", finding, meanings)
     return replace(column.spelled(decimal=likelier), ambiguities=(question,))
 
@@ -88,7 +92,10 @@ def swap_question(name: str, order: str) -> Ambiguity:
         f"In {name}, a spreadsheet seems to have swapped day and month wherever it could: "
         "only the dates that it could not swap are still text."
     )
-    repaired, stored = Choice("swapped back", ()), Choice("the stored dates", (f"{name}={order}",))
+    repaired, stored = (
+        Interpretation("swapped back", ()),
+        Interpretation("the stored dates", (f"{name}={order}",)),
+    )
     return Ambiguity(finding, "date_order", (repaired, stored))
 
 
@@ -127,8 +134,8 @@ def settle_order(
         orders = ["mdy", "dmy"]
     finding = f"In {column.name}, {text} (row {row}) may be one of several dates."
     meanings = {order: _ORDER_WORDS[order] for order in orders}
-    doubt = _question([column.name], "date_order", finding, meanings)
-    return replace(column.spelled(date_order=orders[0]), ambiguities=(doubt,))
+    ambiguity = _question([column.name], "date_order", finding, meanings)
+    return replace(column.spelled(date_order=orders[0]), ambiguities=(ambiguity,))
 
 
 def without_sentinels(columns: list[Column]) -> list[Column]:
@@ -152,10 +159,10 @@ def without_sentinels(columns: list[Column]) -> list[Column]:
             f"In {listed(names, 3)}, {mark} looks like a code for a missing value "
             f"({sum(counts.values()):,} of the cells)."
         )
-        doubt = _question(names, "missing", finding, meanings)
+        ambiguity = _question(names, "missing", finding, meanings)
         for index in counts:
             column = blanked(columns[index], (mark,)) if is_sure else columns[index]
-            columns[index] = replace(column, ambiguities=(*column.ambiguities, doubt))
+            columns[index] = replace(column, ambiguities=(*column.ambiguities, ambiguity))
     return columns
 
 

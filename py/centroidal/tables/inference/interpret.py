@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.support.blocks import map_blocks
 from centroidal.tables.columns import Column, Request
 from centroidal.tables.grid import Grid, masked
 from centroidal.tables.inference.ambiguities import Habits, without_sentinels
@@ -16,10 +16,11 @@ from centroidal.tables.inference.measures import DateDraft, NumberDraft
 from centroidal.tables.inference.numerals import Numerals, read_plain, take_apart
 from centroidal.tables.inference.words import read_words
 from centroidal.tables.kernels import numerals as counted
-from centroidal.work import Progress, Work
+from centroidal.work import Progress, Work, relaying
 
 Result = TypeVar("Result")
-_SAMPLE_ROWS, _THREADED_ROWS, _WAVE_CELLS = 48, 20_000, 2_000_000
+_SAMPLE_ROWS, _CELL_COST = 48, 16
+_THREADED_ROWS = 20_000  # with fewer, a column's work is mostly Python's, which holds its lock
 
 
 def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Work[list[Column]]:
@@ -33,14 +34,12 @@ def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Wor
     ]
     values, tallies = yield from read_plain(grid, plain)
     parsed = dict(zip(plain, zip(values, tallies, strict=True), strict=True))
-    threads = thread_count() if len(grid) > _THREADED_ROWS else 1
+    n_threads = None if len(grid) > _THREADED_ROWS else 1
 
     def each(function: Callable[[int], Result], start: float) -> Work[list[Result]]:
-        results: list[Result] = []
-        for low, high in split_range(len(requests), threads * _WAVE_CELLS // len(grid)):
-            results += run_parallel(function, range(low, high), threads)
-            yield Progress("Reading columns", start + high / len(requests) / 2)
-        return results
+        cost = len(requests) * len(grid) * _CELL_COST
+        work = map_blocks(function, range(len(requests)), cost, "Reading columns", n_threads)
+        return relaying(work, lambda part: Progress(part.message, start + part.fraction / 2))
 
     def draft(index: int) -> Callable[[], Column | None]:
         return _draft(grid, requests[index], parsed.get(requests[index].position), habits)

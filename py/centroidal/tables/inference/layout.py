@@ -9,7 +9,7 @@ from reprlib import repr as shortened
 
 import numpy as np
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, Note
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.dates import is_date
 from centroidal.tables.inference.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
@@ -55,7 +55,7 @@ def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
     if len(units):
         notes.append(f"Row {units.numbers[0]} was taken for units, and is not data.")
     if not has_header and header_row is None:
-        notes.append("No row names the columns, so they are numbered (--header-row changes that).")
+        notes.append(Note("No row names the columns, so they are numbered.", "header_row"))
     body = grid.take(slice(start + len(units), None))
     if not len(body):
         raise InputError(f"{name} has a header but no rows below it. Export it again.")
@@ -167,7 +167,9 @@ def data_rows(name: str, body: Grid, header: Row, width: int, notes: list[str]) 
         raise InputError(
             f"Row {row.numbers[0]} of {name} has {row.filled[0]} cells, but the table has {width} "
             f"columns: {shortened(row.rows()[0])}. Put quotes around a cell that holds the "
-            "separator, or give the separator (--separator) or the header's row (--header-row)."
+            "separator, or give the separator or the header's row.",
+            "separator",
+            "header_row",
         )
     if len(short := np.flatnonzero(body.cells.counts < width)):
         notes.append(

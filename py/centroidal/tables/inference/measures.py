@@ -8,8 +8,7 @@ import numpy as np
 from centroidal.support.errors import InputError
 from centroidal.tables.columns import Column, Request, category_key
 from centroidal.tables.grid import Grid
-from centroidal.tables.inference import ambiguities as doubts
-from centroidal.tables.inference import roles
+from centroidal.tables.inference import ambiguities, roles
 from centroidal.tables.inference.dates import counted_days, read_dates, undo_swap
 from centroidal.tables.inference.numerals import Numerals
 from centroidal.tables.inference.words import read_words
@@ -18,7 +17,7 @@ from centroidal.tables.kernels.numerals import PADDED
 
 class NumberDraft:
     def __init__(
-        self, numerals: Numerals, unread: np.ndarray, request: Request, habits: doubts.Habits
+        self, numerals: Numerals, unread: np.ndarray, request: Request, habits: ambiguities.Habits
     ) -> None:
         self.numerals, self.request, self.habits = numerals, request, habits
         if len(unread):
@@ -26,11 +25,11 @@ class NumberDraft:
         votes = numerals.evidence()
         commoner = max(("point", "comma"), key=votes.__getitem__)
         self.decimal: str | None = commoner if votes[commoner] else None
-        self.doubt = (
-            doubts.doubtful_mark(numerals) if votes["either"] and not self.decimal else None
+        self.ambiguity = (
+            ambiguities.ambiguous_mark(numerals) if votes["either"] and not self.decimal else None
         )
-        if self.doubt and self.doubt.is_grouping:
-            self.decimal = self.doubt.grouping
+        if self.ambiguity and self.ambiguity.is_grouping:
+            self.decimal = self.ambiguity.grouping
         habits.decimals.update(filter(None, [self.decimal]))
 
     def finish(self) -> Column | None:
@@ -38,13 +37,15 @@ class NumberDraft:
         stated = None if request.has_points else request.stated.decimal
         if decimal := "point" if request.has_points else stated or self.decimal:
             column = column.spelled(decimal=decimal)
-        elif self.doubt:
-            column = doubts.settle_decimal(column, self.doubt, self.habits, request.usual.decimal)
+        elif self.ambiguity:
+            column = ambiguities.settle_decimal(
+                column, self.ambiguity, self.habits, request.usual.decimal
+            )
         unit = numerals.settle(column.spelling.decimal or "point", is_strict=bool(stated))
         column = replace(column, role="number", unit=unit, values=numerals.values)
         found = _without_strays(numerals.grid, column, request)
         if found and found.spelling.missing:
-            found = doubts.blanked(found, found.spelling.missing)
+            found = ambiguities.blanked(found, found.spelling.missing)
         return found and self._with_role(found)
 
     def _with_role(self, column: Column) -> Column:
@@ -98,10 +99,10 @@ class NumberDraft:
 
 
 class DateDraft:
-    def __init__(self, grid: Grid, request: Request, habits: doubts.Habits) -> None:
+    def __init__(self, grid: Grid, request: Request, habits: ambiguities.Habits) -> None:
         self.grid, self.request, self.habits = grid, request, habits
         readings, self.is_open = read_dates(grid, request.position, request.stated.date_order)
-        self.readings = {order: readings[order] for order in doubts.fitting_orders(readings)}
+        self.readings = {order: readings[order] for order in ambiguities.fitting_orders(readings)}
         if len(self.readings) == 1 and self.is_open.any():
             habits.date_orders.update(self.readings)
 
@@ -113,12 +114,14 @@ class DateDraft:
             row = self.grid.take([np.argmax((first != second) & ~np.isnan(first))])
             example = row.texts(column.position)[0].strip(), int(row.numbers[0])
             usual = request.usual.date_order
-            column = doubts.settle_order(column, orders, example, self.habits, usual)
+            column = ambiguities.settle_order(column, orders, example, self.habits, usual)
         elif self.is_open.any() and not column.unit:
             column = column.spelled(date_order=orders[0])
         days = self.readings.get(column.spelling.date_order or "", self.readings[orders[0]])
         if not request.stated.date_order and not column.unit and undo_swap(days, self.is_open):
-            column = replace(column, ambiguities=(doubts.swap_question(column.name, orders[0]),))
+            column = replace(
+                column, ambiguities=(ambiguities.swap_question(column.name, orders[0]),)
+            )
         found = _without_strays(self.grid, replace(column, values=days), request)
         if found is None or request.role:
             return found if request.role == "date" else None

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.support.threads import run_parallel, split_range, thread_count
+from centroidal.support.blocks import map_spans
 from centroidal.tables.grid import Grid, Shape
 from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.kernels import numerals as counted
-from centroidal.work import Progress, Work
+from centroidal.work import Work
 
 _CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢£¥€₹₩₽₺₪₫₴₦₱฿]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN"
@@ -36,7 +36,7 @@ _PLAINER = str.maketrans(
     {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 )
 _MAGNITUDES = {"k": 3, "K": 3, "M": 6, "m": 6, "B": 9, "bn": 9}
-_BLOCK_CELLS = 1 << 21
+_CELL_COST = 4
 
 
 class Form(NamedTuple):
@@ -99,20 +99,19 @@ def read_plain(grid: Grid, positions: list[int]) -> Work[tuple[np.ndarray, np.nd
     """The values (columns, rows) and the tallies (columns, N_TALLIES) of `read_numerals`."""
     columns, tens = np.array(positions, np.int32), _powers_of_ten()
     values = np.empty((len(columns), len(grid)))
-    total = np.zeros((len(columns), counted.N_TALLIES), np.int64)
 
-    def read(span: tuple[int, int]) -> np.ndarray:
-        tallies = np.zeros(total.shape, np.int64)
+    def read(span: slice) -> np.ndarray:
+        tallies = np.zeros((len(columns), counted.N_TALLIES), np.int64)
         scratch = np.empty((2, counted.BLOCK), np.int64)
-        counted.read_numerals(grid.cells, columns, *span, tens, scratch, values, tallies)
+        counted.read_numerals(
+            grid.cells, columns, span.start, span.stop, tens, scratch, values, tallies
+        )
         return tallies
 
-    threads = thread_count() if values.size > 100_000 else 1
-    spans = split_range(len(grid), _BLOCK_CELLS // max(len(columns), 1), threads)
-    for first in range(0, len(spans), threads):
-        total += sum(run_parallel(read, spans[first : first + threads]))
-        yield Progress("Reading numbers", first / len(spans))
-    return values, total
+    parts = yield from map_spans(
+        read, len(grid), len(columns) * _CELL_COST, "Reading numbers", None
+    )
+    return values, np.sum(parts, axis=0)
 
 
 @dataclass
@@ -139,7 +138,7 @@ class Numerals:
         votes = Counter(
             point=int(self.tallies[counted.POINTS]),
             comma=int(self.tallies[counted.COMMAS]),
-            either=int(self.tallies[[counted.DOUBTFUL_POINTS, counted.DOUBTFUL_COMMAS]].sum()),
+            either=int(self.tallies[[counted.AMBIGUOUS_POINTS, counted.AMBIGUOUS_COMMAS]].sum()),
         )
         for rows, shape, form in self.forms:
             if len(form.decimals) == 1:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from centroidal.tables.columns import Column, category_key
-from centroidal.tables.grid import Distinct, Grid
+from centroidal.tables.grid import DistinctCells, Grid
 from centroidal.tables.inference.blanks import MARKS_AMONG_WORDS
 from centroidal.tables.inference.roles import MAX_LEVELS, word_role
 from centroidal.tables.kernels.cells import BY_SHAPE
@@ -51,7 +51,9 @@ def _count_blanks(grid: Grid, position: int, marks: frozenset[str]) -> int:
     return int(counts[common][[category_key(text) in marks for text in texts]].sum())
 
 
-def _with_levels(grid: Grid, column: Column, distinct: Distinct, marks: frozenset[str]) -> Column:
+def _with_levels(
+    grid: Grid, column: Column, distinct: DistinctCells, marks: frozenset[str]
+) -> Column:
     counts = np.bincount(distinct.codes)
     texts = [text.strip() for text in grid.take(distinct.first_rows).texts(column.position)]
     keys = ["" if key in marks else key for key in map(category_key, texts)]

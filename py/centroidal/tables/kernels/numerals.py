@@ -29,8 +29,8 @@ from centroidal.tables.kernels.cells import ZERO, Cells, bounds, unwrapped
 PLUS, COMMA, MINUS, POINT, LETTER_E = 43, 44, 45, 46, 101
 MAX_POWER, BLOCK = 270, 64
 _BYTES = 0x0101010101010101
-# What is counted in each column. A doubtful mark, as in 1,234, could also be grouping thousands.
-UNREAD, BLANK, PADDED, POINTS, DOUBTFUL_POINTS, COMMAS, DOUBTFUL_COMMAS, N_TALLIES = range(8)
+# What is counted in each column. An ambiguous mark, as in 1,234, could also be grouping thousands.
+UNREAD, BLANK, PADDED, POINTS, AMBIGUOUS_POINTS, COMMAS, AMBIGUOUS_COMMAS, N_TALLIES = range(8)
 
 
 @inline
@@ -57,9 +57,9 @@ def _scaled(digits: int, power: int, was_cut: bool, tens: F64) -> float:
     tail = whole_high * ten_high - head + whole_high * ten_low + whole_low * ten_high
     tail += whole_low * ten_low
     tail += whole * ten_rest + float(digits - np.int64(whole)) * ten
-    doubt = head * 1e-30
-    least = head + (tail - doubt)
-    return least if least == head + (tail + doubt + (ten if was_cut else 0.0)) else np.inf
+    error = head * 1e-30
+    least = head + (tail - error)
+    return least if least == head + (tail + error + (ten if was_cut else 0.0)) else np.inf
 
 
 @inline

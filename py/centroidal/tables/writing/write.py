@@ -17,26 +17,14 @@ from centroidal.tables.table import Table
 from centroidal.tables.writing.added import Added, Coded, spelled
 from centroidal.work import Progress, Work
 
-__all__ = ["Added", "Coded", "Format", "format_of", "write_columns", "write_table"]
-
 Format = Literal["csv", "tsv", "xlsx"]
+_UNWRITTEN = "xls xlsm xlsb ods parquet npy fvecs json gz zip"
 _BLOCK_CELLS = 1 << 19
 
 
 def format_of(path: PurePath) -> Format:
     suffix = path.suffix.lower()
-    if suffix in (
-        ".xls",
-        ".xlsm",
-        ".xlsb",
-        ".ods",
-        ".parquet",
-        ".npy",
-        ".fvecs",
-        ".json",
-        ".gz",
-        ".zip",
-    ):
+    if suffix[1:] in _UNWRITTEN.split():
         raise InputError(
             f"{path.name} cannot be written as {suffix}. End its name in .csv, .tsv or .xlsx."
         )

@@ -7,7 +7,13 @@ import numpy as np
 from centroidal.depots.kernels.allocation import Choices, Packing, repack
 from centroidal.depots.solvers.capacities.packing import pack
 from centroidal.depots.solvers.capacities.transport import Sizes, Transport
-from centroidal.work import Progress, Work
+from centroidal.support.blocks import map_spans
+from centroidal.work import Work
+
+# Pairs that are searched besides each customer's own, and the most that ties may add up to.
+_PAIRS, _MOST_PAIRS, _PAIRS_A_DEPOT = 300, 400, 10
+_FIRST_FINE = 0.1  # for a unit of overload, as a share of what an average unit costs
+_GOLDEN = 2654435761  # multiples of it are evenly spread below 2**32
 
 
 class Assignment(NamedTuple):
@@ -20,7 +26,7 @@ def cost_of(labels: np.ndarray, table: np.ndarray, sizes: Sizes) -> float:
 
 
 def assign_whole(
-    table: np.ndarray, sizes: Sizes, room: np.ndarray, split: Transport, turns: int = 1500
+    table: np.ndarray, sizes: Sizes, room: np.ndarray, split: Transport, turns: int
 ) -> Work[Assignment]:
     """An assignment that fits, or else the error that says why there is none."""
     rounded = yield from round_off(table, sizes, room, split, turns)
@@ -47,26 +53,29 @@ def round_off(
     """
     k, n = table.shape
     excess = np.bincount(split.labels, sizes.values, k) - room
-    if excess.max() <= 0 and (cost := cost_of(split.labels, table, sizes)) <= split.cost * (
-        1 + 1e-9
-    ):
+    cost = cost_of(split.labels, table, sizes) if excess.max() <= 0 else np.inf
+    if cost <= split.cost * (1 + 1e-9):
         return Assignment(cost, split.labels) if cost < goal else None
     reduced = table + split.prices[:, None]
     reduced -= reduced.min(axis=0)
     reduced *= sizes.values
     reduced[split.labels, np.arange(n)] = 0
-    count = min(n + 300 + 10 * k, k * n) - 1
+    count = min(n + _PAIRS + _PAIRS_A_DEPOT * k, k * n) - 1
     limit = min(np.partition(reduced.ravel(), count)[count], (goal - split.cost) * sizes.per_demand)
     rows, choices, chosen = _choices(table, sizes, split.labels, reduced, limit)
     if not len(rows):
         return None
-    fines = np.full(k, 0.1 * split.cost * sizes.per_demand / sizes.total or 1.0)
+    fines = np.full(k, _FIRST_FINE * split.cost * sizes.per_demand / sizes.total or 1.0)
     packing = Packing(chosen, chosen.copy(), np.zeros_like(chosen), excess, split.prices, fines)
-    record, batch = np.inf, max(1, 10_000_000 * k // len(choices.costs) ** 2)
-    for start in range(0, turns, batch):
-        if start:
-            yield Progress("Fitting whole customers in", start / turns)
-        record = repack(choices, packing, start, min(start + batch, turns), record)
+    record = np.inf
+
+    def search(span: slice) -> None:
+        nonlocal record
+        record = repack(choices, packing, span.start, span.stop, record)
+
+    yield from map_spans(
+        search, turns, 3 * len(choices.costs) ** 2 / k, "Fitting whole customers in"
+    )
     labels = split.labels.copy()
     labels[rows] = choices.depots[packing.best]
     cost = cost_of(labels, table, sizes)
@@ -80,8 +89,10 @@ def _choices(
     k = len(table)
     depots, movers = np.nonzero(reduced <= limit)
     away = np.flatnonzero(depots != labels[movers])
-    if len(away) > (most := 400 + 10 * k):  # only ties lead here: keep an even spread of them
-        ties = np.arange(len(away), dtype=np.int64) * 2654435761 % 2**32
+    if len(away) > (
+        most := _MOST_PAIRS + _PAIRS_A_DEPOT * k
+    ):  # only ties lead here: keep an even spread of them
+        ties = np.arange(len(away), dtype=np.int64) * _GOLDEN % 2**32
         away = away[np.lexsort((ties, reduced[depots[away], movers[away]]))[:most]]
     rows, positions = np.unique(movers[away], return_inverse=True)
     chosen = np.arange(len(rows), dtype=np.int32)

@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from centroidal.support.errors import InputError
-from centroidal.support.options import Option, check_options
+from centroidal.support.options import Option, check_options, checked
+from centroidal.support.search_settings import SearchSettings
+from centroidal.support.tasks import Task
+from centroidal.work import finish
 
 K = Option("k", "integer", 8, low=1, high=1000)
 RESTARTS = Option("n_init", "integer", "auto", low=1, choices=("auto",))
@@ -14,7 +17,6 @@ RULE = Option("rule", "choice", "a", choices=("a", "b", "c"))
 @pytest.mark.parametrize(
     ("option", "given", "taken"),
     [
-        (K, None, 8),
         (K, 3.0, 3),
         (K, np.int32(1000), 1000),
         (RESTARTS, "auto", "auto"),
@@ -48,6 +50,14 @@ def test_a_bad_number_is_refused_with_its_range(bad):
 def test_a_refusal_says_what_is_allowed(option, bad, expected):
     with pytest.raises(InputError, match=f"must be {expected}"):
         option.check(bad)
+
+
+def test_none_is_the_default_in_json_and_a_value_in_python():
+    assert finish(Task(lambda k: k, (K,)).run({"k": None})) == check_options([K], {})["k"] == 8
+    assert checked(SearchSettings, {"random_state": None}).random_state is None
+    with pytest.raises(InputError, match="n_clusters is None") as refusal:
+        checked(SearchSettings, {"n_clusters": None})
+    assert refusal.value.options == ("n_clusters",)
 
 
 def test_a_misspelt_or_missing_option_is_named():

@@ -20,7 +20,7 @@ from centroidal.rows.kernels.costs import (
     fingerprint,
     halve_spans,
 )
-from centroidal.support.threads import split_range
+from centroidal.support.blocks import map_spans
 from centroidal.work import Progress, Work
 
 _ARRANGING = Progress("Arranging the rows")
@@ -30,7 +30,7 @@ _LANDMARKS = 8
 
 
 @dataclass(frozen=True)
-class Layout:
+class CostLayout:
     """Customers that carry weight, neighbours together, and the sites worth telling apart."""
 
     costs: Costs
@@ -50,14 +50,14 @@ class Layout:
     def screen(self) -> Screen | None:
         return Screen(self.costs, self.ceiling) if is_worth_screening(self.costs) else None
 
-    def stored(self) -> "Layout":
+    def stored(self) -> "CostLayout":
         """The same costs, in a table if that is small."""
         costs, m = self.costs, len(self.names)
         if costs.kind == TABLE or m * len(costs.weights) > _MOST_STORED:
             return self
         return replace(self, costs=_as_costs(costs_from(costs, np.arange(m)), costs.weights))
 
-    def part(self, rows: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> Work["Layout"]:
+    def part(self, rows: np.ndarray, weights: np.ndarray, sites: np.ndarray) -> Work["CostLayout"]:
         """A table of some customers and `sites`, pinned first. Its names are this one's sites."""
         costs, rows, weights = self.costs, padded(rows), padded_weights(weights)
         if costs.kind == TABLE:
@@ -67,7 +67,7 @@ class Layout:
             table = costs_from(costs._replace(columns=columns, weights=weights), sites)
         costs, pinned = _as_costs(table, weights), np.arange(len(self.pinned), dtype=np.int32)
         homes = yield from _homes(costs)
-        return Layout(costs, sites, homes, self.fixed[sites], pinned, self.k, self.ceiling)
+        return CostLayout(costs, sites, homes, self.fixed[sites], pinned, self.k, self.ceiling)
 
 
 def sites_named(names: np.ndarray, wanted: np.ndarray) -> np.ndarray:
@@ -75,7 +75,7 @@ def sites_named(names: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return order[np.searchsorted(names, wanted, sorter=order)].astype(np.int32)
 
 
-def arrange(problem: Problem, needed: np.ndarray) -> Work[Layout]:
+def arrange(problem: Problem, needed: np.ndarray) -> Work[CostLayout]:
     """The candidates in `needed` are kept even where another stands at the same place."""
     costs, names, homes, ceiling = yield from (
         _from_matrix(problem) if problem.is_matrix else _from_points(problem, needed)
@@ -83,14 +83,16 @@ def arrange(problem: Problem, needed: np.ndarray) -> Work[Layout]:
     if homes is None:
         homes = yield from _homes(costs)
     pinned, k = sites_named(names, problem.pinned), min(problem.k, len(names))
-    return Layout(costs, names, homes, problem.fixed_costs[names], pinned, k, ceiling or 1.0)
+    return CostLayout(costs, names, homes, problem.fixed_costs[names], pinned, k, ceiling or 1.0)
 
 
 def _homes(costs: Costs) -> Work[np.ndarray]:
     homes = np.empty(len(costs.sites), np.int32)
-    for start, stop in split_range(len(homes), (1 << 29) // (costs.columns.size + 1)):
-        find_homes(costs, start, stop, homes)
-        yield _ARRANGING
+
+    def find(span: slice) -> None:
+        find_homes(costs, span.start, span.stop, homes)
+
+    yield from map_spans(find, len(homes), costs.columns.size / BLOCK, _ARRANGING.message)
     return homes
 
 

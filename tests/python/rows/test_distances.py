@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from centroidal.rows.distances import distances_to_centers
+from centroidal.rows.distances import distance_table
 
 
 def exact(points, centers):
@@ -17,7 +17,7 @@ def test_ragged_shapes(n, d, k, dtype, tolerance):
     rng = np.random.default_rng(n)
     points, centers = rng.normal(size=(n, d)).astype(dtype), rng.normal(size=(k, d))
     centers[-1] = points[n // 2]
-    found = distances_to_centers(points, centers)
+    found = distance_table(points, centers)
     assert found.dtype == dtype
     np.testing.assert_allclose(found, exact(points, centers), rtol=tolerance)
 
@@ -37,4 +37,4 @@ def test_two_far_groups_at_any_scale(dtype, offset, unit):
     rng = np.random.default_rng(0)
     rows = (rng.normal(size=(106, 2)) + rng.choice([-offset, offset], (106, 1))) * unit
     points, centers = rows[6:].astype(dtype), rows[:6]
-    np.testing.assert_allclose(distances_to_centers(points, centers), exact(points, centers), 1e-5)
+    np.testing.assert_allclose(distance_table(points, centers), exact(points, centers), 1e-5)

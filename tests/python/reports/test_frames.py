@@ -3,18 +3,24 @@ import numpy as np
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Step
 from centroidal.kmeans.settings import Settings
-from centroidal.reports.frames import MOST_STEPS, collect_steps, frame, record
-from centroidal.work import finish
+from centroidal.reports.frames import MOST_STEPS, Recorder
+from centroidal.work import collect_steps, finish
 
 POINTS = np.array([[0.0, 0, 5], [1, 0, 5], [4, 0, 5], [5, 0, 5], [6, 0, 5]])
 
 
 def watched(points, settings):
-    return finish(collect_steps(fit_kmeans(points, None, settings, watch=True)))
+    return finish(collect_steps(fit_kmeans(points, None, settings, watch=True), Step))
+
+
+def record(steps, points, project=np.asarray, final_centers=None):
+    recorder = Recorder(points, project)
+    recorder.rounds(steps, final_centers)
+    return recorder.recording(steps[-1].stop)
 
 
 def test_a_hand_worked_run():
-    _, steps = watched(POINTS, Settings(2, POINTS[:2], tol=0))
+    _, steps = watched(POINTS, Settings(2, init=POINTS[:2], tol=0))
     recording = record(steps, POINTS, project=lambda rows: rows[:, [0, 2]])
     frames = recording["frames"]
     assert [f["beat"] for f in frames] == ["start", "assign", "move", "assign", "move", "assign"]
@@ -26,7 +32,7 @@ def test_a_hand_worked_run():
 
 
 def test_a_run_that_is_cut_short_ends_on_its_final_assignment():
-    result, steps = watched(POINTS, Settings(2, POINTS[:2], max_iter=1))
+    result, steps = watched(POINTS, Settings(2, init=POINTS[:2], max_iter=1))
     recording = record(steps, POINTS)
     assert recording["stop"] == "max_iter"
     assert list(recording["frames"][-1]["labels"]) == list(result.labels)
@@ -52,4 +58,5 @@ def test_a_long_run_is_thinned_but_keeps_both_ends():
 def test_a_frame_keeps_every_label_and_that_of_noise():
     for k in (2, 128, 129, 300):
         labels = np.arange(-1, k)
-        assert frame("result", np.zeros((k, 2)), labels)["labels"].tolist() == labels.tolist()
+        (recorder := Recorder(POINTS)).show("result", np.zeros((k, 2)), labels)
+        assert recorder.frames[0]["labels"].tolist() == labels.tolist()

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from centroidal.rows.assigners.single_pass import labels_and_slack, nearest_at_a_glance
+from centroidal.rows.assign import assign, nearest
+from centroidal.work import finish
 
 
 def by_differences(points, centers):
@@ -27,7 +28,7 @@ def test_equals_direct_differences_on_grids_full_of_near_ties(
     points = ((rng.integers(0, 3, (n, d)) + offset) * unit).astype(dtype)
     centers = (rng.integers(0, 3, (k, d)) + offset + nudge * rng.normal(size=(k, d))) * unit
     centers[rng.integers(k)] += outlier * unit
-    assert nearest_at_a_glance(points, centers).tolist() == by_differences(points, centers).tolist()
+    assert nearest(points, centers).tolist() == by_differences(points, centers).tolist()
 
 
 @pytest.mark.parametrize("d", [1, 2, 9, 300])
@@ -38,12 +39,12 @@ def test_the_slack_is_a_close_lower_bound(d, unit):
     points = centers[rng.integers(5, size=101)] + rng.normal(size=(101, d)) * unit / 2
     distances = np.sort(np.linalg.norm(points[:, None] - centers, axis=2))
     least = (distances[:, 1] - distances[:, 0]).min()
-    assert 0.8 * least < labels_and_slack(points, centers)[1] <= least
+    assert 0.8 * least < finish(assign(points, centers)).slack <= least
 
 
 @pytest.mark.parametrize("n_threads", [1, 2])
 def test_many_rows(n_threads):
     rng = np.random.default_rng(0)
     points, centers = rng.random((20_003, 19), np.float32), rng.random((21, 19))
-    found = nearest_at_a_glance(points, centers, n_threads)
+    found = nearest(points, centers, n_threads)
     assert found.tolist() == by_differences(points, centers).tolist()

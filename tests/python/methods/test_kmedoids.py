@@ -80,3 +80,9 @@ def test_rows_may_be_in_a_file(tmp_path):
 def test_a_sparse_matrix_of_distances_is_refused():
     with pytest.raises(InputError, match="missing distances"):
         KMedoids(2, metric="precomputed").fit(sparse.eye(4, format="csr"))
+
+
+def test_alternating_from_equal_rows_leaves_no_cluster_empty():
+    points = np.repeat([[0.0, 0], [0, 1], [9, 0], [9, 1], [0, 20], [20, 20]], 8, axis=0)
+    model = KMedoids(4, init=[0, 1, 2, 3], method="alternate").fit(points)
+    assert (sorted(np.bincount(model.labels_)), model.inertia_) == ([8, 8, 16, 16], 16)

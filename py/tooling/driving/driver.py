@@ -13,7 +13,7 @@ import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from centroidal.support.messages import pack, unpack
-from tooling.browsers import find_chromium
+from tooling.driving.browsers import find_chromium
 from tooling.paths import DIST
 from tooling.server import Files, Server
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from centroidal.rows.assigners.single_pass import nearest_at_a_glance
+from centroidal.rows.assign import nearest
 from centroidal.rows.checks import Extent
-from centroidal.rows.means import means_of
+from centroidal.rows.sums import means_of
 
 
 def one_round(
@@ -18,5 +18,5 @@ def one_round(
     if len(centers) == 1:
         labels = np.zeros(len(points), np.int32)
     else:
-        labels = nearest_at_a_glance(points, centers, n_threads)
+        labels = nearest(points, centers, n_threads)
     return labels, *means_of(points, weights, labels, centers, extent)

@@ -10,12 +10,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from centroidal.support.compiler.cache import cache_folder
-from tooling import wheels
 from tooling.assets import Asset
 from tooling.environment import run
 from tooling.paths import NODE_MODULES, PACKAGE, ROOT
+from tooling.runtime import wheels
+from tooling.runtime.wasm import build_kernels
 from tooling.stamps import digest, kept, latest
-from tooling.wasm import build_kernels
 
 PYODIDE = NODE_MODULES / "pyodide"
 _HERE = Path(__file__).parent
@@ -81,7 +81,7 @@ def _libraries() -> Path:
         (folder / "rare-libraries").write_bytes(_archive(sources / "rare"))
         shutil.rmtree(sources)
 
-    recipe = [_HERE / name for name in ("runtime.py", "bytecode.py", "bytecode.mjs")]
+    recipe = [_HERE / name for name in ("archives.py", "bytecode.py", "bytecode.mjs")]
     key = digest(PYODIDE / "package.json", *wheels.BUILT_IN, *recipe)
     return kept(cache_folder() / "libraries" / key, fill)
 

@@ -1,0 +1,110 @@
+"""A k-means fit from start to finish, wherever its rows lie."""
+
+from abc import ABC, abstractmethod
+from contextlib import closing
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from centroidal.kmeans.intake import Survey
+from centroidal.kmeans.lloyd import Run, lloyd
+from centroidal.kmeans.results import Clustering, Step
+from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.sweeps import LabelledSweep
+from centroidal.rows.checks import refuse_few_rows
+from centroidal.support.errors import Note
+from centroidal.support.wording import counted
+from centroidal.work import Progress, Work, relaying, reporting
+
+
+class Start(NamedTuple):
+    """From where Lloyd's loop ends the fit, on all rows."""
+
+    sweep: LabelledSweep
+    centers: np.ndarray
+    search: Run | None = None  # what found the centres, whose distances count towards the fit's
+    shows_steps: bool = True  # not if the rounds would only repeat the end of the search
+    n_done: int = 0  # rounds before an interruption
+    to_rest: bool = False  # whether the rounds go on until no row switches, whatever `tol`
+
+
+class RowSource(ABC):
+    """Rows in memory, in a sparse matrix, in a file or on Dask's workers."""
+
+    shape: tuple[int, int]
+    survey: Survey  # by the time that `start` reports a step
+
+    @abstractmethod
+    def start(self, given: np.ndarray | None, watch: bool) -> Work[Start]:
+        """From the `given` centres, if there are any, and as far as the settings ask to search."""
+
+    def retell(self, report: Step | Progress) -> Step | Progress:
+        """What is reported of the rounds after the start."""
+        return report
+
+    def finish(self, result: Clustering) -> Clustering:
+        return result
+
+    def close(self) -> None:  # noqa: B027
+        """Called however the fit ends."""
+
+
+def fit_source(source: RowSource, settings: Settings, watch: bool = False) -> Work[Clustering]:
+    """Yields `Step` and `Progress`. Under the cosine, inertia sums one minus each row's cosine."""
+    refuse_few_rows(source.shape[0], settings.n_clusters)
+    given = settings.given_start(source.shape[1])
+
+    def in_units(report: Any) -> Any:
+        return source.survey.in_units(report) if isinstance(report, Step | Clustering) else report
+
+    with closing(source):
+        start = yield from relaying(source.start(given, watch), in_units)
+        ending = _end(start, settings, watch and start.shows_steps, renumber=given is None)
+        if not start.shows_steps:
+            ending = reporting(ending, Progress("Clustering all rows"))
+        result = yield from relaying(ending, lambda report: source.retell(in_units(report)))
+    return source.finish(in_units(result))
+
+
+def _end(start: Start, settings: Settings, watch: bool, renumber: bool) -> Work[Clustering]:
+    max_iter, tol = settings.max_iter - start.n_done, 0.0 if start.to_rest else settings.tol
+    run = yield from lloyd(start.sweep, start.centers, max_iter, tol, watch, settings.space)
+    run = replace(run, n_iter=start.n_done + run.n_iter)
+    run = run.after(start.search, run) if start.search else run
+    return (yield from conclude(start.sweep, run, renumber=renumber))
+
+
+def numbering(centers: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The order in which clusters are numbered: the heaviest first, and ties by centre."""
+    by_first = np.lexsort((centers[:, 0], -weights))
+    is_tied = (np.diff(weights[by_first]) == 0) & (np.diff(centers[by_first, 0]) == 0)
+    return np.lexsort((*centers.T[::-1], -weights)) if is_tied.any() else by_first
+
+
+def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[Clustering]:
+    """The clustering at the end of the sweep's last run."""
+    centers, warnings = run.centers, []
+    if renumber:
+        order = numbering(centers, run.weights)
+        if (np.diff(order) < 0).any():
+            # Assigning anew, not permuting labels, keeps a tied row with its lowest centre.
+            centers = centers[order]
+            yield from sweep.assign(centers)
+    if (found := int(np.count_nonzero(run.weights))) < len(centers):
+        shortfall = f"Only {found} of the {len(centers)} clusters have rows, because"
+        warnings.append(
+            Note(
+                f"{shortfall} the run stopped early. Allow more rounds, or lower the tolerance.",
+                "max_iter",
+                "tol",
+            )
+            if run.can_refill
+            else f"{shortfall} the data has only {counted(found, 'distinct row')}. "
+            "Ask for fewer clusters."
+        )
+    labels = yield from sweep.read_labels()
+    n_skipped = max(0, run.n_possible - run.n_distances)
+    return Clustering(
+        centers, labels, run.inertia, run.n_iter, run.stop, run.n_distances, n_skipped, (*warnings,)
+    )

@@ -1,0 +1,1 @@
+"""Drives real browsers, for the tests and the benchmarks."""

@@ -1,0 +1,1 @@
+"""Builds the Python that the page runs."""
