@@ -131,8 +131,8 @@ def test_the_keyboard_keeps_its_place_when_a_depot_is_pinned(page):
 
 def test_an_error_leads_to_the_control_that_mends_it(page):
     open_stops(page, "Table")
-    enter(page, "k", "41")
+    enter(page, "Segments (k)", 41)
     alert = page.get_by_role("alert")
-    expect(alert).to_contain_text("is 41, but stops.csv has only 40 rows")
+    expect(alert).to_contain_text("Segments (k) is 41, but stops.csv has only 40 rows")
     alert.get_by_role("button", name="Go to").click()
     expect(page.locator(f"{SHOWN} [name=k]")).to_be_focused()

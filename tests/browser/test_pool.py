@@ -17,10 +17,13 @@ assign, seen, on_round = pool.PoolSweep.assign, [], lambda sweep: ()
 
 def watched(self, centers):
     yield from on_round(self)
+    served_here.clear()
     tally = yield from assign(self, centers)
-    seen.append(sum(seat._here is None for seat in self._seats))
+    seen.append(len(self._blocks) - len(served_here))
     return tally
 
+serve, served_here = pool.serve, []
+pool.serve = lambda *given: served_here.append(1) or serve(*given)
 pool.PoolSweep.assign = watched
 
 async def until_ready(count):
@@ -102,7 +105,7 @@ def test_a_cancelled_fit_leaves_nothing_with_the_helpers(own):
     assert_as_native(own.call("fit", GIVEN | {"n_threads": 3}), GIVEN)
     for worker in own.page.workers[1:]:
         worker.evaluate("""async () => {
-            const { _sweeps: kept } = pyodide.pyimport("centroidal.backends.browser.helper");
+            const { _kept: kept } = pyodide.pyimport("centroidal.backends.shards");
             for (let turn = 0; kept.length && turn < 2000; turn++) {
                 await new Promise((resolve) => setTimeout(resolve, 10));
             }

@@ -8,9 +8,9 @@ from parity import blobs
 @pytest.fixture
 def streaming(runtime):
     """In the worker, every file is large and comes in several blocks."""
-    limits = "sources.STREAM_BYTES, sources.CHUNK_BYTES, blocks._BLOCK_ROWS"
+    limits = "samples.STREAM_BYTES, samples.CHUNK_BYTES, blocks._BLOCK_ROWS"
     runtime.python(
-        "from centroidal.backends import blocks, sources\n"
+        "from centroidal.backends.files import blocks\nfrom centroidal.tables import samples\n"
         f"usual_limits = {limits}\n{limits} = 0, 50_000, 700"
     )
     yield runtime

@@ -100,11 +100,10 @@ export function errorNotice(error, view) {
   return notice(
     "error",
     text,
-    ways,
+    ...ways,
     detail && el("details", null, summary, el("pre", { tabindex: 0 }, detail)),
   );
 }
-
 
 /**
  * The message in the words of the page's labels, and a button that leads to each control.
@@ -118,7 +117,8 @@ function withControls({ message, options }, view) {
     if (!(input instanceof HTMLElement) || !label || input.closest("[hidden]")) return [];
     if (message.startsWith(`${name} `)) message = label + message.slice(name.length);
     return button(`Go to “${label}”`, () => {
-      for (const fold of view?.querySelectorAll("details") ?? []) fold.open ||= fold.contains(input);
+      for (const fold of view?.querySelectorAll("details") ?? [])
+        fold.open ||= fold.contains(input);
       input.focus();
     });
   });

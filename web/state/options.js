@@ -57,7 +57,8 @@ export function parsed(option, text) {
   const choice = option.choices?.find((each) => each.toLowerCase() === word);
   if (choice !== undefined || option.kind === "text") return clamped(option, choice ?? text);
   if (option.kind === "flag" || option.kind === "effort") return clamped(option, FLAGS.get(word));
-  if (LISTS.includes(option.kind)) return clamped(option, text ? text.split(",").map(unescaped) : []);
+  if (LISTS.includes(option.kind))
+    return clamped(option, text ? text.split(",").map(unescaped) : []);
   return clamped(option, word ? Number(word) : null);
 }
 

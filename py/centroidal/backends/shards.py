@@ -75,9 +75,9 @@ def serve(request: ShardRequest, key: tuple[str, int], block: Block | None) -> W
     return result
 
 
-def forget_shards(fit: str) -> None:
+def forget_shards(fit: str, first_row: int | None = None) -> None:
     for key in list(_kept):
-        if key[0] == fit:
+        if key[0] == fit and first_row in (None, key[1]):
             _kept.pop(key, None)
 
 

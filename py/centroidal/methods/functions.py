@@ -9,7 +9,7 @@ from centroidal.backends.choice import in_memory, is_dask, is_streamed, located
 from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.rows.angles import degree_warnings
-from centroidal.rows.assign import assign
+from centroidal.rows.assign import assign_given
 from centroidal.rows.checks import as_points
 from centroidal.rows.distances import distance_table
 from centroidal.rows.metric import SPATIAL, Metric, comparable, metric_named
@@ -62,7 +62,7 @@ def predict(
 
 
 def _label(centers: Any, metric: Metric, n_threads: int | None, points: Any) -> np.ndarray:
-    return finish(assign(*comparable(points, centers, metric), metric, n_threads)).labels
+    return finish(assign_given(points, centers, metric, n_threads)).labels
 
 
 def transform(

@@ -10,9 +10,8 @@ from centroidal.kmeans.settings import Settings
 from centroidal.medoids.fit import search_medoids
 from centroidal.medoids.problem import SEARCHES, Problem
 from centroidal.rows.angles import degree_warnings
-from centroidal.rows.assign import assign
+from centroidal.rows.assign import assign_given
 from centroidal.rows.checks import as_points, refuse_few_rows
-from centroidal.rows.metric import comparable
 from centroidal.work import Work
 
 
@@ -27,6 +26,6 @@ def fit_as_clustering(
     plan = yield from search_medoids(problem, method, settings, watch=watch)
     centers = points[plan.sites].astype(np.float64)
     centers = centers[numbering(centers, np.bincount(plan.labels, problem.weights, len(centers)))]
-    found = yield from assign(*comparable(points, centers, metric), metric, settings.n_threads)
+    found = yield from assign_given(points, centers, metric, settings.n_threads)
     warnings = plan.warnings + degree_warnings(points, metric)
     return Clustering(centers, found.labels, plan.cost, plan.n_iter, warnings=warnings)

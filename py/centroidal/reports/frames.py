@@ -7,8 +7,8 @@ import numpy as np
 
 from centroidal.kmeans.results import Step
 from centroidal.metrics.matching import cheapest_matching
-from centroidal.rows.assign import assign
-from centroidal.rows.metric import EUCLIDEAN, Metric, comparable
+from centroidal.rows.assign import assign_given
+from centroidal.rows.metric import EUCLIDEAN, Metric
 from centroidal.work import Result, finish
 
 # The fields of both are listed in web/charts/recording.js.
@@ -44,7 +44,7 @@ class Recorder:
 
     def assigned(self, beat: str, centers: np.ndarray, **fields: Any) -> None:
         """One frame, in which every point has its nearest centre."""
-        found = finish(assign(*comparable(self.points, centers, self._metric), self._metric))
+        found = finish(assign_given(self.points, centers, self._metric))
         self.show(beat, centers, found.labels, **fields)
 
     def rounds(self, steps: Sequence[Step], result: np.ndarray | None = None) -> None:

@@ -1,6 +1,7 @@
 """Each row's nearest centre, under any metric."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from centroidal.rows.assigners.single_pass import label_once
 from centroidal.rows.costs import lay_out
 from centroidal.rows.kernels.costs import take_cheapest
 from centroidal.rows.kernels.distances import squared_to_labels
-from centroidal.rows.metric import EUCLIDEAN, PRECOMPUTED, Metric
+from centroidal.rows.metric import EUCLIDEAN, PRECOMPUTED, Metric, comparable
 from centroidal.rows.sparse import AnyRows, SparseRows, label_by_products, squared_to
 from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
@@ -44,7 +45,7 @@ class Nearest:
 def assign(
     rows: AnyRows, centers: np.ndarray, metric: Metric = EUCLIDEAN, n_threads: int | None = None
 ) -> Work[Nearest]:
-    """For rows and centres that `metric` has embedded, as `comparable` gives them."""
+    """For rows and centres that `metric` has embedded."""
     if not len(rows):
         return Nearest(rows, centers, metric, np.empty(0, np.int32), measured=np.empty(0))
     if not metric.has_means:
@@ -57,6 +58,16 @@ def assign(
             rows, centers, metric, (yield from label_by_products(rows, centers, n_threads))
         )
     return Nearest(rows, centers, metric, *(yield from label_once(rows, centers, n_threads)))
+
+
+def assign_given(
+    values: Any, centers: Any, metric: Metric, n_threads: int | None = None
+) -> Work[Nearest]:
+    """`assign`, for rows as a user gives them and centres as a fit returns them."""
+    is_none = isinstance(values, np.ndarray) and values.shape == (0, np.shape(centers)[-1])
+    return assign(
+        *((values, centers) if is_none else comparable(values, centers, metric)), metric, n_threads
+    )
 
 
 def nearest(rows: AnyRows, centers: np.ndarray, n_threads: int | None = None) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from centroidal.kmeans.results import Step
 from centroidal.medoids.problem import Move
 from centroidal.methods.registry import FitSettings, fit_method
-from centroidal.rows.assign import squared_to_own
+from centroidal.rows.assign import assign_given, squared_to_own
 from centroidal.rows.metric import EUCLIDEAN, Metric
 from centroidal.rows.sums import exact_sum, means_of
 from centroidal.segments import large
@@ -88,7 +88,7 @@ def segment(
         fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
         centers, inertia, device = fit.centers, fit.inertia, fit.device
         # The saved model labels its training rows as they are labelled here, by construction.
-        found = yield from CenterModel((), prepared.preparation, metric, centers).assign(points)
+        found = yield from assign_given(points, centers, settings.space)
         labels, distances = found.labels, found.distances
         warnings += fit.warnings
 

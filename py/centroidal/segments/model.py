@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from centroidal.rows.assign import Nearest, assign
-from centroidal.rows.metric import METRICS, comparable
+from centroidal.rows.assign import assign_given
+from centroidal.rows.metric import METRICS
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.preparing.encoding import WORDLESS, Preparation, encode, find_columns
 from centroidal.segments.recipes import rfm, topics
@@ -24,14 +24,6 @@ class CenterModel:
     metric: Literal["euclidean", "cosine", "manhattan", "haversine"]
     centers: np.ndarray  # (k, d) in prepared coordinates
     rfm: dict[str, str | None] | None = None  # the options that sum transactions up into customers
-
-    def assign(self, points: np.ndarray) -> Work[Nearest]:
-        """Of prepared rows, which may be none."""
-        metric = METRICS[self.metric]
-        embedded = (
-            comparable(points, self.centers, metric) if len(points) else (points, self.centers)
-        )
-        return assign(*embedded, metric)
 
 
 @dataclass(frozen=True)
@@ -55,5 +47,5 @@ def predict(model: Model, table: Table) -> Work[Labelling]:
     columns = find_columns(features, table)
     encoded = yield from encode(model.preparation, table, columns)
     warnings = (*warnings, *table.warnings_on(columns))
-    found = yield from model.assign(encoded.points)
+    found = yield from assign_given(encoded.points, model.centers, METRICS[model.metric])
     return Labelling.of(table, encoded, found.labels, found.distances, model.names, warnings)

@@ -11,7 +11,7 @@ from centroidal.work import finish
 from tooling.assets import Asset
 from tooling.paths import PACKAGE, WEB
 
-TEXTS = {name: WEB / "views/learn" / f"{name}.html" for name in ("lessons", "reference")}
+TEXTS = {name: WEB / "views/learn/lessons" / f"{name}.html" for name in ("lessons", "reference")}
 DEPENDS_ON = [PACKAGE, *TEXTS.values()]
 
 

@@ -50,14 +50,15 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
     fill(remedies);
     const is_same_file = origin === held;
     if (!is_same_file) held = undefined;
-    let problem = "";
+    /** @type {string[] | undefined} the options that a failure names */
+    let problem;
     const result = await job.run(async (how) => {
       const file = origin instanceof File ? origin : await origin();
       /** @type {Preview} */
       const table = await session
         .call("source.load", { file, is_same_file, may_sample: streams, ...reading }, how)
         .catch((error) => {
-          if (!how.signal.aborted) problem = error.message;
+          if (!how.signal.aborted) problem = error.options ?? [];
           throw error;
         });
       return { file, reading, table, sample };
@@ -80,11 +81,11 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
    * A file that could not be read may yet be, with another separator or header.
    * @param {File} file
    * @param {Reading} reading
-   * @param {string} problem
+   * @param {string[]} options those that would mend it
    */
-  function offerRemedies(file, reading, problem) {
+  function offerRemedies(file, reading, options) {
     const isTried = Object.keys(reading).length > 0;
-    if (!isTried && !/--(separator|encoding|header)/.test(problem)) return;
+    if (!isTried && options.length === 0) return;
     fold.open = false; // its like fields belong to the table that stays
     fill(
       remedies,
@@ -100,7 +101,11 @@ export function createTableSource({ session, onLoad, onStart, samples = [], noun
     const size = `${counted(table.n_rows, "row")}, ${counted(table.columns.length, "column")}`;
     fill(summary, el("b", null, table.name), " ", el("span", { class: "muted" }, size));
     fold.hidden = false;
-    refill(findings, ambiguityList([...ambiguities.values()], reading, change), noteList(table.notes));
+    refill(
+      findings,
+      ambiguityList([...ambiguities.values()], reading, change),
+      noteList(table.notes),
+    );
     refill(
       preview,
       columnPreview(table, reading, change),

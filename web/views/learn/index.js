@@ -6,13 +6,13 @@ import { prefersStillness } from "../../charts/stage.js";
 import { el, fill } from "../../controls/element.js";
 import { folded, viewHead } from "../../controls/parts.js";
 import { linkedSettings } from "../../state/address.js";
-import { createCloserLook, PANEL_OPTION } from "./closer.js";
 import { CONTROLS, follow } from "./controls.js";
 import { createFigure } from "./figure.js";
-import { createFindings } from "./findings.js";
-import { createLessons } from "./lessons.js";
+import { createFindings } from "./lessons/findings.js";
+import { createLessons } from "./lessons/lessons.js";
+import { createTakeaways } from "./lessons/takeaways.js";
+import { createCloserLook, PANEL_OPTION } from "./panels/closer.js";
 import { OPTIONS, PRESETS, presetOf } from "./presets.js";
-import { createTakeaways } from "./takeaways.js";
 import { thumbnail } from "./thumbnail.js";
 import { createTools } from "./tools.js";
 

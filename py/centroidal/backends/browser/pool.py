@@ -82,6 +82,7 @@ class PoolSweep(ShardedSweep):
                 return None
             block = self._blocks[first]
             self._handed_over.add(first)
+            forget_shards(*key)
             weakref.finalize(self, helper.ask, to_buffers((None, key, None)))
         return helper.ask(to_buffers((request, key, block)))
 

@@ -11,9 +11,9 @@ from centroidal.kmeans.settings import Settings
 from centroidal.methods.estimators.base import Clusterer
 from centroidal.methods.functions import predict, transform
 from centroidal.methods.registry import METHODS, FitSettings, fit_method
-from centroidal.rows.assign import assign
+from centroidal.rows.assign import assign_given
 from centroidal.rows.checks import as_weights
-from centroidal.rows.metric import comparable, metric_named
+from centroidal.rows.metric import metric_named
 from centroidal.rows.sums import exact_sum
 from centroidal.support.errors import InputError, warn
 from centroidal.support.options import checked
@@ -46,9 +46,7 @@ class MeansClusterer(Clusterer):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Minus the inertia of `X` under the fitted centres."""
         rows, metric = finish(in_memory(self._input(X), "score")), metric_named(self.metric)
-        found = finish(
-            assign(*comparable(rows, self.cluster_centers_, metric), metric, self.n_threads)
-        )
+        found = finish(assign_given(rows, self.cluster_centers_, metric, self.n_threads))
         return -exact_sum(found.costs, as_weights(sample_weight, len(found.labels)))
 
     def _measuring(self) -> dict[str, Any]:

@@ -1,18 +1,18 @@
 /** What each panel under the stage makes of the answer of the task `learn.panel`. */
-import { createCurve } from "../../charts/curve.js";
-import { counted, formatNumber, formatPercent } from "../../charts/numbers.js";
-import { el } from "../../controls/element.js";
-import { columns, notice } from "../../controls/parts.js";
-import { dataTable } from "../../controls/table.js";
+import { createCurve } from "../../../charts/curve.js";
+import { counted, formatNumber, formatPercent } from "../../../charts/numbers.js";
+import { el } from "../../../controls/element.js";
+import { columns, notice } from "../../../controls/parts.js";
+import { dataTable } from "../../../controls/table.js";
+import { thumbnail } from "../thumbnail.js";
 import { distribution } from "./distribution.js";
-import { thumbnail } from "./thumbnail.js";
 
 /**
  * @typedef {object} Context
- * @property {(listener: (values: import("./presets.js").Values) => void) => void} follow
+ * @property {(listener: (values: import("../presets.js").Values) => void) => void} follow
  *   hears of the settings now and as they change, while the panel is shown
- * @property {import("../../charts/playback.js").Setting} setting
- * @property {(changes: import("./presets.js").Values) => void} play loads a run into the stage
+ * @property {import("../../../charts/playback.js").Setting} setting
+ * @property {(changes: import("../presets.js").Values) => void} play loads a run into the stage
  *
  * @typedef {{title: string, draw: (answer: any, context: Context) => Node[]}} Panel
  * @typedef {Record<string, any>} Entry

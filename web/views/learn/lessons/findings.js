@@ -1,9 +1,9 @@
 /** The depot example's published figures, recomputed in this tab. */
-import { el, fill } from "../../controls/element.js";
-import { createJob } from "../../controls/job.js";
-import { button, row } from "../../controls/parts.js";
-import { dataTable } from "../../controls/table.js";
-import { engine } from "../../engine/engine.js";
+import { el, fill } from "../../../controls/element.js";
+import { createJob } from "../../../controls/job.js";
+import { button, row } from "../../../controls/parts.js";
+import { dataTable } from "../../../controls/table.js";
+import { engine } from "../../../engine/engine.js";
 
 /** @typedef {Record<"case" | "measure" | "published" | "ours" | "verdict", string>} Finding */
 

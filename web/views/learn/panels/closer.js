@@ -1,13 +1,13 @@
 /** The section under the stage. It computes only the open panel, and only while it is in sight. */
-import { el, fill } from "../../controls/element.js";
-import { segmented } from "../../controls/fields.js";
-import { createJob } from "../../controls/job.js";
-import { settingControl } from "../../controls/setting.js";
-import { engine } from "../../engine/engine.js";
+import { el, fill } from "../../../controls/element.js";
+import { segmented } from "../../../controls/fields.js";
+import { createJob } from "../../../controls/job.js";
+import { settingControl } from "../../../controls/setting.js";
+import { engine } from "../../../engine/engine.js";
+import { experimentOf } from "../presets.js";
 import { PANELS } from "./panels.js";
-import { experimentOf } from "./presets.js";
 
-/** @type {import("../../state/options.js").Option} */
+/** @type {import("../../../state/options.js").Option} */
 export const PANEL_OPTION = {
   name: "panel",
   kind: "choice",
@@ -19,9 +19,9 @@ const REST_MS = 300;
 const ABOUT_ONE_RUN = { start: null, centers: null, run: null, method: null, escape: null };
 
 /**
- * @param {import("./figure.js").Figure} figure
- * @param {import("../../state/settings.js").Settings} settings
- * @param {(changes: import("./presets.js").Values) => void} play
+ * @param {import("../figure.js").Figure} figure
+ * @param {import("../../../state/settings.js").Settings} settings
+ * @param {(changes: import("../presets.js").Values) => void} play
  */
 export function createCloserLook(figure, settings, play) {
   const labels = Object.fromEntries(Object.entries(PANELS).map(([name, p]) => [name, p.title]));
@@ -32,7 +32,7 @@ export function createCloserLook(figure, settings, play) {
   const body = el("div", { class: "learn-panel-frame" }, content, job.element);
   const element = el("section", { class: "section learn-closer" }, heading, picker, body);
   let [shown, asked, timer, isInSight] = ["", "", 0, false];
-  /** @type {((values: import("./presets.js").Values) => void)[]} */
+  /** @type {((values: import("../presets.js").Values) => void)[]} */
   let listeners = [];
 
   function question() {

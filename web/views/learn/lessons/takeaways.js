@@ -1,11 +1,11 @@
 /** What a reader can take away from the stage: its picture, and the Python that repeats its run. */
-import { stageAsPng, stageAsSvg } from "../../charts/export.js";
-import { copyButton } from "../../controls/copy.js";
-import { el } from "../../controls/element.js";
-import { download } from "../../controls/files.js";
-import { button, folded, row } from "../../controls/parts.js";
+import { stageAsPng, stageAsSvg } from "../../../charts/export.js";
+import { copyButton } from "../../../controls/copy.js";
+import { el } from "../../../controls/element.js";
+import { download } from "../../../controls/files.js";
+import { button, folded, row } from "../../../controls/parts.js";
 
-/** @param {import("./figure.js").Figure} figure */
+/** @param {import("../figure.js").Figure} figure */
 export function createTakeaways(figure) {
   const { stage } = figure.playback;
   const code = el("code");
@@ -18,7 +18,7 @@ export function createTakeaways(figure) {
   return {
     element: el("div", { class: "learn-takeaways" }, python, pictures),
 
-    /** @param {import("./presets.js").Watched} run */
+    /** @param {import("../presets.js").Watched} run */
     update(run) {
       code.textContent = run.python || "# There are no points yet.";
     },

@@ -1,17 +1,17 @@
 /** Sets the lessons' text on the page, and draws the figures that the build computed for it. */
 import "./lessons.css";
-import { createCurve } from "../../charts/curve.js";
-import { pictureAt } from "../../charts/recording.js";
-import { el, fill } from "../../controls/element.js";
-import { errorNotice } from "../../controls/job.js";
-import { loadAsset } from "../../engine/assets.js";
-import { thumbnail } from "./thumbnail.js";
+import { createCurve } from "../../../charts/curve.js";
+import { pictureAt } from "../../../charts/recording.js";
+import { el, fill } from "../../../controls/element.js";
+import { errorNotice } from "../../../controls/job.js";
+import { loadAsset } from "../../../engine/assets.js";
+import { thumbnail } from "../thumbnail.js";
 
 /**
- * @typedef {import("./presets.js").Values} Values
- * @typedef {Pick<import("./presets.js").Watched, "recording" | "setting">} Moment
+ * @typedef {import("../presets.js").Values} Values
+ * @typedef {Pick<import("../presets.js").Watched, "recording" | "setting">} Moment
  * @typedef {Moment & {title: string, detail: string, values: Values}} Shot
- * @typedef {{title: string, xLabel: string} & import("../../charts/curve.js").Lines} Chart
+ * @typedef {{title: string, xLabel: string} & import("../../../charts/curve.js").Lines} Chart
  * @typedef {{shots: Shot[], charts: Chart[]}} Illustration
  */
 
