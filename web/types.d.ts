@@ -14,7 +14,8 @@ export interface FitOptions {
   max_iter?: number;
   tol?: number;
   algorithm?: "auto" | "lloyd" | "hamerly" | "elkan" | "fasterpam" | "alternate" | "exact";
-  refine?: boolean | "auto";
+  /** A number multiplies the budget of work. */
+  refine?: boolean | number | "auto";
   metric?: "euclidean" | "manhattan" | "cosine" | "haversine";
   device?: "cpu" | "gpu" | "auto";
   n_threads?: number;

@@ -28,7 +28,7 @@ def open_preview(page, name):
     return page.locator(".source-preview")
 
 
-def test_roles_change_and_doubts_are_settled(page, accessibility_faults):
+def test_roles_change_and_ambiguities_are_settled(page, accessibility_faults):
     drop(page, "sales.csv", TABLE.encode())
     preview = open_preview(page, "sales.csv 30 rows, 4 columns")
     expect(preview.locator("th b")).to_have_text(["id", "<b>price</b>", "day", "size"])

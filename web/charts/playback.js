@@ -3,7 +3,7 @@ import { createCurve } from "./curve.js";
 import { createNumbers } from "./numbers.js";
 import { createPlayer } from "./player.js";
 import { captionAt, pictureAt, whyStopped } from "./recording.js";
-import { createStage } from "./stage.js";
+import { createStage } from "./stage/stage.js";
 
 /**
  * @typedef {import("./recording.js").Recording} Recording
@@ -14,7 +14,7 @@ import { createStage } from "./stage.js";
  * @property {Nouns} [nouns] point and centre, unless given
  * @property {string} [objective] the curve's title
  *
- * @typedef {Omit<import("./stage.js").Scene, "points"> & Wording} Setting
+ * @typedef {Omit<import("./stage/stage.js").Scene, "points"> & Wording} Setting
  * @typedef {ReturnType<typeof createPlayback>} Playback
  */
 
@@ -39,7 +39,7 @@ const heading = (label, ticks) => (ticks?.length ? `${label}, as clustered` : la
 /**
  * `element` holds the stage and the player. Put `curve.element` and `numbers.element` (the
  * centres as a table) wherever they suit.
- * @param {import("./stage.js").StageOptions & Wording &
+ * @param {import("./stage/stage.js").StageOptions & Wording &
  *   {onFrame?: (frame: Frame, index: number) => void}} options
  */
 export function createPlayback(options) {
@@ -63,7 +63,7 @@ export function createPlayback(options) {
   element.className = "playback";
   element.append(stage.element, player.element);
 
-  /** @param {import("./stage.js").Picture} picture */
+  /** @param {import("./stage/stage.js").Picture} picture */
   function tabulate({ centers, labels = [] }) {
     const counts = new Array(centers.length / 2).fill(0);
     for (let i = 0; i < labels.length; i++) counts[labels[i]] += 1;

@@ -1,6 +1,6 @@
 /** The transport under a stage. It knows frames only by their number. */
 import { create } from "d3";
-import { prefersStillness } from "./stage.js";
+import { prefersStillness } from "./stage/stage.js";
 
 const ICONS = {
   play: "M8 5v14l11-7z",

@@ -30,7 +30,7 @@ const JUMPS = new Set(["start", "seed", "escape", "swap", "split"]);
 /**
  * @param {Recording} recording
  * @param {number} index
- * @returns {import("./stage.js").Picture}
+ * @returns {import("./stage/stage.js").Picture}
  */
 export function pictureAt({ frames }, index) {
   const frame = frames[index];

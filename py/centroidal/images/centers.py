@@ -18,6 +18,9 @@ _ANCHOR_WEIGHT = 2.0**20
 # That adds at most a ninth to the cluster's error.
 _FLAT_SHARE = 0.9
 # Refinement does the rest of what Lloyd's rounds would, for less work.
+# The pooled points of each stage: few for the search, and enough to place the boundaries.
+_COARSE_POINTS, _COARSE_POINTS_A_CENTER = 768, 32
+_FINE_POINTS, _FINE_POINTS_A_CENTER = 8192, 96
 _COARSE_ROUNDS, _FINE_ROUNDS = 5, 10
 
 
@@ -29,8 +32,8 @@ def fit_centers(
     The search runs on a few pooled points for each centre, since a colour's exact place matters
     only near a boundary. The last rounds then run on many more.
     """
-    fine = pooled(cloud, 8192 + 96 * k)
-    coarse = pooled(fine, 768 + 32 * k)
+    fine = pooled(cloud, _FINE_POINTS + _FINE_POINTS_A_CENTER * k)
+    coarse = pooled(fine, _COARSE_POINTS + _COARSE_POINTS_A_CENTER * k)
     coarse = fine if len(coarse.points) < 2 * k else coarse
     coreset = Coreset(*_anchored(coarse, anchors), is_whole=True)
     n, d = coreset.points.shape

@@ -32,6 +32,10 @@ _USED, _STALLED = 1e-3, 0.01
 _NOTHING = np.empty(0)
 _BLEND, _FIRST_STEP, _LEAST_STEP = 0.05, 0.1, 1e-3
 _ROUNDS_A_REPORT = 16
+_WIDEST_SCALE = 4  # times a customer's own and the mean cost, so that a far runner-up cannot rule
+_LEVELLING_ROUNDS = 4  # the first prices need only be roughly right
+_LEAST_CORE_A_SLOT, _FEWEST_CORES_WORTH = 4, 3  # a core pays only if it is a small part of all
+_LAST_EFFORT = _MOST_EFFORT / 8  # left for the final rounds, however much the cores spent
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,9 @@ class Relaxation:
         first, weights = search.service.first, layout.costs.weights
         typical = float((first * weights).sum() / weights.sum())
         # Each price moves in proportion to the costs around its customer.
-        self._scales = np.minimum(search.service.second, 4 * (first + typical)) * (weights > 0)
+        self._scales = np.minimum(search.service.second, _WIDEST_SCALE * (first + typical)) * (
+            weights > 0
+        )
         parts = (layout.costs.sites, layout.costs.weights[None], layout.fixed[None])
         self._is_whole = layout.costs.kind == TABLE and all(
             (row == np.rint(row)).all() for part in parts for row in part
@@ -133,7 +139,7 @@ class Relaxation:
         slots, first, k = service.nearest, service.first, len(service.sites)
         wanted, levels = _OPENING * service.spent.sum() / k, np.zeros(k)
         paying = weights
-        for _ in range(4):
+        for _ in range(_LEVELLING_ROUNDS):
             paid, totals = (np.bincount(slots, part, k) for part in (paying * first, paying))
             np.divide(wanted + paid, totals, out=levels, where=totals > 0)
             paying = weights * (first <= levels[slots])
@@ -145,11 +151,12 @@ class Relaxation:
         others = np.setdiff1d(np.arange(len(layout.names)), layout.pinned)
         sites = np.concatenate([layout.pinned, others]).astype(np.int32)
         best = latest = yield from self.evaluate(self._first_prices(), sites, len(layout.pinned))
-        size = max(4 * layout.k, int(_CORE_EFFORT / self._site_effort))
+        size = max(_LEAST_CORE_A_SLOT * layout.k, int(_CORE_EFFORT / self._site_effort))
         core = self.search.service.sites
         for _ in range(_MOST_CORES):
             sites, n_forced = best.narrowed(self.target)
-            if best.value > self.target or len(sites) < 3 * size or self.effort > _MOST_EFFORT:
+            are_few = len(sites) < _FEWEST_CORES_WORTH * size
+            if best.value > self.target or are_few or self.effort > _MOST_EFFORT:
                 break
             core = np.union1d(core, self._best_spread(latest, size))
             core = np.concatenate([sites[:n_forced], np.setdiff1d(core, sites[:n_forced])])
@@ -176,7 +183,7 @@ class Relaxation:
         self, best: Dual, rounds: int = _MOST_ROUNDS, step: float = _FIRST_STEP
     ) -> Work[Dual]:
         """The best prices that the work allowed finds."""
-        search, limit = self.search, max(self.effort + _MOST_EFFORT / 8, _MOST_EFFORT)
+        search, limit = self.search, max(self.effort + _LAST_EFFORT, _MOST_EFFORT)
         ascent = Ascent(
             self._shortfall(best), self._scales, search.layout.costs.weights, step, _BLEND
         )

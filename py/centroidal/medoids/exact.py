@@ -16,6 +16,8 @@ _MOST_PAIRS = 12_000
 _NODE_PAIRS = 3_000_000
 _BRANCHING_EFFORT, _ROUNDS_PER_BRANCH, _STEP = 1e9, 30, 1.0
 _SCALED_COST = 1e6  # HiGHS's tolerances are absolute, so costs are given a size that suits them
+_HIGHS_START_EFFORT = 2e7  # what HiGHS takes on even the smallest model
+_DESCENT_PASSES = 10  # more than a descent over so few sites needs
 _COSTS_IN_MEMORY = 1 << 20
 _CLOSING = Progress("Closing the gap")
 
@@ -53,7 +55,7 @@ def _adopt(search: Search, sites: np.ndarray) -> Work[bool]:
 def _try_chosen(search: Search, dual: Dual) -> Work[bool]:
     """The best earners are often a better start than any that the perturbations found."""
     trial = yield from search.fork(dual.sites[dual.chosen])
-    yield from descend(trial, dual.sites, 10 * len(dual.sites))
+    yield from descend(trial, dual.sites, _DESCENT_PASSES * len(dual.sites))
     return (yield from search.adopt(trial))
 
 
@@ -61,7 +63,7 @@ def _branching_effort(relaxation: Relaxation, root: Dual) -> float:
     """About what HiGHS would need, which grows faster than its model."""
     reduced = _reduce(relaxation, root)
     size = np.inf if reduced is None else reduced[1].size
-    return min(_BRANCHING_EFFORT, 2e7 + size * size)
+    return min(_BRANCHING_EFFORT, _HIGHS_START_EFFORT + size * size)
 
 
 def _branch(relaxation: Relaxation, root: Dual) -> Work[bool]:

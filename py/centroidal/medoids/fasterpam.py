@@ -22,6 +22,9 @@ _ROUGH_SITES, _ROUGH_SITES_A_SLOT = 64, 8
 FEW_PASSES = 3  # over some sites, where a later stage goes on from the result
 # Where not all sites are affordable, this share of the effort goes on the promising ones.
 _SAMPLED_SHARE, _FEWEST_SAMPLED_A_SLOT = 1 / 8, 20
+# A batch must repay its call, yet be a small part of a pass: a swap outdates its ratings.
+_LEAST_BATCH, _LEAST_SCREENED_BATCH, _SMALL_BATCH, _BATCHES = 8, 32, 64, 8
+_TIMED_SITES = 16  # enough to judge the effort of rating one
 RATING_COST = 5  # of one unit of effort, natively
 _SWAPS_COST = 1 << 22  # the effort of the swaps between two reports
 
@@ -36,7 +39,7 @@ def effort_per_site(search: Search) -> float:
     layout = search.layout
     if layout.screen:
         return len(layout.costs.weights) / BLOCK * (2 + layout.block_effort / 8)
-    sites = np.arange(min(16, len(layout.names)), dtype=np.int32)
+    sites = np.arange(min(_TIMED_SITES, len(layout.names)), dtype=np.int32)
     effort = rate_sites(layout.costs, search.service, sites, _ratings(search, len(sites)), np.inf)
     return effort / len(sites) * layout.block_effort
 
@@ -108,7 +111,8 @@ def descend(search: Search, sites: np.ndarray, most: float, shortlists: bool = F
     """Go round `sites` until none pays, or `most` of them have been rated."""
     effort = effort_per_site(search)
     screen = search.layout.screen
-    longest = min(max(32 if screen else 8, int(EFFORT_AT_ONCE / effort)), len(sites) // 8 + 64)
+    least = _LEAST_SCREENED_BATCH if screen else _LEAST_BATCH
+    longest = min(max(least, int(EFFORT_AT_ONCE / effort)), len(sites) // _BATCHES + _SMALL_BATCH)
     place = quiet = rated = 0
     while quiet < len(sites) and rated < most:
         batch = sites[place : place + min(longest, len(sites) - quiet)]

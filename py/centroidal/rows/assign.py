@@ -65,9 +65,8 @@ def assign_given(
 ) -> Work[Nearest]:
     """`assign`, for rows as a user gives them and centres as a fit returns them."""
     is_none = isinstance(values, np.ndarray) and values.shape == (0, np.shape(centers)[-1])
-    return assign(
-        *((values, centers) if is_none else comparable(values, centers, metric)), metric, n_threads
-    )
+    rows, centers = (values, centers) if is_none else comparable(values, centers, metric)
+    return assign(rows, centers, metric, n_threads)
 
 
 def nearest(rows: AnyRows, centers: np.ndarray, n_threads: int | None = None) -> np.ndarray:

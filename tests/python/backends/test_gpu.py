@@ -39,7 +39,7 @@ def test_rows_span_many_buffers_and_stream_if_they_must(gpu, name, budget):
         assert "gpu" in same_on_gpu(name).device
 
 
-def test_rows_go_up_once_and_few_come_back_in_doubt(gpu, monkeypatch):
+def test_rows_go_up_once_and_few_come_back_as_near_ties(gpu, monkeypatch):
     tied, uploads, usual = [], [], passes.assign
     monkeypatch.setattr(passes, "assign", lambda *a, **k: tied.append(len(a[0])) or usual(*a, **k))
     monkeypatch.setattr(passes.Formats, "rows", lambda _, rows: uploads.append(len(rows)) or rows)

@@ -125,7 +125,7 @@ def test_columns_that_cannot_be_right_as_named_are_exchanged(load):
     assert "swapped" in intake.warnings[0]
 
 
-def test_real_files_raise_no_false_doubts(load, data):
+def test_real_files_raise_no_false_alarms(load, data):
     for name in "de-cities.csv", "us-cities-top-1k.csv", "worldcities.csv":
         assert not load((data / "real" / name).read_text(encoding="utf-8")).warnings
 

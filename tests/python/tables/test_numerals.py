@@ -102,16 +102,16 @@ def test_one_late_cell_decides_a_column(column):
     assert column(["1,234"] * 3000 + ["2,5"]).values[0] == 1.234
 
 
-def test_other_columns_settle_a_doubtful_one(read):
+def test_other_columns_settle_an_ambiguous_one(read):
     assert read("a;b\n1.234;0,5\n2.345;1,5").columns[0].values.tolist() == [1234, 2345]
     assert read('a,b\n"1,234",0.5\n"2,345",1.5').columns[0].values.tolist() == [1234, 2345]
 
 
 def test_a_truly_ambiguous_mark_is_named_and_can_be_settled(column):
-    (doubt,) = column(["1.234", "2.345"], mark=";").ambiguities
-    assert "1.234 (row 2)" in as_printed(doubt.message)
-    assert '--decimal "x=comma"' in as_printed(doubt.message)
-    settled = column(["1.234", "2.345"], mark=";", decimal=list(doubt.choices[1].items))
+    (ambiguity,) = column(["1.234", "2.345"], mark=";").ambiguities
+    assert "1.234 (row 2)" in as_printed(ambiguity.message)
+    assert '--decimal "x=comma"' in as_printed(ambiguity.message)
+    settled = column(["1.234", "2.345"], mark=";", decimal=list(ambiguity.choices[1].items))
     assert (settled.values.tolist(), settled.ambiguities) == ([1234, 2345], ())
 
 

@@ -6,9 +6,9 @@ import { loadAsset } from "../../engine/assets.js";
 import { flattenMany, pause } from "./projection.js";
 
 /**
- * @typedef {import("../../charts/centers.js").Layer} Layer
- * @typedef {import("../../charts/plane.js").Plane} Plane
- * @typedef {import("../../charts/plane.js").Box} Box
+ * @typedef {import("../../charts/stage/centers.js").Layer} Layer
+ * @typedef {import("../../charts/stage/plane.js").Plane} Plane
+ * @typedef {import("../../charts/stage/plane.js").Box} Box
  * @typedef {import("./projection.js").Flattening} Flattening
  * @typedef {{land: import("geojson").Polygon, box: number[][], path?: string}} Shape
  */

@@ -1,7 +1,7 @@
 // The map: the shared stage, with zooming, a base map, and depots that have names and pins.
 import { range, select, symbol, symbolDiamond, zoom, zoomIdentity } from "d3";
-import { boundsOf, fitPlane, toPixels } from "../../charts/plane.js";
-import { createStage } from "../../charts/stage.js";
+import { boundsOf, fitPlane, toPixels } from "../../charts/stage/plane.js";
+import { createStage } from "../../charts/stage/stage.js";
 import { el } from "../../controls/element.js";
 import { loadBasemap } from "./basemap.js";
 import { flatten, flatteningFor, flattenMany } from "./projection.js";
@@ -10,7 +10,7 @@ import { flatten, flatteningFor, flattenMany } from "./projection.js";
  * @typedef {import("./shapes.js").Customers} Customers
  * @typedef {import("./shapes.js").Position} Position
  * @typedef {import("./shapes.js").Site} Site
- * @typedef {import("../../charts/plane.js").Box} Box
+ * @typedef {import("../../charts/stage/plane.js").Box} Box
  *
  * @typedef {object} Moment what the map shows of a plan, or of a round on the way to one
  * @property {ArrayLike<number>} coordinates of the depots, flat

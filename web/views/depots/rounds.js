@@ -1,7 +1,7 @@
 // Plays the rounds that led to a plan: once quickly, and again at the reader's pace.
 import { formatNumber } from "../../charts/numbers.js";
 import { createPlayer } from "../../charts/player.js";
-import { prefersStillness } from "../../charts/stage.js";
+import { prefersStillness } from "../../charts/stage/stage.js";
 
 /** @typedef {import("./shapes.js").Plan} Plan */
 

@@ -1,7 +1,7 @@
 // The colour cloud, with the palette's colours moving through it round by round.
 import { range } from "d3";
-import { boundsOf } from "../../charts/plane.js";
 import { createPlayback } from "../../charts/playback.js";
+import { boundsOf } from "../../charts/stage/plane.js";
 import { el } from "../../controls/element.js";
 import { stack } from "../../controls/parts.js";
 

@@ -6,7 +6,7 @@ import { OUTLIER } from "./presets.js";
  * @typedef {object} Canvas what a tool works on
  * @property {import("./presets.js").Values} values
  * @property {import("./presets.js").Watched} run
- * @property {import("../../charts/plane.js").Plane} plane
+ * @property {import("../../charts/stage/plane.js").Plane} plane
  * @property {number} radius of the brush
  * @property {number} strokes how often this tool has been used since it was picked
  *

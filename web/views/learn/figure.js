@@ -1,8 +1,8 @@
 /** The live figure: settings in, a run on the stage. The view and the embed are both built on it. */
 import "./figure.css";
-import { boundsOf } from "../../charts/plane.js";
 import { createPlayback } from "../../charts/playback.js";
 import { pictureAt } from "../../charts/recording.js";
+import { boundsOf } from "../../charts/stage/plane.js";
 import { el } from "../../controls/element.js";
 import { createJob } from "../../controls/job.js";
 import { engine } from "../../engine/engine.js";
@@ -12,7 +12,7 @@ import { DEFAULTS, experimentOf, OUTLIER, presetOf } from "./presets.js";
 /**
  * @typedef {import("./presets.js").Watched} Watched
  * @typedef {import("./presets.js").Values} Values
- * @typedef {import("../../charts/plane.js").Box} Box
+ * @typedef {import("../../charts/stage/plane.js").Box} Box
  * @typedef {import("../../charts/player.js").Start & {keepsView?: boolean}} Showing
  * @typedef {ReturnType<typeof createFigure>} Figure
  */

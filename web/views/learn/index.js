@@ -2,7 +2,7 @@
 import "./learn.css";
 import { formatPercent } from "../../charts/numbers.js";
 import { pictureAt } from "../../charts/recording.js";
-import { prefersStillness } from "../../charts/stage.js";
+import { prefersStillness } from "../../charts/stage/stage.js";
 import { el, fill } from "../../controls/element.js";
 import { folded, viewHead } from "../../controls/parts.js";
 import { linkedSettings } from "../../state/address.js";

@@ -20,7 +20,7 @@ export const grouped = (flat, width = 2) =>
 /**
  * Rounded to less than a pixel, which keeps links short.
  * @param {number[]} place
- * @param {import("../../charts/plane.js").Plane} plane
+ * @param {import("../../charts/stage/plane.js").Plane} plane
  */
 export function rounded(place, { x }) {
   const decimals = Math.ceil(-Math.log10(x.invert(1) - x.invert(0)));

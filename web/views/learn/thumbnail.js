@@ -1,11 +1,11 @@
 /** A small, still stage. */
-import { createStage } from "../../charts/stage.js";
+import { createStage } from "../../charts/stage/stage.js";
 import { el } from "../../controls/element.js";
 
 /**
  * A picture with its words. With `onPick` it is a button.
- * @param {import("../../charts/stage.js").Scene} scene
- * @param {import("../../charts/stage.js").Picture} picture
+ * @param {import("../../charts/stage/stage.js").Scene} scene
+ * @param {import("../../charts/stage/stage.js").Picture} picture
  * @param {{title: string, detail?: string, onPick?: () => void}} words
  */
 export function thumbnail(scene, picture, { title, detail, onPick }) {

@@ -1,7 +1,7 @@
 /** Drawing on the stage, by pointer or by keyboard, and the outliers' handles. */
 import { pointer, select } from "d3";
-import { ARROWS, makeMovable } from "../../charts/handles.js";
-import { boundsOf, toPixels } from "../../charts/plane.js";
+import { ARROWS, makeMovable } from "../../charts/stage/handles.js";
+import { boundsOf, toPixels } from "../../charts/stage/plane.js";
 import { el } from "../../controls/element.js";
 import { segmented } from "../../controls/fields.js";
 import { asOutliers, EDITS, outliersOf } from "./edits.js";

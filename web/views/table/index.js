@@ -17,8 +17,8 @@ import { createTableSource } from "../../controls/source/index.js";
 import { assetFile } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
 import { legendOf } from "./legend.js";
-import { createPanel } from "./panel.js";
-import { createResults } from "./results.js";
+import { createPanel } from "./panel/panel.js";
+import { createResults } from "./results/results.js";
 import { createScoring, isModel } from "./scoring.js";
 
 /** @typedef {import("./result.js").Result} Result */

@@ -1,6 +1,7 @@
 /** What the tasks in `centroidal/tasks/table.py` return. */
-import type { Tick } from "../../charts/axes.js";
+
 import type { Recording } from "../../charts/recording.js";
+import type { Tick } from "../../charts/stage/axes.js";
 
 export interface Survey {
   columns: { name: string; role: string; objection: string; forms: boolean }[];

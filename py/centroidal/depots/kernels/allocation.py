@@ -10,6 +10,13 @@ from centroidal.support.compiler.arrays import F64, I32, F64x2, Flags, I32x2, I6
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import lowest_bit
 
+# Penalties fall faster than they rise, so that the search soon leaves a packing that fits.
+_PENALTY_FALL, _PENALTY_RISE = 0.7, 1.25
+_PENALTY_RANGE = 1e100  # keeps them from zero and from overflow
+# A moved customer's tabu tenure. Few customers get a short one, or all would soon be frozen.
+_SHORTEST_TENURE, _LONGEST_EXTRA, _CUSTOMERS_AN_EXTRA = 2, 12, 4
+_GOLDEN_HASH = 2654435761  # 2^32 over the golden ratio
+
 
 class Flows(NamedTuple):
     """Demand split over depots. Customer n, who costs nothing, takes up all spare capacity."""
@@ -150,13 +157,15 @@ class Packing(NamedTuple):
     frozen: I32  # the turn until which each customer stays
     excess: F64  # (k,) load less capacity
     prices: F64  # (k,) of the transportation problem
-    fines: F64  # (k,) charged beyond the price for each unit of overload
+    penalties: F64  # (k,) charged beyond the price for each unit of overload
 
 
 @inline
-def _fine(packing: Packing, a: int, added: float) -> float:
+def _penalty(packing: Packing, a: int, added: float) -> float:
     before = packing.excess[a]
-    return (max(before + added, 0.0) - max(before, 0.0)) * (packing.prices[a] + packing.fines[a])
+    return (max(before + added, 0.0) - max(before, 0.0)) * (
+        packing.prices[a] + packing.penalties[a]
+    )
 
 
 @inline
@@ -188,19 +197,19 @@ def _best_move(choices: Choices, packing: Packing, turn: int) -> tuple[int, int]
             continue
         present, b, size = chosen[customers[first]], depots[first], sizes[first]
         a = depots[present]
-        change, relief = costs[first] - costs[present], _fine(packing, a, -size)
-        if change + relief + _fine(packing, b, size) < least:
-            least, best_first, best_second = change + relief + _fine(packing, b, size), first, -1
+        change, relief = costs[first] - costs[present], _penalty(packing, a, -size)
+        if change + relief + _penalty(packing, b, size) < least:
+            least, best_first, best_second = change + relief + _penalty(packing, b, size), first, -1
         for other in range(starts[b], starts[b + 1]):
             second = order[other]
             if packing.frozen[customers[second]] > turn:
                 continue
             total = change + costs[second] - costs[chosen[customers[second]]]
-            total += _fine(packing, b, size - sizes[second])
+            total += _penalty(packing, b, size - sizes[second])
             if depots[second] == a:
-                total += _fine(packing, a, sizes[second] - size)
+                total += _penalty(packing, a, sizes[second] - size)
             else:
-                total += relief + _fine(packing, depots[second], sizes[second])
+                total += relief + _penalty(packing, depots[second], sizes[second])
             if total < least:
                 least, best_first, best_second = total, first, second
     return best_first, best_second
@@ -213,16 +222,17 @@ def _choose(choices: Choices, packing: Packing, pair: int, turn: int) -> None:
         packing.excess[choices.depots[packing.chosen[i]]] -= choices.sizes[pair]
         packing.excess[choices.depots[pair]] += choices.sizes[pair]
         packing.chosen[i] = pair
-        # A scrambled length of stay breaks cycles.
-        scrambled = (turn + 7 * pair) * 2654435761 >> 13 & 255
-        packing.frozen[i] = turn + 2 + (scrambled * min(2 + len(packing.chosen) // 4, 12) >> 8)
+        # A tenure that varies breaks cycles.
+        random_byte = (turn + 7 * pair) * _GOLDEN_HASH >> 13 & 255
+        extra = min(_SHORTEST_TENURE + len(packing.chosen) // _CUSTOMERS_AN_EXTRA, _LONGEST_EXTRA)
+        packing.frozen[i] = turn + _SHORTEST_TENURE + (random_byte * extra >> 8)
 
 
 @kernel
 def repack(choices: Choices, packing: Packing, start: int, stop: int, record: float) -> float:
     """Tabu search for unsplit customers. Returns the least cost that fitted, or else `record`.
 
-    Overload is allowed at a fine, which grows while it lasts. So the search swings to and fro
+    Overload is allowed at a penalty, which grows while it lasts. So the search swings to and fro
     across the capacities, where the good packings lie.
     """
     chosen, excess = packing.chosen, packing.excess
@@ -232,9 +242,9 @@ def repack(choices: Choices, packing: Packing, start: int, stop: int, record: fl
             fits &= excess[a] <= 0
         for a in range(len(excess)):
             if fits:
-                packing.fines[a] = max(packing.fines[a] * 0.7, 1e-100)
+                packing.penalties[a] = max(packing.penalties[a] * _PENALTY_FALL, 1 / _PENALTY_RANGE)
             elif excess[a] > 0:
-                packing.fines[a] = min(packing.fines[a] * 1.25, 1e100)
+                packing.penalties[a] = min(packing.penalties[a] * _PENALTY_RISE, _PENALTY_RANGE)
         if fits:
             cost = 0.0
             for i in range(len(chosen)):

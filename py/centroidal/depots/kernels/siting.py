@@ -13,6 +13,7 @@ from centroidal.support.kernels.elementary import arc
 
 # Weiszfeld's step assumes twice the mean curvature. Any factor under 2 still lowers the cost.
 _RELAXATION = 1.8
+_HOPEFUL_MOVES = 12  # a descent is given up if this many moves like its last would miss the goal
 # The columns of `DescentScratch.sums` after the three of the pull.
 _STIFFNESS, _NEAREST, _NEAREST_WEIGHT = 3, 4, 5
 SUMS = 6
@@ -219,7 +220,7 @@ def descend(
         cost = 0.0
         for a in range(len(network.places)):
             cost += network.costs[a]
-        if turn == moves or cost - goal > 12 * (before - cost):
+        if turn == moves or cost - goal > _HOPEFUL_MOVES * (before - cost):
             break
         before, any_moved = cost, False
         for a in range(len(network.places)):

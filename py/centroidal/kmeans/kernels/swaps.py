@@ -35,8 +35,11 @@ from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import at, put
 
 N_DRAWS = 6  # uniform numbers for each trial
+# The counted work that does not grow with the columns: of one distance, one move and one trial.
+_PAIR_WORK, _MOVE_WORK, _TRIAL_WORK = 10, 60, 200
 _HOPE = 1.5  # a trial ends if it would need more than this many rounds like its last
 _NEARBY = 0.3  # the share of trials that put the centre back beside its old place
+_SQUARED_REACH = 9  # a dissolved cluster's rows look for a new centre within three of its radii
 # Places in `SwapState.counts`, and its stages.
 STAGE, N_TRIALS = range(2)
 UNVISITED, SETTLED, TRYING, KEPT = range(4)
@@ -75,14 +78,14 @@ def _dissolve(
 ) -> float:
     """Hand each row of a cluster to its best neighbour. Returns the rise in inertia."""
     keep(clusters, journal, j)
-    reach, count = 9 * figure(clusters, RADIUS, j), 0
+    reach, count = _SQUARED_REACH * figure(clusters, RADIUS, j), 0
     for _ in range(2):
         count = list_neighbours(clusters, visits, j, reach)
         if count:
             break
         reach = math.inf
     rise, d = 0.0, clusters.centers.shape[1]
-    spend(visits, at(clusters.sizes, j) * (count * (d // 2 + 10) + 3 * d + 60))
+    spend(visits, at(clusters.sizes, j) * (count * (d // 2 + _PAIR_WORK) + 3 * d + _MOVE_WORK))
     while at(clusters.heads, j) >= 0:
         row, best, least, reached = at(clusters.heads, j), at(visits.neighbours, 0), math.inf, 0.0
         for i in range(count):
@@ -97,7 +100,7 @@ def _dissolve(
 
 
 @inline
-def _found(
+def _start_cluster(
     members: Members, clusters: Clusters, journal: Journal, host: int, draw: float, j: int
 ) -> float:
     """Start cluster `j` from a row of `host`, drawn as in k-means++. Returns inertia's fall."""
@@ -121,13 +124,13 @@ def _swap(
     """Move a centre that is little missed into a costly cluster. Returns the rise in inertia."""
     j = _tournament(clusters, MERGER, -1.0, draws[i, 0], draws[i, 1], -1)
     host = _tournament(clusters, INERTIA, 1.0, draws[i, 2], draws[i, 3], j)
-    spend(visits, 200 + len(clusters.heads))
+    spend(visits, _TRIAL_WORK + len(clusters.heads))
     if j < 0 or host < 0:
         return math.inf
     rise = _dissolve(members, clusters, journal, visits, j)
     if draws[i, 5] < _NEARBY:
         host = at(visits.neighbours, 0)
-    return rise - _found(members, clusters, journal, host, draws[i, 4], j)
+    return rise - _start_cluster(members, clusters, journal, host, draws[i, 4], j)
 
 
 @kernel

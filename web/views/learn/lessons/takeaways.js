@@ -1,5 +1,5 @@
 /** What a reader can take away from the stage: its picture, and the Python that repeats its run. */
-import { stageAsPng, stageAsSvg } from "../../../charts/export.js";
+import { stageAsPng, stageAsSvg } from "../../../charts/stage/export.js";
 import { copyButton } from "../../../controls/copy.js";
 import { el } from "../../../controls/element.js";
 import { download } from "../../../controls/files.js";

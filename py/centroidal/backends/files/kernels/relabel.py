@@ -1,6 +1,6 @@
 """Nearest centres in a few columns, for rows that keep nothing but one byte of label.
 
-Differences are taken in float32, with lanes across rows. Float64 settles what that leaves in doubt.
+Differences are taken in float32, with lanes across rows. Float64 settles the near ties.
 """
 
 import math

@@ -12,7 +12,7 @@ from centroidal.work import Work
 
 # Pairs that are searched besides each customer's own, and the most that ties may add up to.
 _PAIRS, _MOST_PAIRS, _PAIRS_A_DEPOT = 300, 400, 10
-_FIRST_FINE = 0.1  # for a unit of overload, as a share of what an average unit costs
+_FIRST_PENALTY = 0.1  # for a unit of overload, as a share of what an average unit costs
 _GOLDEN = 2654435761  # multiples of it are evenly spread below 2**32
 
 
@@ -65,8 +65,8 @@ def round_off(
     rows, choices, chosen = _choices(table, sizes, split.labels, reduced, limit)
     if not len(rows):
         return None
-    fines = np.full(k, _FIRST_FINE * split.cost * sizes.per_demand / sizes.total or 1.0)
-    packing = Packing(chosen, chosen.copy(), np.zeros_like(chosen), excess, split.prices, fines)
+    penalties = np.full(k, _FIRST_PENALTY * split.cost * sizes.per_demand / sizes.total or 1.0)
+    packing = Packing(chosen, chosen.copy(), np.zeros_like(chosen), excess, split.prices, penalties)
     record = np.inf
 
     def search(span: slice) -> None:

@@ -1,6 +1,6 @@
 // Every row's silhouette as a sliver, and each segment as a wedge of them.
 import { area, axisLeft, create, curveStepAfter, mean, min, scaleLinear, sum } from "d3";
-import { createNumbers } from "../../charts/numbers.js";
+import { createNumbers } from "../../../charts/numbers.js";
 
 const [HEIGHT, LEFT, TOP, BOTTOM] = [210, 34, 10, 24];
 
@@ -11,7 +11,7 @@ export function createSilhouettePlot() {
   svg.attr("aria-label", "The silhouette of each row, by segment");
   const numbers = createNumbers();
   element.append(numbers.element);
-  /** @type {[import("./result.js").Silhouettes, import("./result.js").Legend] | undefined} */
+  /** @type {[import("../result.js").Silhouettes, import("../result.js").Legend] | undefined} */
   let shown;
 
   function draw() {
@@ -54,8 +54,8 @@ export function createSilhouettePlot() {
   return {
     element,
     /**
-     * @param {import("./result.js").Silhouettes} silhouettes
-     * @param {import("./result.js").Legend} legend
+     * @param {import("../result.js").Silhouettes} silhouettes
+     * @param {import("../result.js").Legend} legend
      */
     update(silhouettes, legend) {
       shown = [silhouettes, legend];

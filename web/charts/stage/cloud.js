@@ -1,5 +1,5 @@
 /** The stage's points: how each looks, and the two canvases that fade from one state to the next. */
-import { clusterColor, colorResolver, mixColors } from "./colors.js";
+import { clusterColor, colorResolver, mixColors } from "../colors.js";
 import { dotPainter } from "./dots.js";
 
 /**

@@ -1,13 +1,13 @@
 // One card for each segment: its name, which can be edited, its size and what sets it apart.
 
-import { counted, formatPercent } from "../../charts/numbers.js";
-import { el } from "../../controls/element.js";
-import { remark } from "../../controls/parts.js";
-import { MOST_SHOWN } from "./legend.js";
+import { counted, formatPercent } from "../../../charts/numbers.js";
+import { el } from "../../../controls/element.js";
+import { remark } from "../../../controls/parts.js";
+import { MOST_SHOWN } from "../legend.js";
 
 /**
- * @param {import("./result.js").Result} result
- * @param {import("./result.js").Legend} legend
+ * @param {import("../result.js").Result} result
+ * @param {import("../result.js").Legend} legend
  * @param {(segment: number, name: string) => void} onRename an empty name means the suggested one
  */
 export function segmentCards(result, legend, onRename) {

@@ -1,7 +1,7 @@
 // What is segmented: the rows, the customers behind them, or the topics of their texts.
-import { el, fill } from "../../controls/element.js";
-import { segmented, select } from "../../controls/fields.js";
-import { columns } from "../../controls/parts.js";
+import { el, fill } from "../../../controls/element.js";
+import { segmented, select } from "../../../controls/fields.js";
+import { columns } from "../../../controls/parts.js";
 
 const TITLES = { rows: "Rows", rfm: "Customers (RFM)", topics: "Topics" };
 /** @type {Record<string, Record<string, string>>} each recipe's columns, and their labels */
@@ -69,7 +69,7 @@ export function createRecipeChoices(onChange) {
       names = [];
     },
 
-    /** @param {import("./result.js").Survey} survey */
+    /** @param {import("../result.js").Survey} survey */
     offer(survey) {
       const next = survey.columns.map(({ name }) => name);
       const isSame =

@@ -1,10 +1,10 @@
 // The sweep over k: its verdict, and five scores whose points can be picked.
 import { format } from "d3";
-import { createCurve } from "../../charts/curve.js";
-import { el } from "../../controls/element.js";
-import { remark, section } from "../../controls/parts.js";
+import { createCurve } from "../../../charts/curve.js";
+import { el } from "../../../controls/element.js";
+import { remark, section } from "../../../controls/parts.js";
 
-/** @type {[keyof import("./result.js").Trial, string][]} */
+/** @type {[keyof import("../result.js").Trial, string][]} */
 const SCORES = [
   ["silhouette", "Silhouette: higher is better"],
   ["inertia", "Inertia per row: look for an elbow"],
@@ -26,7 +26,7 @@ export function createChoice(onSelect) {
   );
   const element = section("How many segments?", reason, grid, sampling);
 
-  /** @param {import("./result.js").Result} result */
+  /** @param {import("../result.js").Result} result */
   function update({ choice, k }) {
     element.hidden = !choice;
     if (!choice) return;

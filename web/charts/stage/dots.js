@@ -2,7 +2,7 @@
  * Outlined dots, stamped straight into pixels. Without a GPU, a canvas needs several frames'
  * time for 20,000 arcs.
  */
-import { mixColors } from "./colors.js";
+import { mixColors } from "../colors.js";
 
 /**
  * Lengths are CSS pixels and colours 0xRRGGBB. A ring has a `hole` of more than 0.

@@ -1,6 +1,6 @@
 /** The stage's centres: numbered markers with their trails, Voronoi cells and spokes. */
 import { Delaunay, group, line } from "d3";
-import { clusterColor } from "./colors.js";
+import { clusterColor } from "../colors.js";
 import { toPixels } from "./plane.js";
 
 /**

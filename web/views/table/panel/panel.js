@@ -1,10 +1,10 @@
 // The controls beside the stage. Any change starts a new run.
-import { el } from "../../controls/element.js";
-import { checkbox, select } from "../../controls/fields.js";
-import { button, columns, folded, stack } from "../../controls/parts.js";
-import { settingControl } from "../../controls/setting.js";
-import { linkedSettings } from "../../state/address.js";
-import { optionsOf } from "../../state/options.js";
+import { el } from "../../../controls/element.js";
+import { checkbox, select } from "../../../controls/fields.js";
+import { button, columns, folded, stack } from "../../../controls/parts.js";
+import { settingControl } from "../../../controls/setting.js";
+import { linkedSettings } from "../../../state/address.js";
+import { optionsOf } from "../../../state/options.js";
 import { createColumnChoices } from "./columns.js";
 import { createMethodChoices, METHOD_SETTINGS } from "./method.js";
 import { createRecipeChoices } from "./recipe.js";
@@ -83,7 +83,7 @@ export function createPanel(onChange) {
     rare: [preparing, methods, range],
 
     /**
-     * @param {import("./result.js").Survey} survey
+     * @param {import("../result.js").Survey} survey
      * @param {string} [firstRecipe] in place of the survey's
      */
     offer(survey, firstRecipe) {
@@ -100,7 +100,7 @@ export function createPanel(onChange) {
       picks.forget();
     },
 
-    /** @param {import("./result.js").Result} result */
+    /** @param {import("../result.js").Result} result */
     show({ logged, choice }) {
       if (recipe.current() === "rows") picks.showLogged(logged);
       const placeholder = choice ? `${choice.k} (recommended)` : "Recommended";

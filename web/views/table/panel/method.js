@@ -1,7 +1,7 @@
 // The method and its options. Only those that the chosen method takes are shown, and sent.
-import { select } from "../../controls/fields.js";
-import { columns } from "../../controls/parts.js";
-import { settingControl } from "../../controls/setting.js";
+import { select } from "../../../controls/fields.js";
+import { columns } from "../../../controls/parts.js";
+import { settingControl } from "../../../controls/setting.js";
 
 /** In the order shown. Threads are left out, as a tab has no say in them. */
 export const METHOD_SETTINGS = [
@@ -25,9 +25,9 @@ const METHOD_NAMES = {
   spectral: "Spectral",
 };
 
-/** @param {import("../../state/settings.js").Settings} settings */
+/** @param {import("../../../state/settings.js").Settings} settings */
 export function createMethodChoices(settings) {
-  /** @type {import("./result.js").Survey["methods"]} */
+  /** @type {import("../result.js").Survey["methods"]} */
   let methods = {};
   const narrowed = Object.entries({ metric: "Metric", algorithm: "Algorithm" }).map(
     ([name, label]) => ({

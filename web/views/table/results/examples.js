@@ -1,12 +1,12 @@
 // Rows of the user's own table: the most typical of each segment, and the most unusual of all.
-import { el } from "../../controls/element.js";
-import { remark, section } from "../../controls/parts.js";
-import { dataTable } from "../../controls/table.js";
-import { MOST_SHOWN, segmentLabel } from "./legend.js";
+import { el } from "../../../controls/element.js";
+import { remark, section } from "../../../controls/parts.js";
+import { dataTable } from "../../../controls/table.js";
+import { MOST_SHOWN, segmentLabel } from "../legend.js";
 
 /**
- * @param {import("./result.js").Result} result
- * @param {import("./result.js").Legend} legend
+ * @param {import("../result.js").Result} result
+ * @param {import("../result.js").Legend} legend
  */
 export function exampleSections({ findings: { headings, typical, anomalies } }, legend) {
   const hasOddest = anomalies.some(({ oddest }) => oddest);

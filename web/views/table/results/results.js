@@ -1,21 +1,21 @@
 // Everything under the stage: the segments, the reasons for them, and the ways to take them away.
-import { el, fill } from "../../controls/element.js";
-import { createJob } from "../../controls/job.js";
-import { folded, remark, section } from "../../controls/parts.js";
-import { createSaving, takeawaySection } from "../../controls/saving.js";
+import { el, fill } from "../../../controls/element.js";
+import { createJob } from "../../../controls/job.js";
+import { folded, remark, section } from "../../../controls/parts.js";
+import { createSaving, takeawaySection } from "../../../controls/saving.js";
+import { legendOf } from "../legend.js";
 import { segmentCards } from "./cards.js";
 import { createChoice } from "./choice.js";
 import { exampleSections } from "./examples.js";
-import { legendOf } from "./legend.js";
 import { profileSection } from "./profiles.js";
 import { createSilhouettePlot } from "./silhouette.js";
 
 /**
  * @param {object} options
- * @param {import("../../engine/session.js").Session} options.session
+ * @param {import("../../../engine/session.js").Session} options.session
  * @param {() => string} options.sourceName
  * @param {(k: number) => void} options.onSelectK
- * @param {(legend: import("./result.js").Legend) => void} options.onLegend when names or colours change
+ * @param {(legend: import("../result.js").Legend) => void} options.onLegend when names or colours change
  */
 export function createResults({ session, sourceName, onSelectK, onLegend }) {
   const [renaming, saving] = [createJob(), createSaving(session, "table.export", sourceName)];
@@ -53,7 +53,7 @@ export function createResults({ session, sourceName, onSelectK, onLegend }) {
     ),
   );
 
-  /** @param {import("./result.js").Result} result */
+  /** @param {import("../result.js").Result} result */
   function showNamed(result) {
     const [legend, { silhouettes }] = [legendOf(result), result.findings];
     fill(profiles, profileSection(result, legend));
@@ -79,7 +79,7 @@ export function createResults({ session, sourceName, onSelectK, onLegend }) {
       for (const part of [cards, ...buttons]) part.inert = isLocked;
     },
 
-    /** @param {import("./result.js").Result} result */
+    /** @param {import("../result.js").Result} result */
     show(result) {
       /** @type {(segment: number, name: string) => void} */
       const rename = (segment, name) => {

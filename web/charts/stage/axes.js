@@ -1,6 +1,6 @@
 /** The stage's axes, marked in the plane's own units or at places that the scene names. */
 import { axisBottom, axisLeft } from "d3";
-import { formatTick } from "./numbers.js";
+import { formatTick } from "../numbers.js";
 
 /** @typedef {{at: number, text: string}} Tick */
 

@@ -1,17 +1,17 @@
 // Each segment's averages and shares in the columns' own units, beside those of all rows.
 import { format } from "d3";
-import { el } from "../../controls/element.js";
-import { remark, section } from "../../controls/parts.js";
-import { dataTable } from "../../controls/table.js";
-import { MOST_SHOWN, segmentLabel } from "./legend.js";
+import { el } from "../../../controls/element.js";
+import { remark, section } from "../../../controls/parts.js";
+import { dataTable } from "../../../controls/table.js";
+import { MOST_SHOWN, segmentLabel } from "../legend.js";
 
 const MOST_CELLS = 3000;
 /** In standard deviations: where a bar is full. */
 const LONGEST_BAR = 2;
 
 /**
- * @param {import("./result.js").Result} result
- * @param {import("./result.js").Legend} legend
+ * @param {import("../result.js").Result} result
+ * @param {import("../result.js").Legend} legend
  */
 export function profileSection({ profiles }, legend) {
   const segments = [...legend.names.keys()].slice(0, MOST_SHOWN);

@@ -1,10 +1,10 @@
 // The choices that name columns. Names are the user's data, so none of this goes into the address.
-import { el, fill } from "../../controls/element.js";
-import { checkbox, select } from "../../controls/fields.js";
-import { button, row } from "../../controls/parts.js";
-import { dataTable } from "../../controls/table.js";
+import { el, fill } from "../../../controls/element.js";
+import { checkbox, select } from "../../../controls/fields.js";
+import { button, row } from "../../../controls/parts.js";
+import { dataTable } from "../../../controls/table.js";
 
-/** @typedef {import("./result.js").Survey["columns"]} Columns */
+/** @typedef {import("../result.js").Survey["columns"]} Columns */
 
 /** The columns of a wider table, such as an embedding, are not listed one by one. */
 const MOST_LISTED = 300;
