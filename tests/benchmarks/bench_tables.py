@@ -237,7 +237,9 @@ def topics(folder):
         {
             "ours": lambda: (
                 finish(
-                    fit_sparse(SparseRows.of(matrix), None, Settings(20, start, max_iter=10, tol=0))
+                    fit_sparse(
+                        SparseRows.of(matrix), None, Settings(20, init=start, max_iter=10, tol=0)
+                    )
                 ).inertia
             ),
             "theirs": lambda: KMeans(20, init=start, max_iter=10, tol=0).fit(matrix).inertia_,

@@ -17,10 +17,10 @@ _ANCHOR_WEIGHT = 2.0**20
 # A centre moves onto a colour that holds this share of its cluster, so that white stays white.
 # That adds at most a ninth to the cluster's error.
 _FLAT_SHARE = 0.9
-# Refinement does the rest of what Lloyd's rounds would, for less work.
 # The pooled points of each stage: few for the search, and enough to place the boundaries.
 _COARSE_POINTS, _COARSE_POINTS_A_CENTER = 768, 32
 _FINE_POINTS, _FINE_POINTS_A_CENTER = 8192, 96
+# Refinement does the rest of what Lloyd's rounds would, for less work.
 _COARSE_ROUNDS, _FINE_ROUNDS = 5, 10
 
 

@@ -56,7 +56,7 @@ def fit_source(source: RowSource, settings: Settings, watch: bool = False) -> Wo
     given = settings.given_start(source.shape[1])
 
     def in_units(report: Any) -> Any:
-        return source.survey.in_units(report) if isinstance(report, Step | Clustering) else report
+        return source.survey.in_units(report) if isinstance(report, (Step, Clustering)) else report
 
     with closing(source):
         start = yield from relaying(source.start(given, watch), in_units)

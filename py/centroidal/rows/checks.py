@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.rows.kernels.sums import magnitudes
-from centroidal.support.blocks import map_spans
+from centroidal.support.blocks import THREAD_COST, map_spans
 from centroidal.support.errors import InputError
 from centroidal.work import finish
 
@@ -101,10 +101,13 @@ def survey(
 ) -> Extent:
     """The extent of an array, after refusing NaN, infinity and values whose squares overflow."""
     flat = values.reshape(-1)
-    parts = map_spans(
-        lambda span: _extent(flat[span]), len(flat), _SURVEY_COST, "Checking rows", n_threads
-    )
-    extent = sum(finish(parts), Extent())
+    if len(flat) * _SURVEY_COST < THREAD_COST:  # as centres are, in every call of `predict`
+        extent = _extent(flat)
+    else:
+        parts = map_spans(
+            lambda span: _extent(flat[span]), len(flat), _SURVEY_COST, "Checking rows", n_threads
+        )
+        extent = sum(finish(parts), Extent())
     if extent.greatest <= LARGEST_VALUE:
         return extent
     place = int(np.argmin(np.abs(flat) <= min(LARGEST_VALUE, float(np.finfo(flat.dtype).max))))

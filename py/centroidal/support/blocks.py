@@ -42,6 +42,8 @@ def map_blocks(
 
     With `adding`, the results are added up in order as they come, and the list has their sum alone.
     """
+    if len(blocks) == 1:
+        return [function(blocks[0])]
     n_threads = threads_for(cost, n_threads)
     batch = n_threads * max(1, int(BATCH_COST * len(blocks) / max(cost, 1)))
     results: list[Result] = []
@@ -65,4 +67,6 @@ def map_spans(
     """`map_blocks` over spans of `count` items. `longest` keeps a span within the cache."""
     cost, longest = count * cost_each, min(longest, BATCH_COST / max(cost_each, 1e-3))
     n_threads = threads_for(cost, n_threads)
-    return map_blocks(function, split_range(count, longest, n_threads), cost, message, n_threads)
+    is_whole = n_threads == 1 and count <= longest
+    spans = [slice(0, count)] if is_whole else split_range(count, longest, n_threads)
+    return map_blocks(function, spans, cost, message, n_threads)

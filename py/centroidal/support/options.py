@@ -91,7 +91,7 @@ class Option:
 
     def _converted(self, value: Any) -> Any:
         match self.kind, value:
-            case "integer" | "number", Real() if self._allows(value):
+            case "integer" | "number", int() | float() | Real() if self._allows(value):
                 convert: Any = int if self.kind == "integer" else float
                 return convert(value)
             case "effort", Real() if self._allows(value) and float(value) >= 0:

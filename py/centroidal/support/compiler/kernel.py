@@ -8,13 +8,13 @@ same bits.
 """
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
 from centroidal.support.compiler.arrays import REAL
-from centroidal.support.compiler.signatures import Leaf, fields, leaves
+from centroidal.support.compiler.signatures import Leaf, fields, leaves, record_places
 from centroidal.support.compiler.target import IN_PYODIDE
 
 Parameters = ParamSpec("Parameters")
@@ -33,15 +33,6 @@ def inline(function: Function) -> Function:
     return function
 
 
-def _flatten(arguments: Sequence[Any], flat: list[Any]) -> list[Any]:
-    for argument in arguments:
-        if isinstance(argument, tuple):
-            _flatten(argument, flat)
-        else:
-            flat.append(argument)
-    return flat
-
-
 class Kernel(Generic[Parameters, Returned]):
     """Checks the arrays, since compiled code cannot, and calls the variant for their type."""
 
@@ -53,6 +44,10 @@ class Kernel(Generic[Parameters, Returned]):
     @functools.cached_property
     def leaves(self) -> list[Leaf]:
         return list(leaves(self.function))
+
+    @functools.cached_property
+    def _record_places(self) -> list[int]:
+        return list(record_places(self.function))
 
     @functools.cached_property
     def _first_real(self) -> int | None:
@@ -71,7 +66,10 @@ class Kernel(Generic[Parameters, Returned]):
         return helper_type(self.function)
 
     def __call__(self, *arguments: Parameters.args, **named: Parameters.kwargs) -> Returned:
-        flat = _flatten(arguments, [])
+        flat: list[Any] = [*arguments]
+        for place in self._record_places:
+            if place < len(flat) and isinstance(flat[place], tuple):
+                flat[place : place + 1] = flat[place]
         if named or len(flat) != len(self.leaves):
             raise TypeError(f"{self.function.__name__} takes {list(fields(self.function))}")
         real = None if self._first_real is None else flat[self._first_real].dtype
@@ -80,7 +78,7 @@ class Kernel(Generic[Parameters, Returned]):
             array = flat[position]
             if not (
                 isinstance(array, np.ndarray)
-                and array.dtype == dtype
+                and (array.dtype is dtype or array.dtype == dtype)
                 and array.ndim == rank
                 and array.flags.c_contiguous
             ):

@@ -34,3 +34,12 @@ def leaves(owner: Any) -> Iterator[Leaf]:
             yield Leaf(name, np.dtype(np.int64 if hint is int else hint).name, 0)
         else:
             yield Leaf(name, *hint.__metadata__)
+
+
+def record_places(owner: Any, first: int = 0) -> Iterator[int]:
+    """Where each record stands among the arguments, once those before it have been spread out."""
+    for hint in fields(owner).values():
+        if is_record(hint):
+            yield first
+            yield from record_places(hint, first)
+        first += len([*leaves(hint)]) if is_record(hint) else 1
