@@ -48,8 +48,8 @@ class Usage(NamedTuple):
 def side_by_side(contenders, repeats=3, budget=2.0):
     """Each named function's best `Timing`. They take turns, so that noise falls on all alike.
 
-    A contender stops repeating once it has spent `budget` seconds, but always runs twice if its
-    first run, which may include compilation, was within that. A quick one fills a turn of 0.1 s,
+    A contender stops repeating once it has spent `budget` seconds. Its first run, which may
+    include compilation, is free unless there are no repeats. A quick one fills a turn of 0.1 s,
     which outlasts the spinning of the last contender's threads.
     """
     best, spent = {}, dict.fromkeys(contenders, 0.0)
@@ -60,7 +60,7 @@ def side_by_side(contenders, repeats=3, budget=2.0):
                 start = time.perf_counter()
                 result = function()
                 seconds = time.perf_counter() - start
-                spent[name] += seconds
+                spent[name] += seconds if name in best or repeats == 1 else 0
                 if name not in best or seconds < best[name].seconds:
                     best[name] = Timing(seconds, result)
     return best

@@ -12,8 +12,9 @@ from python_calamine import load_workbook
 
 from centroidal.support.errors import InputError
 from centroidal.support.files import atomic_output
+from centroidal.tables.table import Table
 from centroidal.tables.writing.added import Coded
-from centroidal.tables.writing.write import format_of, write_columns, write_table
+from centroidal.tables.writing.write import format_of, write_table
 from centroidal.work import finish
 from flags import as_printed
 
@@ -106,7 +107,8 @@ def test_arrays_and_new_tables(read):
     np.save(stream := io.BytesIO(), np.array([[0.1, -2]], np.float32))
     rows = csv_rows(written(read(stream.getvalue()), {"cluster": np.array([0])}))
     assert np.array(rows[1], np.float32).tolist() == [np.float32(0.1), -2, 0]
-    finish(write_columns({"lat": np.array([-1.5]), "town": ["=Ulm"]}, stream := io.BytesIO()))
+    columns = {"lat": np.array([-1.5]), "town": ["=Ulm"]}
+    finish(write_table(Table("", 1, ()), columns, stream := io.BytesIO()))
     assert stream.getvalue() == b"lat,town\n-1.5,'=Ulm\n"
 
 

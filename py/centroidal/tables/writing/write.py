@@ -49,19 +49,6 @@ def own_names(table: Table, added: Sequence[str]) -> list[str]:
     return header
 
 
-def write_columns(
-    columns: Mapping[str, Added], stream: BinaryIO, kind: Format = "csv"
-) -> Work[None]:
-    """Write a table of `columns` alone."""
-    first = next(iter(columns.values()))
-    yield from write_table(
-        Table("", len(first.codes if isinstance(first, Coded) else first), ()),
-        columns,
-        stream,
-        kind,
-    )
-
-
 def write_table(
     table: Table,
     added: Mapping[str, Added],
