@@ -13,6 +13,7 @@ from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import LabelledSweep
 from centroidal.rows.checks import refuse_few_rows
+from centroidal.rows.metric import EUCLIDEAN, Metric
 from centroidal.support.errors import Note
 from centroidal.support.wording import counted
 from centroidal.work import Progress, Work, relaying, reporting
@@ -72,7 +73,7 @@ def _end(start: Start, settings: Settings, watch: bool, renumber: bool) -> Work[
     run = yield from lloyd(start.sweep, start.centers, max_iter, tol, watch, settings.space)
     run = replace(run, n_iter=start.n_done + run.n_iter)
     run = run.after(start.search, run) if start.search else run
-    return (yield from conclude(start.sweep, run, renumber=renumber))
+    return (yield from conclude(start.sweep, run, renumber=renumber, metric=settings.space))
 
 
 def numbering(centers: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -82,7 +83,9 @@ def numbering(centers: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.lexsort((*centers.T[::-1], -weights)) if is_tied.any() else by_first
 
 
-def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[Clustering]:
+def conclude(
+    sweep: LabelledSweep, run: Run, *, renumber: bool = True, metric: Metric = EUCLIDEAN
+) -> Work[Clustering]:
     """The clustering at the end of the sweep's last run."""
     centers, warnings = run.centers, []
     if renumber:
@@ -93,6 +96,9 @@ def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[C
             yield from sweep.assign(centers)
     if (found := int(np.count_nonzero(run.weights))) < len(centers):
         shortfall = f"Only {found} of the {len(centers)} clusters have rows, because"
+        distinct = counted(found, "distinct row")
+        if metric != EUCLIDEAN:
+            distinct = f"{counted(found, 'direction')}, at the precision of its numbers"
         warnings.append(
             Note(
                 f"{shortfall} the run stopped early. Allow more rounds, or lower the tolerance.",
@@ -100,8 +106,7 @@ def conclude(sweep: LabelledSweep, run: Run, *, renumber: bool = True) -> Work[C
                 "tol",
             )
             if run.can_refill
-            else f"{shortfall} the data has only {counted(found, 'distinct row')}. "
-            "Ask for fewer clusters."
+            else f"{shortfall} the data has only {distinct}. Ask for fewer clusters."
         )
     labels = yield from sweep.read_labels()
     n_skipped = max(0, run.n_possible - run.n_distances)

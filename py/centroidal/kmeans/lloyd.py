@@ -40,12 +40,14 @@ class Run:
         )
 
 
-def _mean_variance(sweep: Sweep, means: Means) -> Work[float]:
+def _mean_variance(sweep: Sweep, means: Means, metric: Metric) -> Work[float]:
     """Of the columns: the scale of `tol`, as in scikit-learn."""
     weight = means.weights.sum()
     overall = (means.centers * (means.weights / weight)[:, None]).sum(axis=0)
     cost = yield from sweep.measure(np.tile(overall, (len(means.weights), 1)))
-    return cost.inertia / weight / len(overall)
+    # Float32 directions lie just off the sphere, and a spread below that distance is rounding.
+    rounding = np.square(metric.project(overall[None])[0] - overall).sum()
+    return max(cost.inertia / weight, float(rounding)) / len(overall)
 
 
 def _spare_rows(cost: Cost, centers: np.ndarray, metric: Metric) -> np.ndarray:
@@ -77,7 +79,7 @@ def lloyd(
         n_distances += tally.n_distances
         means = tally.means(centers)
         if iteration == 1 and tol:
-            least_shift = tol * (yield from _mean_variance(sweep, means))
+            least_shift = tol * (yield from _mean_variance(sweep, means, metric))
         means = means._replace(centers=metric.project(means.centers, centers))
         was_refilled, refilled = refilled, False
         if means.n_empty:
