@@ -34,3 +34,36 @@ def saved(page, button, folder):
 def visit(page, view):
     page.get_by_role("link", name=view, exact=True).click()
     expect(page).to_have_title(f"{view} · Centroidal")
+
+
+def idle(page):
+    """Waits until every result on screen belongs to the inputs, or has been given up."""
+    expect(page.locator("html")).to_have_attribute("data-work", "idle")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def middle_of(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def drag(page, start, shift):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(start[0] + shift[0], start[1] + shift[1], steps=6)
+    page.mouse.up()
+
+
+def press_and_cancel(control):
+    """In one turn, so that Cancel comes while the work runs, however quick that is."""
+    control.evaluate(f"""(control) => {{
+        control.click();
+        control.closest("{SHOWN}").querySelector(".job[data-state=running] button").click();
+    }}""")
+
+
+def asks_before_leaving(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")

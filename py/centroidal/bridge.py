@@ -2,7 +2,6 @@
 
 import time
 import traceback
-from collections import UserDict
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from importlib import import_module
@@ -34,21 +33,7 @@ TASK_MODULES = {
 }
 
 
-class _WatchedState(UserDict[str, Any]):
-    """Notes the keys that are set or removed, so that the page knows how to rebuild the state."""
-
-    changed: set[str]
-
-    def __setitem__(self, key: str, value: Any) -> None:
-        self.changed.add(key)
-        super().__setitem__(key, value)
-
-    def __delitem__(self, key: str) -> None:
-        self.changed.add(key)
-        super().__delitem__(key)
-
-
-_states: dict[str, _WatchedState] = {}
+_states: dict[str, dict[str, Any]] = {}
 
 
 class Event(NamedTuple):
@@ -86,10 +71,10 @@ def allocate(n_bytes: int, dtype: str) -> np.ndarray | None:
 
 
 def handle(request_json: str, buffers: Sequence[Any] = ()) -> Generator[Event, None, None]:
-    """Run `{"task", "options", "session"}`. Closing the generator cancels the task.
+    """Run `{"task", "options", "session", "after", "replaces"}`. Closing the generator cancels it.
 
     Events are `status` (message, fraction) and `step` (value), then one `error` (kind, message,
-    options) or `result` (value, and the keys of the session's state that were `changed`).
+    options) or `result` (value).
     """
     try:
         last = yield from _run(request_json, buffers)
@@ -107,23 +92,30 @@ def _run(request_json: str, buffers: Sequence[Any]) -> Generator[Event, None, Ev
     if any(buffer is None for buffer in buffers):
         raise MemoryError
     request = unpack(request_json, buffers)
-    state = _WatchedState()
-    if "session" in request:
-        state = _states.setdefault(request["session"], state)
-    changed: set[str] = set()
+    if "after" in request and request["after"] not in _states:
+        return _event("error", kind="restart", message="An earlier call must be repeated.")
+    state = _state_for(request)
     quiet_until = 0.0
     with closing(find_task(request["task"]).run(request.get("options", {}), state)) as work:
         while True:
-            state.changed = changed  # calls take turns, and each notes its own changes
             try:
                 report = next(work)
             except StopIteration as end:
-                return _event("result", value=end.value, changed=sorted(changed))
+                return _event("result", value=end.value)
             if not isinstance(report, Progress):
                 yield _event("step", value=report)
             elif time.monotonic() >= quiet_until:
                 yield _event("status", message=report.message, fraction=report.fraction)
                 quiet_until = time.monotonic() + _STATUS_SECONDS
+
+
+def _state_for(request: dict[str, Any]) -> dict[str, Any]:
+    """A new session starts as a copy of the one that it comes `after`, which it cannot change.
+
+    Under that lies the one that it `replaces`, whose caches the task may reuse.
+    """
+    start = _states.get(request.get("replaces", ""), {}) | _states.get(request.get("after", ""), {})
+    return _states.setdefault(request["session"], start) if "session" in request else start
 
 
 def _event(type: str, **fields: Any) -> Event:

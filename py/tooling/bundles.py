@@ -12,12 +12,13 @@ from tooling.paths import WEB
 # Pyodide refuses a worker in which `importScripts` works, and on file:// Chromium refuses the
 # module workers that lack it. So ours is a classic worker that pretends otherwise.
 _AS_MODULE_WORKER = "self.importScripts=()=>{throw new TypeError()};"
+_BROWSERS = "safari16.4,ios16.4,firefox115,chrome111"
 
 
 def bundle(entry: Path, *flags: str) -> dict[str, str]:
     """The text of each output, by suffix."""
     with tempfile.TemporaryDirectory() as folder:
-        common = ["--bundle", "--minify", "--target=es2022", "--legal-comments=none"]
+        common = ["--bundle", "--minify", f"--target={_BROWSERS}", "--legal-comments=none"]
         command = [node_tool("esbuild"), str(entry), *common, f"--outdir={folder}", *flags]
         run(command, f"{entry.name} could not be bundled; see above.")
         return {path.suffix: path.read_text(encoding="utf-8") for path in Path(folder).iterdir()}
@@ -35,6 +36,11 @@ def worker_script() -> str:
 def app_script_and_styles() -> tuple[str, str]:
     outputs = bundle(WEB / "app/main.js", "--format=esm", "--loader:.svg=dataurl")
     return outputs[".js"], outputs[".css"]
+
+
+def gate_script() -> str:
+    """What tells a browser that it is too old."""
+    return bundle(WEB / "app/gate.js", "--format=iife", "--target=es2015")[".js"]
 
 
 def embed_script(entry: str) -> str:

@@ -38,6 +38,7 @@ CHECKS = {
     # WebAssembly checks no bounds within its heap, so a stray index must be caught natively.
     "bounds": Check([*_PYTEST, "tests/python", *_ABOVE_KERNELS], {"NUMBA_BOUNDSCHECK": "1"}),
     "mypy": Check([sys.executable, "-m", "mypy"]),
+    "web": Check(["node", "--test", *map(str, sorted(ROOT.glob("tests/web/*.test.js")))]),
     "tsc": Check([node_tool("tsc")]),
     "imports": Check(["lint-imports"]),
     "ruff": Check([sys.executable, "-m", "ruff", "check"]),

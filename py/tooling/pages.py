@@ -3,7 +3,7 @@
 import base64
 import json
 
-from tooling.bundles import embed_script
+from tooling.bundles import embed_script, gate_script
 from tooling.paths import WEB
 from tooling.stamps import hashed_name
 
@@ -56,4 +56,5 @@ def _page(template: str, head: str, tail: str = "") -> bytes:
     icon = _base64(_ICON.read_bytes())
     head = f'<link rel="icon" href="data:image/svg+xml;base64,{icon}">{head}'
     text = (WEB / template).read_text(encoding="utf-8")
+    text = text.replace("<!-- gate -->", f"<script>{gate_script()}</script>")
     return text.replace("<!-- tail -->", tail).replace("<!-- head -->", head).encode()

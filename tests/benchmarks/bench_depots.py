@@ -134,24 +134,24 @@ def in_the_command(chosen):
 # Both are timed within the page: until the figures are of the new plan, and until it is final.
 _WATCH = """() => {
     const marks = (window.marks = {});
-    const panel = document.querySelector(".depots-headline");
-    const job = document.querySelector(".job.is-floating");
+    const last = document.querySelector(".depots-headline");
     document.addEventListener("change", () => { marks.start = performance.now() }, true);
-    new MutationObserver(() => { marks.shown ??= panel.hidden ? undefined : performance.now() })
-        .observe(panel, { childList: true, subtree: true });
     new MutationObserver(() => {
-        if (marks.shown && job.dataset.state === "done") marks.done ??= performance.now();
-    }).observe(job, { attributes: true });
+        const panel = document.querySelector(".depots-headline");
+        if (!panel || panel === last) return;
+        marks.shown ??= performance.now();
+        if (!panel.closest(".outcome").querySelector(".outcome-mark"))
+            marks.done ??= performance.now();
+    }).observe(document.querySelector("main"), { childList: true, subtree: true });
 }"""
 
 
 def in_the_page(site, chosen, folder):
     page, tiny = site.app("depots"), folder / "tiny.csv"
     tiny.write_text("lat,lon\n" + "\n".join(f"{lat},{lon}" for lat, lon in CUSTOMERS[:30]))
-    page.get_by_role("button", name="Remove today's depots").click()
 
     def idle():
-        page.wait_for_function("!document.querySelector('.job[data-state=running]')")
+        page.wait_for_function("document.documentElement.dataset.work === 'idle'")
 
     for name, path, weight, rules in chosen:
         if weight != "demand":  # so that the page finds it by itself

@@ -141,7 +141,7 @@ def until_shown(page, act):
     with harness.longest_block(page) as longest:
         act()
         page.wait_for_function("marks.file", polling=100)
-        page.wait_for_selector(".job[data-state=done]", state="attached")
+        page.wait_for_selector("html[data-work=idle]", state="attached")
     marks = page.evaluate("marks")
     stages = [marks.get("preview", marks["result"]), marks["result"], marks["file"]]
     times = [duration((mark - marks["start"]) / 1000) for mark in stages]
@@ -151,7 +151,7 @@ def until_shown(page, act):
 def in_the_page(paths):
     with harness.site() as site:
         page = site.app("image")
-        page.wait_for_selector(".job[data-state=done]", state="attached")
+        page.wait_for_selector("html[data-work=idle]", state="attached")
         chooser, slider = page.locator("input[type=file]"), page.locator("input[name=k]")
         for path in paths:
             acts = {f"open {path.stem}, k = 16": lambda path=path: chooser.set_input_files(path)}

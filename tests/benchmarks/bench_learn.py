@@ -49,7 +49,7 @@ def show(page, query):
         })""",
         f"#learn?v=1&{query}",
     )
-    page.wait_for_selector(".learn-figure[data-state=done]")
+    page.wait_for_selector("html[data-work=idle]")
 
 
 def responses(page):

@@ -260,11 +260,10 @@ def browser(folder):
     (folder / "texts.csv").write_text("\n".join(["text", *texts(100_000)[0]]))
     with harness.site() as site:
         runtime = site.runtime()
-        runtime.page.evaluate("void (window.session = new centroidal.Session())")
 
         def timed(task, options, repeats=2):
             runtime.put("options", options)
-            return harness.timed_in_page(runtime.page, f"session.call('{task}', options)", repeats)
+            return harness.timed_in_page(runtime.page, f"driver.result('{task}', 'view')", repeats)
 
         def rows():
             timed("source.load", {"file": folder / "texts.csv"}, 1)

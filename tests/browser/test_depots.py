@@ -7,13 +7,9 @@ from playwright.sync_api import expect
 
 from centroidal.cli import main
 from depot_references import SAMPLE
-from gestures import enter, saved
+from gestures import enter, idle, saved
 
 LEASED = "name,lat,lon,capacity\nNorth <i>lease</i>,53.5,10.0,9000\nWest lease,51.2,6.8,14000\n"
-
-
-def settled(page):
-    expect(page.locator(".job[data-state=running]")).to_have_count(0)
 
 
 def total_distance(page):
@@ -46,9 +42,9 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     expect(page.get_by_role("alert")).to_contain_text("3 depots can hold at most 42,000")
     enter(page, "Depots in all", 4)
     expect(page.get_by_role("alert")).to_have_count(0)
-    settled(page)
+    idle(page)
     expect(headline).to_contain_text("Against today's 2 depots, this plan saves")
-    assert "capacity=19000" in page.url
+    expect(page).to_have_url(re.compile("capacity=19000"))
 
     flags = ["-k", "4", "--existing", str(leased), "--capacity", "19000", "--json"]
     assert main(["depots", str(stops), *flags, "--out", str(tmp_path / "command.csv")]) == 0
@@ -68,13 +64,13 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     page.mouse.move(box["x"] + 40, box["y"] - 60, steps=3)
     expect(headline).to_contain_text("more than the planned network")
     page.mouse.up()
-    settled(page)
+    idle(page)
     dragged = number(total)
     assert dragged > command["total_distance"]
     expect(depots.nth(3).get_by_role("checkbox")).to_be_checked()
     page.get_by_role("button", name="Plan depots").click()
     expect(headline).not_to_contain_text("Moved by hand")
-    settled(page)
+    idle(page)
     assert command["total_distance"] < number(total) <= dragged
 
     assert "West lease" in saved(page, "Report", tmp_path).read_text(encoding="utf-8")

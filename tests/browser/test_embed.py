@@ -80,7 +80,7 @@ def test_a_preset_plays_without_python_and_fires_events(post, site, watch):
 
     assert not page.workers
     assert [url for url in watch.requests if url.startswith(site)] == [f"{site}centroidal.js"]
-    assert len(gzip.compress((DIST / "centroidal.js").read_bytes(), 6)) < 150_000
+    assert len(gzip.compress((DIST / "centroidal.js").read_bytes(), 6)) < 100_000
 
 
 def test_journey_a_lesson_of_three_shared_figures_needs_one_worker(open_app, post):
@@ -124,10 +124,18 @@ def test_the_authors_own_data(post, policies, tmp_path):
     rows = ["name;age;income", "a;20;10000,5", "b;21;11000", "c;;5", "d;60;90000", "e;61;91000"]
     (tmp_path / "people.csv").write_text("\n".join(rows))
     policy = policies["Element"].replace("connect-src", "connect-src 'self'")
-    page = post('<centroidal-demo src="people.csv" k="2"></centroidal-demo>', policy)
+    page = post('<centroidal-demo src="people.csv" k="2" controls="all"></centroidal-demo>', policy)
     demo = page.locator("centroidal-demo")
     assert last_result(page, demo)[1] in ([0, 0, 1, 1], [1, 1, 0, 0])
-    expect(demo).to_contain_text("income (standardised)")
+    expect(demo.locator(".stage .chart-title")).to_have_text(["age", "income"])
+    expect(demo).to_contain_text("standardised for clustering")
+    ages = demo.locator(".stage .chart-axes > g").first.locator(".tick").all_text_contents()
+    assert {"20", "40", "60"} <= set(ages)
+    centers = sorted(np.reshape(page.evaluate("heard.result.at(-1).centers"), (2, 2)).tolist())
+    np.testing.assert_allclose(centers, [[20.5, 10500.25], [60.5, 90500]])
+    demo.get_by_text("Show the centres").click()
+    expect(demo.locator(".numbers table").last).to_contain_text("60.590,500")
+    expect(demo.get_by_label("Shape")).to_have_count(0)
     expect(demo).to_contain_text("Rows left out for a blank: 1.")
 
     demo.evaluate("demo => demo.setAttribute('points', '0,0 0,1; 10,0 10,1')")
@@ -143,6 +151,7 @@ def test_the_authors_own_data(post, policies, tmp_path):
         ("preset", HOSTILE, "There is no preset"),
         ("points", HOSTILE, "Value 1 of points"),
         ("points", "1,2,3", "points has 3 values"),
+        ("points", "1,2,3 4,5,6", "Point 1 of points"),
         ("points", "1,2 " * 5001, "at most 5000 points"),
         ("src", "absent.csv", "could not be loaded"),
     ],
@@ -227,3 +236,39 @@ def test_the_example_post_says_what_its_figures_show(site, new_page, accessibili
     assert (sorted(mean)[-2:], medoid.tolist()) == ([40, 80], [40, 40, 40])
     assert accessibility_faults(page) == []
     assert not page.workers
+
+
+@pytest.mark.parametrize(
+    "parent", ["display: flex; justify-content: center", "display: grid; place-items: center"]
+)
+@pytest.mark.parametrize("width", [320, 1000])
+def test_a_centring_parent_leaves_the_element_its_width(post, policies, parent, width):
+    page = post(
+        f'<div style="{parent}"><centroidal-demo preset="easy"></centroidal-demo></div>',
+        f"{policies['Element']}; style-src 'unsafe-inline'",
+        viewport={"width": width, "height": 700},
+    )
+    assert page.locator(".stage-plot").bounding_box()["width"] > min(width - 50, 600)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+
+
+def test_an_element_tries_again_and_undoes(post, watch):
+    watch.allow("Failed to load resource")
+    page = post('<centroidal-demo preset="easy"></centroidal-demo>')
+    demo = page.locator("centroidal-demo")
+    page.route("**/assets/libraries.*", lambda route: route.abort())
+    demo.get_by_label("Clusters, k").fill("4")
+    expect(demo.get_by_role("alert")).to_contain_text("could not be downloaded")
+    page.unroute("**/assets/libraries.*")
+    demo.get_by_role("button", name="Try again").click()
+    assert last_result(page, demo) == natively("easy", k=4)
+    demo.get_by_label("Clusters, k").press("Control+z")
+    assert last_result(page, demo) == natively("easy")
+
+
+def test_the_guide_opens_beside_the_work_and_gives_this_site_s_script(open_app, site):
+    app = open_app(ready=False)
+    with app.context.expect_page() as opened:
+        app.get_by_role("link", name="Embed it").click()
+    for words in (f'src="{site}centroidal.js"', 'points="', "Access-Control-Allow-Origin"):
+        expect(opened.value.locator("main")).to_contain_text(words)

@@ -152,16 +152,21 @@ def test_optional_parts_load_on_demand_and_survive_a_failed_download(own_runtime
 
 
 @pytest.mark.parametrize("ending", ["self.close()", "throw new Error('A test ends this worker')"])
-def test_a_session_outlives_its_worker(own_runtime, watch, tmp_path, ending):
+def test_a_session_outlives_its_worker(own_runtime, watch, ending):
     watch.allow("A test ends this worker")
-    for name in ("first.csv", "second.csv"):
-        (tmp_path / name).write_text("a,b\n1,2\n3,5\n")
-        own_runtime.call("source.load", {"file": tmp_path / name}, "view")
+    own_runtime.page.evaluate("""async () => {
+        const root = new centroidal.Session();
+        const file = (name) => new File([`${name}\\n1\\n3`], "t.csv");
+        window.first = await root.next("source.load", { file: file("first") });
+        window.second = await root.next("source.load", { file: file("second") });
+    }""")
     with own_runtime.page.expect_worker():
         own_runtime.page.workers[0].evaluate(f"void setTimeout(() => {{ {ending} }}, 50)")
-    own_runtime.call("fit", {"points": [1, 2], "n_features": 1, "n_clusters": 1}, "view")
-    kept = "from centroidal import bridge; [*bridge._states.values()][0]['table'].name"
-    assert own_runtime.python(kept) == "second.csv"
+    for name in ("second", "first", "second"):
+        assert (
+            own_runtime.page.evaluate(f"{name}.call('table.survey')")["columns"][0]["name"] == name
+        )
+    assert own_runtime.python("from centroidal import bridge; len(bridge._states)") == 1
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "float64"], ids=["all together", "one array"])

@@ -39,13 +39,14 @@ def test_trying_again_recovers_even_from_a_damaged_copy(site, new_page, watch):
     watch.allow("Failed to load resource")
     page = new_page()
     page.route("**/assets/centroidal.*", lambda route: route.abort())
-    page.goto(site)
+    page.goto(f"{site}#depots")
     expect(page.locator("html")).to_have_attribute("data-engine", "failed")
     page.unroute("**/assets/centroidal.*")
     page.route("**/assets/libraries.*", damaged, times=1)
     page.get_by_role("button", name="Try again").click()
     wait_until_ready(page)
     expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.locator(".depots-map .stage-center")).to_have_count(4)
 
 
 def test_settings_outlive_a_crash_a_change_of_view_and_a_reload(open_app):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from centroidal import reduce_colours
 from centroidal.cli import main
 from centroidal.support.messages import plain
-from gestures import choose_file
+from gestures import choose_file, drag, follow_link, idle, middle_of
 from image_files import refusals, samples, saved
 from parity import call_natively
 from pictures import artwork, photograph
@@ -179,3 +179,84 @@ def test_both_runtimes_give_the_same_pixels(runtime, pixels, options):
         return plain(result["palette"]), result["error"], result["picture"]["indices"].tobytes()
 
     assert reduced(runtime.call) == reduced(call_natively)
+
+
+def test_two_downloads_pressed_while_it_works_both_arrive(shared):
+    upload(shared, "photo.png", saved(photograph().repeat(2, axis=1)))
+    idle(shared)
+    names = []
+    shared.on("download", note := lambda file: names.append(file.suggested_filename))
+    with shared.expect_download(lambda file: file.suggested_filename.endswith(".json")):
+        shared.evaluate("""() => {
+            const buttons = [...document.querySelectorAll("button")];
+            for (const text of ["32", "Palette as CSS", "Palette as JSON", "8"])
+                buttons.find((button) => button.textContent === text).click();
+        }""")
+    shared.remove_listener("download", note)
+    assert names == ["photo-32-colours.css", "photo-32-colours.json"]
+
+
+def test_an_image_that_cannot_be_reduced_shows_no_figures_of_the_last(shared):
+    follow_link(shared, "#image?k=2&locked=ff0000,0000ff")
+    idle(shared)
+    upload(shared, "cut-out.png", saved(CUT_OUT))
+    expect(shared.get_by_role("alert")).to_contain_text("transparency takes one more")
+    expect(shared.locator(".figures dd")).to_have_text(["\N{EN DASH}"] * 3)
+    expect(shared.locator(".palette")).to_have_count(0)
+    shared.get_by_role("button", name="Dismiss").click()
+    expect(shared.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_cancelled_draft_says_that_it_is_one(shared):
+    upload(shared, "photo.png", saved(photograph().repeat(2, axis=1)))
+    idle(shared)
+    shared.evaluate("""() => {
+        const view = document.querySelector(".view[data-view=image]");
+        new MutationObserver((_, observer) => {
+            if (view.dataset.shows !== "preview") return;
+            view.querySelector(".job-progress button").click();
+            observer.disconnect();
+        }).observe(view, { attributes: true });
+    }""")
+    shared.get_by_role("button", name="4", exact=True).click()
+    expect(shared.get_by_text("Cancelled.")).to_be_visible()
+    expect(shared.locator(".compare-tag.is-after")).to_have_text("Draft: 4 colours")
+
+
+def test_pasting_works_after_a_control_and_the_divider_follows_a_pointer(shared):
+    shared.get_by_label("Colours", exact=True).evaluate(
+        """(slider, content) => {
+        const clipboardData = new DataTransfer();
+        const bytes = Uint8Array.fromBase64(content);
+        clipboardData.items.add(new File([bytes], "p.png", { type: "image/png" }));
+        slider.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+    }""",
+        base64.b64encode(saved(CUT_OUT)).decode(),
+    )
+    expect_palette(shared, reduce_colours(CUT_OUT).hex_codes)
+    (frame := shared.locator(".compare")).scroll_into_view_if_needed()
+    drag(shared, middle_of(frame), (frame.bounding_box()["width"] / 4, 0))
+    expect(shared.get_by_role("slider", name="Divider")).to_have_value("75")
+
+
+NOISE = """
+const { getImageData } = OffscreenCanvasRenderingContext2D.prototype;
+OffscreenCanvasRenderingContext2D.prototype.getImageData = function (...area) {
+    const image = getImageData.apply(this, area);
+    for (let i = 0; i < image.data.length; i += 404) image.data[i] ^= 1;
+    return image;
+};
+"""
+
+
+@pytest.mark.parametrize("has_codecs", [True, False])
+def test_a_noisy_canvas_is_avoided_or_owned_up_to(site, new_page, has_codecs):
+    page = new_page()
+    page.add_init_script(NOISE + ("" if has_codecs else "delete window.VideoFrame"))
+    page.goto(f"{site}#image")
+    flat = np.uint8([[10, 20, 30], [200, 100, 50]])[np.arange(1100 * 40).reshape(40, -1) // 7 % 2]
+    upload(page, "flat.png", saved(flat))
+    idle(page)
+    expect(page.get_by_text("cannot come back unchanged")).to_have_count(0 if has_codecs else 1)
+    image = Image.open(downloaded(page, "Download the PNG").path())
+    assert np.array_equal(image.convert("RGB"), flat) == has_codecs

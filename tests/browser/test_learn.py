@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from gestures import asks_before_leaving, drag, idle, middle_of, press, press_and_cancel
+
 STAGE = ".learn-figure .stage-plot"
 CENTERS = f"{STAGE} .stage-center"
 
@@ -24,10 +26,6 @@ def follow_link(page, link):
         dispatchEvent(new HashChangeEvent("hashchange", { newURL: location.href }));
     }"""
     page.evaluate(script, link)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
 
 
 def choose(page, name):
@@ -57,18 +55,6 @@ def printed_by_snippet(page, capsys):
 
 def shown_number(page):
     return float(reading(page).text_content().replace(",", ""))
-
-
-def middle_of(locator):
-    box = locator.bounding_box()
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def drag(page, start, shift):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(start[0] + shift[0], start[1] + shift[1], steps=6)
-    page.mouse.up()
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +160,7 @@ def test_the_keyboard_alone_paints_and_places(page):
         page.keyboard.press(key)
     page.get_by_role("radio", name="Paint").press("ArrowRight")
     page.keyboard.press("ArrowRight")
+    page.get_by_role("button", name="Start from none").press("Enter")
     page.locator(STAGE).focus()
     for key in ["Enter", "Shift+ArrowRight", "Enter"]:
         page.keyboard.press(key)
@@ -275,3 +262,84 @@ def test_a_dark_phone_paints_by_touch(open_app, accessibility_faults):
     page.get_by_text("Show the Python").tap()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert accessibility_faults(page) == []
+
+
+def n_points(page):
+    settled(page)
+    rows = page.locator(".learn-run .numbers").last
+    rows.evaluate("(fold) => { fold.open = true; fold.dispatchEvent(new Event('toggle')) }")
+    return sum(map(int, rows.locator("td:last-child").all_text_contents()))
+
+
+def test_undo_and_back_bring_paint_back_after_a_preset(page):
+    choose(page, "Paint")
+    drag(page, middle_of(page.locator(STAGE)), (0, 90))
+    assert n_points(page) == 321
+    assert asks_before_leaving(page)
+    press(page, "Easy")
+    assert n_points(page) == 60
+    page.keyboard.press("Control+z")
+    assert n_points(page) == 321
+    press(page, "Undo")  # the whole stroke
+    assert n_points(page) == 300
+    assert not asks_before_leaving(page)
+    page.keyboard.press("Control+Shift+z")
+    assert n_points(page) == 321
+
+    press(page, "Easy")
+    press(page, "Half-moons")
+    for count in (60, 321):
+        page.go_back()
+        expect(page.locator(CENTERS)).to_have_count(3 if count == 60 else 5)
+        assert n_points(page) == count
+
+
+def test_a_press_places_a_fourth_centre_and_another_takes_it_away(page):
+    press(page, "Easy")
+    x, y = middle_of(page.locator(STAGE))
+    for count in (4, 3):
+        choose(page, "Move")
+        choose(page, "Centres")
+        page.mouse.click(x + 280, y - 180)
+        expect(page.locator(CENTERS)).to_have_count(count)
+        expect(page.get_by_label("Clusters, k")).to_have_value(str(count))
+
+
+def test_a_cancelled_run_leaves_the_last_one_marked(page):
+    follow_link(page, "#learn?v=1&n=20000")
+    settled(page)
+    press_and_cancel(page.get_by_role("radio", name="Medoid", exact=True))
+    idle(page)
+    expect(page.locator(".learn-figure")).to_contain_text("Out of date")
+    expect(page.get_by_role("button", name="Save SVG")).to_be_disabled()
+    choose(page, "Mean")
+    expect(page.locator(".learn-figure")).not_to_contain_text("Out of date")
+    expect(page.locator(".learn-figure").get_by_text("Cancelled.")).to_have_count(0)
+
+
+@pytest.mark.parametrize("title", ["Gaussian mixture", "DBSCAN", "Spectral"])
+def test_the_last_lesson_loads_the_method_that_was_picked(page, title):
+    page.get_by_role("heading", name="Pick the method by").scroll_into_view_if_needed()
+    figure = page.locator("[data-figure=choice] button", has_text=title)
+    promised = float(figure.locator(":scope > span").text_content().partition("%")[0])
+    figure.click()
+    expect(page.locator(".player-caption")).to_contain_text(title)
+    expect(page.locator(CENTERS)).to_have_count(0)
+    found = float(page.locator(".learn-verdict b").text_content().rstrip("%"))
+    assert found == pytest.approx(promised, abs=0.5)
+
+
+def test_a_long_link_is_compressed_and_says_when_it_was_cut(page):
+    painted = ",".join(map(str, np.random.default_rng(0).normal(size=4000).round(2)))
+    follow_link(page, f"#learn?v=1&k=3&painted={painted}")
+    expect(page.locator(CENTERS)).to_have_count(3)
+    press(page, "Share")
+    link = "#" + page.get_by_label("Link", exact=True).input_value().partition("#")[2]
+    press(page, "Close")
+    assert len(link) < 0.6 * len(painted)
+    follow_link(page, link[:-300])
+    expect(page.get_by_role("alert")).to_contain_text("cut short")
+    assert n_points(page) == 300
+    follow_link(page, link)
+    assert n_points(page) == 2300
+    expect(page.get_by_role("alert")).to_have_count(0)

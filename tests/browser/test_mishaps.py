@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import image_files
-from gestures import SHOWN, choose_file, enter, follow_link, saved, visit
+from gestures import SHOWN, choose_file, enter, follow_link, idle, saved, visit
 
 MARKUP = "<img src=x onerror=alert(1)>"
 KINDS = ["W" * 99, MARKUP]
@@ -27,7 +27,7 @@ def open_stops(page, view):
     visit(page, view)
     choose_file(page, "stops.csv", STOPS)
     expect(page.locator(f"{SHOWN} .source-summary")).to_contain_text("stops.csv")
-    expect(page.locator(".job[data-state=running], [data-phase=running]")).to_have_count(0)
+    idle(page)
 
 
 @pytest.mark.parametrize("view", ["Table", "Depots"])
@@ -71,7 +71,10 @@ def test_each_file_finds_its_own_view(page, tmp_path):
     choose_file(page, "dot.png", image_files.saved(np.full((1, 1, 3), 9, np.uint8)), "image/png")
     expect(page.locator(".palette-list code")).to_have_text(["#090909"])
     choose_file(page, "third.csv", STOPS)
-    expect(page.locator("[data-view=table] .source").get_by_text("third.csv")).to_be_visible()
+    expect(page.get_by_text("third.csv goes to the model first.json")).to_be_visible()
+    expect(page.locator(".scored")).to_contain_text("40 rows of third.csv scored")
+    page.get_by_role("button", name="Segment it instead").click()
+    expect(page.locator(f"{SHOWN} .source-summary")).to_contain_text("third.csv")
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,7 @@ def test_each_file_finds_its_own_view(page, tmp_path):
 )
 def test_a_k_above_the_rows_is_refused_and_stale_results_cannot_be_saved(page, view, field):
     open_stops(page, view)
-    locked = page.locator(f"{SHOWN} :is([inert] [value=xlsx], [inert][value=xlsx])")
+    locked = page.get_by_role("button", name="Rows as XLSX", disabled=True)
     follow_link(page, f"#{view.lower()}?k=1e300&method=__proto__&seed=NaN&{MARKUP}=1")
     expect(page.get_by_role("alert")).to_contain_text("only 40")
     expect(page.get_by_role("alert")).to_be_in_viewport()

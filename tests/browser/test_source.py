@@ -44,7 +44,7 @@ def test_roles_change_and_ambiguities_are_settled(page, accessibility_faults):
     expect(preview).to_contain_text("6 kinds")
     expect(role).to_be_focused()
     role.select_option("date")
-    expect(page.locator(".source .is-error")).to_contain_text("which are no dates")
+    expect(page.get_by_role("alert")).to_contain_text("which are no dates")
     expect(role).to_have_value("category")
     assert accessibility_faults(page) == []
 
@@ -58,10 +58,9 @@ def test_the_encoding_is_shown_and_can_be_changed(page):
 
 
 def test_a_file_that_fails_offers_other_ways_to_read_it(page):
-    source = page.locator(".source")
     drop(page, "wide.csv", b"a,b\n1,2\n3,4\n5,6,7\n8,9\n2,2\n")
-    expect(source.locator(".is-error")).to_contain_text("Row 4 of wide.csv has 3 cells")
-    source.locator(".source-remedies").get_by_label("Separator").select_option("none")
+    expect(page.get_by_role("alert")).to_contain_text("Row 4 of wide.csv has 3 cells")
+    page.locator(".source-remedies").get_by_label("Separator").select_option("none")
     open_preview(page, "wide.csv 5 rows, 1 column")
 
 

@@ -1,13 +1,15 @@
 """The table view, as an analyst uses it."""
 
 import json
+import re
 
 import numpy as np
 import pytest
+import xlsxwriter
 from playwright.sync_api import expect
 
 from centroidal.cli import main
-from gestures import enter, follow_link, saved
+from gestures import choose_file, enter, follow_link, idle, press, saved
 from segmenting import REAL_TABLES, customers, labels_in_sqlite, read_csv, write_csv
 
 DOWNLOAD = "Download rows with their clusters"
@@ -76,7 +78,8 @@ def test_journey_segment_one_file_and_score_the_next(
     page.keyboard.press("Enter")
     expect(page.locator(".profiles").first).to_contain_text("<b>Loyal</b>")
     set_k(page, 10)
-    assert page.url.endswith("k=10") and len(names(page)) == 10
+    expect(page).to_have_url(re.compile("k=10$"))
+    assert len(names(page)) == 10
     moved = names(page).index("<b>Loyal</b>")
     assert moved != 4
     card = page.locator(".segment-card").nth(moved)
@@ -223,3 +226,57 @@ def test_a_narrow_screen_does_not_scroll_sideways(page, january):
     page.set_viewport_size({"width": 360, "height": 740})
     drop(page, january)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_names_follow_their_centres_to_another_sheet(page, tmp_path):
+    rng = np.random.default_rng(0)
+    with xlsxwriter.Workbook(path := tmp_path / "book.xlsx") as book:
+        for name, ages in ("January", [25] * 50 + [70] * 30), ("February", [70] * 50 + [25] * 30):
+            sheet = book.add_worksheet(name)
+            sheet.write_row(0, 0, ["Age", "Spend"])
+            for row, age in enumerate(ages, 1):
+                sheet.write_row(row, 0, rng.normal([age, 10 * age], [2, 20]).round(1))
+    drop(page, path)
+    page.get_by_label("Name of segment 0").fill("Students")
+    page.get_by_label("Name of segment 1").fill("Seniors")
+    page.get_by_text("See how it was read").click()
+    page.get_by_label("Sheet").select_option("February")
+    idle(page)
+    assert names(page) == ["Seniors", "Students"]
+    rows = read_csv(saved(page, DOWNLOAD, tmp_path))
+    assert [name == "Seniors" for name in rows["cluster_name"]] == [
+        float(a) > 50 for a in rows["Age"]
+    ]
+
+
+def test_a_download_pressed_while_typing_has_the_name(page, january, tmp_path):
+    drop(page, january)
+    page.get_by_label("Name of segment 0").clear()
+    page.keyboard.type("Big spenders", delay=60)
+    assert "Big spenders" in read_csv(saved(page, "Rows as CSV", tmp_path))["cluster_name"]
+
+
+def test_a_new_file_starts_from_the_defaults_and_offers_the_last_settings(page, january, tmp_path):
+    drop(page, january)
+    page.locator("details", has_text="Preparing").evaluate("(fold) => { fold.open = true }")
+    page.get_by_label("Scaling").select_option("none")
+    drop(page, february := write_csv(tmp_path / "february.csv", customers(200, seed=1)[0]))
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(february, tmp_path)
+    press(page, "Use the previous settings")
+    unscaled = by_command(february, tmp_path, "--scale", "none")
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == unscaled
+
+
+def test_nothing_old_stays_after_a_cancel_and_a_refused_file(page, january, tmp_path):
+    drop(page, january)
+    np.save(noise := tmp_path / "noise.npy", np.random.default_rng(0).random((9000, 60)))
+    follow_link(page, "#table?k_max=200")
+    page.set_input_files("input[name=table]", noise)
+    expect(page.locator(".source-summary b")).to_have_text("noise.npy")
+    press(page, "Cancel")
+    choose_file(page, "paper.pdf", b"%PDF-1.4\n\0\1")
+    expect(page.get_by_role("alert")).to_contain_text("paper.pdf")
+    expect(page.locator(".segment-card")).to_have_count(0)
+    expect(page.get_by_label("Segments (k)")).to_have_attribute("placeholder", "Recommended")
+    press(page, "Find the segments")
+    expect(page.get_by_role("alert")).to_have_count(0)

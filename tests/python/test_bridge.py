@@ -77,7 +77,9 @@ def test_state_lasts_for_one_session_until_it_is_released(events):
         return state["calls"]
 
     assert [events(count, session=name)[0]["value"] for name in "aab"] == [1, 2, 1]
-    assert events(count, session="c")[0]["changed"] == ["calls"]
+    assert [events(count, session=name, after="a")[0]["value"] for name in "cd"] == [3, 3]
+    assert events(count, session="e", replaces="c")[0]["value"] == 4
+    assert events(count, session="f", after="absent")[0]["kind"] == "restart"
     bridge.release("a")
     assert [events(count, session=name)[0]["value"] for name in "ab"] == [1, 2]
 

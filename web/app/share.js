@@ -1,22 +1,24 @@
 // The link to what is on screen, and the snippets that put it in another page.
-import { copyButton } from "../controls/copy.js";
 import { showDialog } from "../controls/dialog.js";
-import { textField } from "../controls/fields.js";
-import { button, notice } from "../controls/parts.js";
+import { html, withId } from "../controls/html.js";
+import { button, copyButton, notice, QUIET } from "../controls/parts.js";
 import { isOneFile, siteFolder } from "../engine/assets.js";
-import { hashOf, readAddress, settingsOf } from "../state/address.js";
+import { hashOf, viewInAddress } from "../state/address.js";
+import { writeLink } from "../state/links.js";
+import { currentStore } from "./views.js";
 
 const ELSEWHERE = "https://example.org/centroidal/";
 const FRAME = { width: "100%", frameborder: "0", loading: "lazy" };
 
-export const shareButton = () => button("Share", showShare, "quiet");
+export const shareButton = () => button("Share", showShare, QUIET);
 
 async function showShare() {
-  const { view } = readAddress();
+  const view = viewInAddress();
   const isPrivate = isOneFile || /^(localhost|127\.|\[::1\])/.test(location.hostname);
   const site = isOneFile ? ELSEWHERE : siteFolder.href;
   const link = location.href.split("#")[0] + hashOf(view);
-  const settings = view === "learn" && settingsOf(view);
+  const settings = view === "learn" && currentStore();
+  if (settings) settings.markSaved();
   const advice = `This copy is on your own machine. For others to open these, put the site on a web host, and use its address in place of ${site}`;
   const carried = settings
     ? "It holds every setting, and any points you painted."
@@ -31,13 +33,13 @@ async function showShare() {
 
 /**
  * @param {string} site
- * @param {import("../state/settings.js").Settings} settings
+ * @param {import("../state/store.js").Store} settings
  */
 async function figureSnippets(site, settings) {
   const attributes = (await import("../embed/attributes.js")).attributesFor(settings);
   const script = markup("script", { type: "module", src: `${site}centroidal.js` });
   const demo = markup("centroidal-demo", Object.fromEntries(attributes));
-  const src = `${site}embed.html${hashOf("learn", attributes)}`;
+  const src = `${site}embed.html${writeLink("learn", attributes)}`;
   const frame = markup("iframe", { src, title: "A live k-means figure", height: "640", ...FRAME });
   return [
     snippet("Element", "A live figure in your own page. Several share one script.", script + demo),
@@ -68,10 +70,13 @@ function markup(tag, attributes) {
  * @param {string} value
  */
 function snippet(label, hint, value) {
-  const { element, input } = textField({ label, hint, value, onChange() {} });
-  input.readOnly = true;
-  input.addEventListener("focus", () => input.select());
-  input.after(copyButton(() => value));
-  element.classList.add("snippet");
-  return element;
+  return withId(
+    (id) => html`<div class="field snippet">
+      <label class="field-label" for=${id}>${label}</label>
+      <input type="text" id=${id} readonly .value=${value}
+        @focus=${(/** @type {any} */ { target }) => target.select()}>
+      ${copyButton(value)}
+      <p class="field-hint">${hint}</p>
+    </div>`,
+  );
 }

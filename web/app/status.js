@@ -1,28 +1,40 @@
-// Says how Python is doing: in words, as a bar, and as `<html data-engine>`.
-import { el, fill } from "../controls/element.js";
-import { errorNotice } from "../controls/job.js";
-import { button } from "../controls/parts.js";
+// Says how Python is doing, in words, as a bar and as `<html data-engine>`; and what else is amiss.
+import { signal } from "@preact/signals-core";
+import { html, show } from "../controls/html.js";
+import { errorNotice, framedError } from "../controls/job.js";
+import { notice } from "../controls/parts.js";
 import { engine } from "../engine/engine.js";
+import { linkProblem } from "../state/address.js";
+import { unkept } from "../state/keeping.js";
 
-export function showEngineStatus() {
-  const line = /** @type {HTMLElement} */ (document.querySelector("#engine-status"));
-  const problem = /** @type {HTMLElement} */ (document.querySelector("#engine-problem"));
-  const bar = el("progress", { class: "engine-bar", "aria-hidden": true });
-  line.after(bar);
+const NOT_KEPT =
+  "The browser would not store your work: its space may be full, or this window private. " +
+  "Download what you need before you leave.";
 
+/** @type {(line: HTMLElement, problems: HTMLElement) => void} */
+export function showStatus(line, problems) {
+  const loading = signal({ state: engine.state, fraction: 0 });
   engine.addEventListener("change", () => {
     const { state, fraction, error } = engine;
-    bar.value = fraction;
-    bar.hidden = state !== "loading";
+    loading.value = { state, fraction };
+    framedError.value = error;
+    document.documentElement.dataset.engine = state;
+  });
+  show(line, () => {
+    const { state, fraction } = loading.value;
     const words = {
       idle: "",
       loading: fraction < 1 ? "Loading Python…" : "Starting Python…",
       ready: "Python is ready",
       failed: "Python did not load",
     }[state];
-    if (line.textContent === words) return;
-    line.textContent = words;
-    document.documentElement.dataset.engine = state;
-    fill(problem, error && [errorNotice(error), button("Try again", () => engine.start())]);
+    return html`<p role="status">${words}</p>
+      <progress class="engine-bar" aria-hidden="true" value=${fraction}
+        ?hidden=${state !== "loading"}></progress>`;
   });
+  show(problems, () => [
+    Boolean(framedError.value) && errorNotice(framedError.value, { again: () => engine.start() }),
+    Boolean(linkProblem.value) && notice("error", linkProblem.value),
+    unkept.value.length > 0 && notice("error", NOT_KEPT),
+  ]);
 }

@@ -3,19 +3,25 @@ import { hcl } from "d3";
 
 const LIGHT = "#0072b2 #e69f00 #009e73 #882255 #56b4e9 #d55e00 #332288 #cc79a7".split(" ");
 const DARK = "#56b4e9 #e69f00 #009e73 #cc79a7 #f0e442 #d55e00 #8a6fe8 #eeeeee".split(" ");
-const UNASSIGNED = "light-dark(#b4b9c0, #6b727c)";
+
 const GOLDEN_ANGLE = 137.508;
+
+/** A browser without `light-dark()` is shown the light theme alone. */
+export const hasThemes = Boolean(globalThis.CSS?.supports("color", "light-dark(red, red)"));
+
+/** @type {(light: string, dark: string) => string} */
+const themed = (light, dark) => (hasThemes ? `light-dark(${light}, ${dark})` : light);
 
 /**
  * A CSS colour that follows light and dark. A negative label means "in no cluster".
  * @param {number} label
  */
 export function clusterColor(label) {
-  if (label < 0) return UNASSIGNED;
-  if (label < LIGHT.length) return `light-dark(${LIGHT[label]}, ${DARK[label]})`;
+  if (label < 0) return themed("#b4b9c0", "#6b727c");
+  if (label < LIGHT.length) return themed(LIGHT[label], DARK[label]);
   const shade = (/** @type {number} */ lightness) =>
     hcl((label - LIGHT.length) * GOLDEN_ANGLE + 120, 52, lightness + 14 * (label % 3)).formatHex();
-  return `light-dark(${shade(42)}, ${shade(56)})`;
+  return themed(shade(42), shade(56));
 }
 
 /**

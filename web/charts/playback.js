@@ -3,6 +3,7 @@ import { createCurve } from "./curve.js";
 import { createNumbers } from "./numbers.js";
 import { createPlayer } from "./player.js";
 import { captionAt, pictureAt, whyStopped } from "./recording.js";
+import { inUnits } from "./stage/axes.js";
 import { createStage } from "./stage/stage.js";
 
 /**
@@ -66,7 +67,7 @@ export function createPlayback(options) {
   /** @param {import("./stage/stage.js").Picture} picture */
   function tabulate({ centers, labels = [] }) {
     const counts = new Array(centers.length / 2).fill(0);
-    for (let i = 0; i < labels.length; i++) counts[labels[i]] += 1;
+    for (let i = 0; i < labels.length; i++) if (labels[i] in counts) counts[labels[i]] += 1;
     return {
       columns: [
         "Centre",
@@ -76,8 +77,8 @@ export function createPlayback(options) {
       ],
       rows: counts.map((count, label) => [
         label + (setting.firstNumber ?? 0),
-        centers[2 * label],
-        centers[2 * label + 1],
+        inUnits(centers[2 * label], setting.units?.[0]),
+        inUnits(centers[2 * label + 1], setting.units?.[1]),
         count,
       ]),
     };
@@ -100,7 +101,7 @@ export function createPlayback(options) {
     return {
       ...captionAt(recording, index, nouns),
       aside: index === recording.frames.length - 1 ? whyStopped(recording, nouns) : "",
-      place: round ? `Round ${round} of ${last}` : "Start",
+      place: rounds.length < 2 ? "" : round ? `Round ${round} of ${last}` : "Start",
     };
   }
 

@@ -1,17 +1,19 @@
-import { el } from "./element.js";
-import { button, stack } from "./parts.js";
+import { html, show } from "./html.js";
+import { button, QUIET, stack } from "./parts.js";
 
 /**
  * Shows a modal dialog, which removes itself when it is closed.
  * @param {string} title
- * @param {...(import("./element.js").Child | import("./element.js").Child[])} children
+ * @param {...unknown} children
  */
 export function showDialog(title, ...children) {
-  const close = button("Close", () => dialog.close(), "quiet");
-  const head = el("div", { class: "dialog-head" }, el("h2", null, title), close);
-  const dialog = el("dialog", { "aria-label": title, closedby: "any" }, stack(head, ...children));
+  const dialog = document.body.appendChild(document.createElement("dialog"));
+  dialog.setAttribute("aria-label", title);
+  dialog.setAttribute("closedby", "any");
   dialog.addEventListener("close", () => dialog.remove());
-  document.body.append(dialog);
+  const close = button("Close", () => dialog.close(), QUIET);
+  show(dialog, () =>
+    stack(html`<div class="dialog-head"><h2>${title}</h2>${close}</div>`, children),
+  );
   dialog.showModal();
-  return dialog;
 }

@@ -1,5 +1,8 @@
-// Labelled inputs. Each gives `{element, set}`, and `set` never calls `onChange`.
-import { el, uniqueId } from "./element.js";
+// Labelled inputs. Each shows a value, and reports every change to it at once.
+import { live } from "lit-html/directives/live.js";
+import { during } from "../state/gestures.js";
+import { html, styled, withId } from "./html.js";
+import { typed } from "./typing.js";
 
 /**
  * @template Value
@@ -10,135 +13,120 @@ import { el, uniqueId } from "./element.js";
  * @property {string} [name] the input's `name`
  * @property {string} [help] a tooltip
  * @property {string} [hint] a line under the control
+ * @property {string} [placeholder]
+ * @property {boolean} [disabled]
  */
+
 /** @typedef {{low?: number | null, high?: number | null, step?: number | null}} Range */
 /** @typedef {{choices: readonly string[], labels?: Record<string, string>}} Choices */
 
+/** One drag of a slider. */
+let slide = {};
+
 /**
  * @param {Field<any>} field
- * @param {HTMLElement} input
- * @param {HTMLElement} [beside] shown on the label's line
+ * @param {(id: string) => unknown} input
+ * @param {string} [kind]
  */
-function labelled({ label, name, help, hint }, input, beside) {
-  input.id = uniqueId();
-  if (name) input.setAttribute("name", name);
-  const note = el("p", { class: "field-hint", id: uniqueId() }, hint);
-  input.setAttribute("aria-describedby", note.id);
-  const title = el("label", { class: "field-label", for: input.role ? null : input.id }, label);
-  return { element: el("div", { class: "field", title: help }, title, beside, input, note), note };
-}
+const labelled = ({ label, help, hint }, input, kind = "") =>
+  withId(
+    (id) => html`<div class="field ${kind}" title=${help}>
+      <label class="field-label" for=${kind !== "is-group" && id}>${label}</label>
+      ${input(id)}
+      <p class="field-hint" id="${id}-hint">${hint}</p>
+    </div>`,
+  );
 
 /** @param {Field<number> & Range & {format?: (value: number) => string}} field */
 export function slider(field) {
-  const { format = (value) => value.toLocaleString("en") } = field;
+  const { value, format = (value) => value.toLocaleString("en") } = field;
   const [min, max] = [field.low ?? 0, field.high ?? 100];
-  const input = el("input", { type: "range", min, max, step: field.step ?? 1 });
-  const output = el("output", { "aria-hidden": true });
-  /** @param {number} value */
-  const set = (value) => {
-    input.value = `${value}`;
-    input.ariaValueText = output.value = format(value);
-    input.style.setProperty("--filled", `${(100 * (value - min)) / (max - min)}%`);
+  const move = (/** @type {any} */ { target }) =>
+    during(slide, () => field.onChange(target.valueAsNumber));
+  const end = () => {
+    slide = {};
   };
-  input.addEventListener("input", () => {
-    set(input.valueAsNumber);
-    field.onChange(input.valueAsNumber);
-  });
-  set(field.value);
-  return { element: labelled(field, input, output).element, input, set };
+  const input = (/** @type {string} */ id) => html`
+    <output aria-hidden="true">${!field.disabled && format(value)}</output>
+    <input type="range" id=${id} name=${field.name} min=${min} max=${max} step=${field.step ?? 1}
+      .value=${live(`${value}`)} ?disabled=${field.disabled} aria-valuetext=${format(value)}
+      aria-describedby="${id}-hint" @input=${move} @change=${end} @blur=${end}
+      ${styled({ "--filled": `${(100 * (value - min)) / (max - min)}%` })}>`;
+  return labelled(field, input, "is-slider");
 }
 
 /**
  * A typed number; blank is null. One that is not allowed is explained, and not passed on.
- * @param {Field<number | null> & Range & {placeholder?: string}} field
+ * @param {Field<number | null> & Range} field
+ * @param {string} [id] of a label elsewhere; without one, it is named for screen readers alone
  */
-export function numberField(field) {
-  const { low: min, high: max, step, placeholder } = field;
-  const input = el("input", { type: "number", min, max, step: step ?? "any", placeholder });
-  const { element, note } = labelled(field, input);
-  const explain = () => {
-    const isValid = input.validity.valid;
-    input.ariaInvalid = `${!isValid}`;
-    note.classList.toggle("is-problem", !isValid);
-    note.textContent = isValid ? (field.hint ?? "") : input.validationMessage;
-    return isValid;
-  };
-  /** @param {number | null} value */
-  const set = (value) => {
-    input.value = typeof value === "number" ? `${value}` : "";
-    explain();
-  };
-  input.addEventListener("change", () => {
-    if (explain()) field.onChange(input.value ? input.valueAsNumber : null);
-  });
-  set(field.value);
-  return { element, input, set };
+export function numberBox(field, id) {
+  const text = typeof field.value === "number" ? `${field.value}` : "";
+  return html`<input type="number" id=${id} name=${field.name} min=${field.low} max=${field.high}
+      step=${field.step ?? "any"} placeholder=${field.placeholder} ?disabled=${field.disabled}
+      title=${!id && field.help} aria-label=${!id && field.label}
+      aria-describedby=${id && `${id}-hint`}
+      ${typed(text, (next) => field.onChange(next ? Number(next) : null))}>
+    <p class="field-hint field-problem" aria-live="polite"></p>`;
 }
 
-/** @param {Field<string> & {placeholder?: string}} field */
-export function textField(field) {
-  const input = el("input", { type: "text", placeholder: field.placeholder, autocomplete: "off" });
-  /** @param {string} value */
-  const set = (value) => {
-    input.value = value ?? "";
-  };
-  input.addEventListener("change", () => field.onChange(input.value));
-  set(field.value);
-  return { element: labelled(field, input).element, input, set };
-}
+/** @param {Field<number | null> & Range} field */
+export const numberField = (field) => labelled(field, (id) => numberBox(field, id));
+
+/** @param {Field<string> & {type?: "date"}} field */
+export const textField = (field) =>
+  labelled(
+    field,
+    (id) => html`<input type=${field.type ?? "text"} id=${id} name=${field.name} autocomplete="off"
+      placeholder=${field.placeholder} aria-describedby="${id}-hint"
+      ${typed(field.value ?? "", field.onChange)}>`,
+  );
+
+/**
+ * @param {Field<string> & Choices} field
+ * @param {string} [id] as for `numberBox`
+ */
+export const selectBox = (field, id) =>
+  html`<select id=${id} name=${field.name} ?disabled=${field.disabled} title=${!id && field.help}
+    aria-label=${!id && field.label} aria-describedby=${id && `${id}-hint`}
+    @change=${(/** @type {any} */ { target }) => field.onChange(target.value)}>${field.choices.map(
+      (choice) => html`<option value=${choice}
+        .selected=${live(choice === field.value)}>${labelOf(field, choice)}</option>`,
+    )}</select>`;
 
 /** @param {Field<string> & Choices} field */
-export function select(field) {
-  const input = el("select", { onchange: () => field.onChange(input.value) });
-  /**
-   * @param {string} value
-   * @param {readonly string[]} [choices] replaces those on offer
-   */
-  const set = (value, choices) => {
-    const options = choices?.map((choice) => new Option(labelOf(field, choice), choice));
-    if (options) input.replaceChildren(...options);
-    input.value = value;
-  };
-  set(field.value, field.choices);
-  return { element: labelled(field, input).element, input, set };
-}
+export const select = (field) => labelled(field, (id) => selectBox(field, id));
 
 /**
  * A few choices, all in sight.
  * @param {Field<string> & Choices} field
  */
 export function segmented(field) {
-  const name = uniqueId();
-  const inputs = field.choices.map((value) =>
-    el("input", { type: "radio", name, value, onchange: () => field.onChange(value) }),
-  );
-  const group = el(
-    "div",
-    { class: "segmented", role: "radiogroup", "aria-label": field.label },
-    inputs.map((input) => el("label", null, input, labelOf(field, input.value))),
-  );
-  /** @param {string} value */
-  const set = (value) => {
-    for (const input of inputs) input.checked = input.value === value;
-  };
-  set(field.value);
-  return { element: labelled(field, group).element, inputs, set };
-}
-
-/** @param {Field<boolean>} field */
-export function checkbox({ label, name, help, value, onChange }) {
-  const input = el("input", { type: "checkbox", name, onchange: () => onChange(input.checked) });
-  /** @param {boolean} checked */
-  const set = (checked) => {
-    input.checked = checked;
-  };
-  set(value);
-  return { element: el("label", { class: "check", title: help }, input, label), input, set };
+  /** @type {(choice: string, id: string) => unknown} */
+  const segment = (choice, id) => html`<label class=${choice === field.value && "is-checked"}><input
+    type="radio" name=${id} value=${choice} .checked=${live(choice === field.value)}
+    @change=${() => field.onChange(choice)}>${labelOf(field, choice)}</label>`;
+  const group = (/** @type {string} */ id) =>
+    html`<div class="segmented" role="radiogroup" aria-label=${field.label}>
+      ${field.choices.map((choice) => segment(choice, id))}
+    </div>`;
+  return labelled(field, group, "is-group");
 }
 
 /**
- * @param {Choices} field
- * @param {string} choice
+ * @param {Field<boolean>} field
+ * @param {boolean} [isLabelled] elsewhere; otherwise it is named for screen readers alone
  */
+export const tickBox = ({ label, name, value, onChange }, isLabelled) =>
+  html`<input type="checkbox" name=${name} aria-label=${!isLabelled && label}
+    .checked=${live(value)} @change=${(/** @type {any} */ { target }) => onChange(target.checked)}>`;
+
+/** @param {Field<boolean> & {aside?: string}} field */
+export const checkbox = (field) =>
+  html`<label class="check" title=${field.help}>${tickBox(field, true)}${field.label}${
+    field.aside && html`<span class="muted small">${field.aside}</span>`
+  }</label>`;
+
+/** @type {(field: Choices, choice: string) => string} */
 const labelOf = ({ labels = {} }, choice) =>
   Object.hasOwn(labels, choice) ? labels[choice] : choice;

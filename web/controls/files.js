@@ -1,6 +1,6 @@
 // Files coming in and going out. Neither way touches the network.
-import { el } from "./element.js";
-import { row } from "./parts.js";
+import { html } from "./html.js";
+import { button, notice, row } from "./parts.js";
 
 /**
  * A place to drop a file, or to click and choose one.
@@ -9,26 +9,26 @@ import { row } from "./parts.js";
  * @param {string} [options.hint] such as the formats taken
  * @param {string} [options.accept] as for `<input type="file">`
  * @param {string} [options.name]
- * @param {(file: File) => void} options.onFile
+ * @param {(file: File, place: Element) => void} options.onFile
  */
 export function fileDrop({ label, hint, accept, name, onFile }) {
-  const input = el("input", { type: "file", accept, name });
-  input.addEventListener("change", () => {
-    const file = input.files?.[0];
-    input.value = ""; // so that the same file can be chosen again after it is edited
-    if (file) onFile(file);
-  });
-  const hintLine = el("span", { class: "field-hint" }, hint);
-  const element = el("label", { class: "file-drop" }, input, el("b", null, label), hintLine);
-  acceptDrops(element, onFile);
-  return element;
+  const choose = (/** @type {any} */ { target }) => {
+    const [file] = target.files;
+    target.value = ""; // so that the same file can be chosen again after it is edited
+    if (file) onFile(file, target);
+  };
+  const { dragover, dragleave, drop } = dropListeners(onFile);
+  return html`<label class="file-drop" @dragover=${dragover} @dragleave=${dragleave} @drop=${drop}>
+    <input type="file" accept=${accept} name=${name} @change=${choose}>
+    <b>${label}</b><span class="field-hint">${hint}</span>
+  </label>`;
 }
 
 /**
  * The bar under a view's title, where its file comes in. The app hears of the file, and hands it
  * to the view that it belongs to.
  * @param {{noun: string, formats: string, accept: string, name: string}} kind
- * @param {...(import("./element.js").Child | HTMLElement[])} offers other ways in, such as samples
+ * @param {...unknown} offers other ways in, such as samples
  */
 export function openingBar({ noun, formats, accept, name }, ...offers) {
   const drop = fileDrop({
@@ -36,31 +36,44 @@ export function openingBar({ noun, formats, accept, name }, ...offers) {
     hint: `${formats}. It never leaves this tab.`,
     accept,
     name,
-    onFile: (detail) => drop.dispatchEvent(new CustomEvent("openfile", { detail, bubbles: true })),
+    onFile: (detail, place) =>
+      place.dispatchEvent(new CustomEvent("openfile", { detail, bubbles: true })),
   });
-  return el("div", { class: "opening" }, drop, row(...offers));
+  return html`<div class="opening">${drop}${offers.length > 0 && row(offers)}</div>`;
 }
 
 /**
- * Lets `target` take a dropped file. It has the class `is-over` while one hovers.
- * @param {HTMLElement} target
- * @param {(file: File) => void} onFile
+ * What went with the file before, which the new one did not take over.
+ * @param {import("../state/store.js").Store} store
  */
-export function acceptDrops(target, onFile) {
-  target.addEventListener("dragover", (event) => {
+export const previousSettings = (store) =>
+  store.values.offer &&
+  notice(
+    "note",
+    `This file starts from the defaults. The last one had ${store.offered.join("; ")}.`,
+    button("Use the previous settings", () => store.set({ ...store.values.offer, offer: null })),
+  );
+
+/**
+ * By event, what lets an element take a dropped file. It has the class `is-over` while one hovers.
+ * @param {(file: File, place: Element) => void} onFile
+ * @returns {Record<"dragover" | "dragleave" | "drop", (event: any) => void>}
+ */
+export const dropListeners = (onFile) => ({
+  dragover(event) {
     if (!event.dataTransfer?.types.includes("Files")) return;
-    target.classList.toggle("is-over", !event.defaultPrevented);
+    event.currentTarget.classList.toggle("is-over", !event.defaultPrevented);
     event.preventDefault();
-  });
-  target.addEventListener("dragleave", () => target.classList.remove("is-over"));
-  target.addEventListener("drop", (event) => {
-    target.classList.remove("is-over");
+  },
+  dragleave: (event) => event.currentTarget.classList.remove("is-over"),
+  drop(event) {
+    event.currentTarget.classList.remove("is-over");
     const file = event.dataTransfer?.files[0];
     if (!file || event.defaultPrevented) return; // a target inside this one has taken it
     event.preventDefault();
-    onFile(file);
-  });
-}
+    onFile(file, event.currentTarget);
+  },
+});
 
 /**
  * Saves `content` to the user's downloads.
@@ -69,6 +82,6 @@ export function acceptDrops(target, onFile) {
  */
 export function download(name, content, type = "application/octet-stream") {
   const href = URL.createObjectURL(new Blob([content], { type }));
-  el("a", { href, download: name }).click();
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

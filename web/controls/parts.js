@@ -1,77 +1,105 @@
-// Small pieces without state of their own.
-import { el } from "./element.js";
-
-/** @typedef {import("./element.js").Child} Child */
+// Small pieces that hold none of the user's inputs.
+import { keyed } from "lit-html/directives/keyed.js";
+import { html, styled } from "./html.js";
 
 /**
- * @param {Child} text
- * @param {(event: MouseEvent) => void} onclick
- * @param {"primary" | "quiet"} [kind] a view has one primary button
+ * @param {unknown} text
+ * @param {(event: any) => unknown} onClick
+ * @param {{look?: "primary" | "quiet", disabled?: boolean, label?: string, title?: string | false,
+ *   pressed?: boolean}} [how] a view has one primary button
  */
-export const button = (text, onclick, kind) =>
-  el("button", { type: "button", class: kind, onclick }, text);
+export const button = (text, onClick, { look, disabled, label, title, pressed } = {}) =>
+  html`<button type="button" class=${look} ?disabled=${disabled} aria-label=${label} title=${title}
+    aria-pressed=${pressed !== undefined && `${pressed}`} @click=${onClick}>${text}</button>`;
+
+export const QUIET = /** @type {const} */ ({ look: "quiet" });
 
 /**
  * Rare options, folded away.
- * @param {Child} summary
- * @param {...(Child | Child[])} children
+ * @param {unknown} summary
+ * @param {unknown} content
+ * @param {boolean} [isChanged] so that nothing takes effect out of sight
  */
-export const folded = (summary, ...children) =>
-  el("details", { class: "folded" }, el("summary", null, summary), stack(...children));
+export const folded = (summary, content, isChanged) =>
+  html`<details class="folded">
+    <summary><span>${summary}</span>${isChanged && html`<small>changed</small>`}</summary>
+    ${stack(content)}
+  </details>`;
 
-/** @param {...(Child | Child[])} children */
-export const stack = (...children) => el("div", { class: "stack" }, ...children);
+/** @param {...unknown} children */
+export const stack = (...children) => html`<div class="stack">${children}</div>`;
 
-/** @param {...(Child | Child[])} children */
-export const row = (...children) => el("div", { class: "row" }, ...children);
+/** @param {...unknown} children */
+export const row = (...children) => html`<div class="row">${children}</div>`;
 
-/** @param {...(Child | Child[])} children */
-export const columns = (...children) => el("div", { class: "columns" }, ...children);
+/** @param {...unknown} children */
+export const columns = (...children) => html`<div class="columns">${children}</div>`;
 
-/**
- * @param {string} title
- * @param {Child} lead
- */
+/** @type {(title: string, lead: string) => unknown} */
 export const viewHead = (title, lead) =>
-  el("header", { class: "view-head" }, el("h1", null, title), el("p", null, lead));
+  html`<header class="view-head"><h1>${title}</h1><p>${lead}</p></header>`;
 
-/**
- * @param {string} title
- * @param {...(Child | Child[])} children
- */
+/** @type {(title: string, ...children: unknown[]) => unknown} */
 export const section = (title, ...children) =>
-  el("section", { class: "section" }, el("h2", null, title), ...children);
+  html`<section class="section"><h2>${title}</h2>${children}</section>`;
 
-/** @param {...Child} text */
-export const remark = (...text) => el("p", { class: "muted small remark" }, ...text);
+/** @param {string} text */
+export const remark = (text) => html`<p class="muted small remark">${text}</p>`;
 
 /**
+ * Once dismissed, it stays away until its message changes or its cause has ended.
  * @param {"note" | "warning" | "error"} kind
- * @param {Child} message
- * @param {...Child} more
+ * @param {string} message
+ * @param {...unknown} more
  */
-export const notice = (kind, message, ...more) =>
-  el("div", { class: `notice is-${kind}`, role: kind === "error" && "alert" }, message, more);
-
-/**
- * Dims what no longer matches the controls, until the run that replaces it ends.
- * @param {HTMLElement[]} parts
- * @param {boolean} isStale
- */
-export function markStale(parts, isStale) {
-  for (const part of parts) part.classList.toggle("is-stale", isStale);
+export function notice(kind, message, ...more) {
+  const dismiss = (/** @type {any} */ { target }) => target.parentElement.toggleAttribute("hidden");
+  return keyed(
+    message,
+    html`<div class="notice is-${kind}" role=${kind === "error" && "alert"}>
+      <div><p>${message}</p>${more}</div>
+      <button type="button" class="quiet" aria-label="Dismiss" @click=${dismiss}></button>
+    </div>`,
+  );
 }
+
+/** @param {string[]} warnings */
+export const warningList = (warnings) => warnings.map((warning) => notice("warning", warning));
 
 /**
  * Headline numbers, as pairs of a name and a value.
- * @param {[string, Child][]} pairs
+ * @param {[string, unknown][]} pairs
  */
 export const figures = (pairs) =>
-  el(
-    "dl",
-    { class: "figures" },
-    pairs.map(([name, value]) => el("div", null, el("dt", null, name), el("dd", null, value))),
-  );
+  html`<dl class="figures">
+    ${pairs.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}
+  </dl>`;
 
 /** @param {string} color */
-export const swatch = (color) => el("span", { class: "swatch", style: { background: color } });
+export const swatch = (color) =>
+  html`<span class="swatch" ${styled({ background: color })}></span>`;
+
+/** @param {string} path on a grid of 20 by 20 */
+export const icon = (path) =>
+  html`<svg class="icon" viewBox="0 0 20 20" aria-hidden="true"><path d=${path}></path></svg>`;
+
+const SAID_MS = 1500;
+
+/**
+ * Plain HTTP has no clipboard, and gets no button.
+ * @param {string} text
+ * @param {boolean} [disabled]
+ */
+export function copyButton(text, disabled) {
+  const copy = async (/** @type {any} */ { target }) => {
+    target.textContent = await navigator.clipboard.writeText(text).then(
+      () => "Copied",
+      () => "Not allowed here",
+    );
+    setTimeout(() => target.replaceChildren("Copy"), SAID_MS);
+  };
+  return (
+    navigator.clipboard &&
+    html`<button type="button" ?disabled=${disabled} @click=${copy}>Copy</button>`
+  );
+}

@@ -1,7 +1,6 @@
-// What a view lets its user take away: buttons that ask Python for a file, and download it.
+// What a view lets its user take away: files that Python makes of a result.
 import { download } from "./files.js";
-import { createJob } from "./job.js";
-import { button, remark, row, section } from "./parts.js";
+import { remark, row, section } from "./parts.js";
 
 /**
  * The name of a download that is made from the file `source`.
@@ -11,41 +10,27 @@ import { button, remark, row, section } from "./parts.js";
 export const namedAfter = (source, ending) => `${source.replace(/\.\w+$/, "")}-${ending}`;
 
 /**
- * `element` shows the progress, or the failure, of the last button that was pressed.
- * @param {import("../engine/session.js").Session} session
- * @param {string} task takes the `kind` of file, which is also the button's value
- * @param {() => string} sourceName
+ * A download that is asked for while its result is on the way waits for it.
+ * @param {import("../state/job.js").Job} job
  */
-export function createSaving(session, task, sourceName) {
-  const job = createJob();
-
-  /** @type {(kind: string, ending: string) => Promise<void>} */
-  async function save(kind, ending) {
-    const name = namedAfter(sourceName(), ending);
-    /** @type {Blob[]} a long file comes in parts, which the browser may keep on disk */
-    const parts = [];
-    /** @param {{part: BlobPart}} step */
-    const onStep = ({ part }) => parts.push(new Blob([part]));
-    const bytes = await job.run((how) => session.call(task, { kind }, { ...how, onStep }));
-    if (bytes) download(name, new Blob([...parts, bytes]));
-  }
-
-  return {
-    element: job.element,
-
-    /** @type {(text: string, kind: string, ending: string, look?: "primary") => HTMLButtonElement} */
-    button: (text, kind, ending, look) =>
-      Object.assign(
-        button(text, () => save(kind, ending), look),
-        { value: kind },
-      ),
-  };
-}
+export const canSave = ({ phase }) => phase === "done" || phase === "running";
 
 /**
- * @param {string} explanation
- * @param {HTMLElement[]} buttons
- * @param {...HTMLElement} more
+ * @param {string} name
+ * @param {import("../engine/session.js").Session} session
+ * @param {string} task
+ * @param {object} options
+ * @param {import("../state/job.js").How} how
  */
+export async function saveFrom(name, session, task, options, how) {
+  /** @type {Blob[]} a long file comes in parts, which the browser may keep on disk */
+  const parts = [];
+  /** @param {{part: BlobPart}} step */
+  const onStep = ({ part }) => parts.push(new Blob([part]));
+  const bytes = await session.call(task, options, { ...how, onStep });
+  download(name, new Blob([...parts, bytes]));
+}
+
+/** @type {(explanation: string, buttons: unknown[], ...more: unknown[]) => unknown} */
 export const takeawaySection = (explanation, buttons, ...more) =>
   section("Take it away", remark(explanation), row(buttons), more);

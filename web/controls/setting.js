@@ -1,31 +1,29 @@
-// The control for an option, made from its declaration and kept in step with the settings.
+// The control for one of a store's settings, made from its declaration.
 import { checkbox, numberField, segmented, select, slider, textField } from "./fields.js";
 
 const MOST_SEGMENTS = 3;
 const MOST_SLIDER_STOPS = 1000;
 
 /**
- * @param {import("../state/settings.js").Settings} settings
+ * @param {import("../state/store.js").Store} store
  * @param {string} name
  * @param {Record<string, any>} [changes] to the field's label, labels, hint, format, range and so
  *   on; `as` picks the field, such as `slider` or `select`
- * @returns {HTMLElement}
+ * @returns {unknown}
  */
-export function settingControl(settings, name, { as, ...changes } = {}) {
-  const option = settings.option(name);
+export function settingControl(store, name, { as, ...changes } = {}) {
+  const option = store.option(name);
   const field = {
     ...option,
     label: option.label || inWords(name),
     labels: Object.fromEntries((option.choices ?? []).map((word) => [word, inWords(word)])),
     step: option.step ?? (option.kind === "integer" ? 1 : null),
     placeholder: typeof option.default === "string" ? option.default : undefined,
-    value: settings.values[name],
-    onChange: (/** @type {unknown} */ value) => settings.set({ [name]: value }),
+    value: store.values[name],
+    onChange: (/** @type {unknown} */ value) => store.set({ [name]: value }),
     ...changes,
   };
-  const control = (as ?? usualField(field))(field);
-  settings.subscribe((values, changed) => changed.includes(name) && control.set(values[name]));
-  return control.element;
+  return (as ?? usualField(field))(field);
 }
 
 /** @param {import("../state/options.js").Option} option */

@@ -1,15 +1,13 @@
 import { formatNumber } from "../charts/numbers.js";
-import { el } from "./element.js";
-
-/** @typedef {import("./element.js").Child} Child */
+import { html } from "./html.js";
 
 /**
  * A table that scrolls within its place. Columns that hold a number are set to the right, as are
  * those listed in `numeric`. The CSS variable `--table-height` limits its height.
  * @param {object} table
  * @param {string} table.label names it for screen readers
- * @param {Child[]} table.columns
- * @param {(Child | Child[])[][]} table.rows
+ * @param {unknown[]} table.columns
+ * @param {unknown[][]} table.rows
  * @param {number[]} [table.numeric] columns of numbers that are already written as text
  */
 export function dataTable({ label, columns, rows, numeric = [] }) {
@@ -17,15 +15,14 @@ export function dataTable({ label, columns, rows, numeric = [] }) {
     (_, i) =>
       (numeric.includes(i) || rows.some((row) => typeof row[i] === "number")) && "is-number",
   );
-  const head = columns.map((name, i) => el("th", { scope: "col", class: classes[i] }, name));
-  const body = rows.map((row) => {
-    const values = row.map((value) => (typeof value === "number" ? formatNumber(value) : value));
-    const cells = values.map((value, i) => el("td", { class: classes[i] }, value));
-    return el("tr", null, cells);
-  });
-  return el(
-    "div",
-    { class: "data-table", role: "group", tabindex: 0, "aria-label": label },
-    el("table", null, el("thead", null, el("tr", null, head)), el("tbody", null, body)),
-  );
+  const head = columns.map((name, i) => html`<th scope="col" class=${classes[i]}>${name}</th>`);
+  /** @type {(value: unknown, i: number) => unknown} */
+  const cell = (value, i) =>
+    html`<td class=${classes[i]}>${typeof value === "number" ? formatNumber(value) : value}</td>`;
+  return html`<div class="data-table" role="group" tabindex="0" aria-label=${label}>
+    <table>
+      <thead><tr>${head}</tr></thead>
+      <tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>`)}</tbody>
+    </table>
+  </div>`;
 }

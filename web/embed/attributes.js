@@ -1,10 +1,11 @@
 // What `<centroidal-demo>`'s attributes ask for, and the attributes that ask for given settings.
 import { EngineError } from "../engine/errors.js";
-import { optionsOf, parsed } from "../state/options.js";
+import { parsed } from "../state/options.js";
+import { optionsOf } from "../state/tasks.js";
 import { CONTROLS } from "../views/learn/controls.js";
 import { OPTIONS, PRESETS, presetOf } from "../views/learn/presets.js";
 
-/** @typedef {import("../state/settings.js").Settings} Settings */
+/** @typedef {import("../state/store.js").Store} Store */
 /** @typedef {Map<string, string>} Attributes */
 
 export const TABLE_OPTIONS = optionsOf("embed.points");
@@ -17,37 +18,20 @@ export const ATTRIBUTES = [...LINKABLE, "src", ...TABLE_OPTIONS.map(({ name }) =
 
 const USUAL_CONTROLS = "k center run";
 const READOUTS = ["curve", "numbers"];
-const MOST_POINTS = 5000;
 
 /**
  * The settings that the attributes spell: the preset's, then the others, each clamped.
  * @param {Attributes} attributes
- * @param {Settings} settings
+ * @param {Store} store
  */
-export function valuesOf(attributes, settings) {
+export function valuesOf(attributes, store) {
   const name = attributes.get("preset")?.trim().toLowerCase();
   const preset = PRESETS.find((each) => each.name === name);
   if (name && !preset) {
     const names = PRESETS.map((each) => each.name).join(", ");
     throw new EngineError("input", `There is no preset "${name.slice(0, 40)}". Use ${names}.`);
   }
-  return { ...preset?.values, ...settings.parse(attributes) };
-}
-
-/**
- * The settings that draw these points and no others.
- * @param {string | Iterable<number | Iterable<number>>} points x, y, x, y and so on, or pairs
- */
-export function ownPoints(points) {
-  const items = typeof points === "string" ? points.match(/[^\s,;[\]()]+/g) : Array.from(points);
-  const given = (items ?? []).flatMap((item) => (item instanceof Object ? [...item] : [item]));
-  const bad = given.findIndex((item) => !Number.isFinite(Number(item ?? Number.NaN)));
-  const problem =
-    (bad >= 0 && `Value ${bad + 1} of points is "${`${given[bad]}`.slice(0, 20)}".`) ||
-    ((given.length % 2 || given.length > 2 * MOST_POINTS) && `points has ${given.length} values.`);
-  const remedy = `Give two numbers, x and y, for each of at most ${MOST_POINTS} points.`;
-  if (problem) throw new EngineError("input", `${problem} ${remedy}`);
-  return { shape: "blank", painted: given.map(Number).join() };
+  return { ...preset?.values, ...store.parse(attributes) };
 }
 
 /**
@@ -70,12 +54,12 @@ export const flagOf = (attributes, name, usual) =>
   parsed({ name, kind: "flag", default: usual }, attributes.get(name) ?? `${usual}`);
 
 /**
- * The fewest attributes that show what `settings` show.
- * @param {Settings} settings
+ * The fewest attributes that show what `store` holds.
+ * @param {Store} store
  * @returns {[string, string][]}
  */
-export function attributesFor(settings) {
-  const pairs = settings.spell().filter(([name]) => LINKABLE.includes(name));
-  const preset = presetOf(settings.values);
+export function attributesFor(store) {
+  const pairs = store.spell().filter(([name]) => LINKABLE.includes(name));
+  const preset = presetOf(store.values);
   return preset ? [["preset", preset.name], ...pairs.filter(([name]) => name === "center")] : pairs;
 }

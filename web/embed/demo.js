@@ -1,136 +1,166 @@
 // What one `<centroidal-demo>` shows: the teaching figure, and the controls that its author chose.
+import { signal } from "@preact/signals-core";
 import { pictureAt } from "../charts/recording.js";
-import { el, fill } from "../controls/element.js";
-import { createJob, errorNotice } from "../controls/job.js";
+import { inUnits } from "../charts/stage/axes.js";
+import { undoButtons, undoByKeys } from "../controls/history.js";
+import { html, show } from "../controls/html.js";
+import { errorNotice, jobView, marked } from "../controls/job.js";
 import { siteFolder } from "../engine/assets.js";
 import { engine } from "../engine/engine.js";
 import { EngineError } from "../engine/errors.js";
-import { hashOf } from "../state/address.js";
-import { Settings } from "../state/settings.js";
-import { CONTROLS, follow } from "../views/learn/controls.js";
+import { Derivation, watch } from "../state/derivation.js";
+import { writeLink } from "../state/links.js";
+import { Store } from "../state/store.js";
+import { CONTROLS, GENERATING } from "../views/learn/controls.js";
 import { createFigure } from "../views/learn/figure.js";
 import { OPTIONS, presetOf } from "../views/learn/presets.js";
-import { controlsOf, flagOf, ownPoints, TABLE_OPTIONS, valuesOf } from "./attributes.js";
+import { controlsOf, flagOf, TABLE_OPTIONS, valuesOf } from "./attributes.js";
+import { readPoints } from "./points.js";
 
-/** @typedef {import("./attributes.js").Attributes} Attributes */
-/** @typedef {import("../types.js").DemoEvents} DemoEvents */
-/** @typedef {<Name extends keyof DemoEvents>(name: Name, detail: DemoEvents[Name]) => void} Fire */
+/**
+ * @typedef {import("./attributes.js").Attributes} Attributes
+ * @typedef {import("../types.js").DemoEvents} DemoEvents
+ * @typedef {import("../charts/stage/axes.js").Units} Units
+ * @typedef {<Name extends keyof DemoEvents>(name: Name, detail: DemoEvents[Name]) => void} Fire
+ * @typedef {{points?: ArrayLike<number>, names?: string[], notes?: string[], units?: Units[]}} Data
+ */
 
-const OWN_DATA_K = 3;
+const OWN_DATA = { k: 3, start: "k-means++" };
+const STANDARDISED =
+  "The columns were standardised for clustering, and the inertia is in those terms.";
 
 /**
  * @param {Attributes} attributes
- * @param {Parameters<typeof ownPoints>[0] | undefined} points
+ * @param {unknown} points
  * @param {Fire} fire
  */
 export function createDemo(attributes, points, fire) {
-  const element = el("div", { class: "demo-body" });
-  const settings = new Settings(OPTIONS);
-  const job = createJob();
-  const source = attributes.get("src");
-  /** @type {import("../charts/playback.js").Setting} */
-  const setting = { xLabel: attributes.get("x-label"), yLabel: attributes.get("y-label") };
-  /** @type {import("../views/learn/figure.js").Figure | undefined} */
-  let figure;
+  const element = document.createElement("div");
+  element.className = "demo-body";
+  const [store, source] = [new Store(OPTIONS), attributes.get("src")];
+  const hasOwnData = Boolean(points || source);
+  const names = controlsOf(attributes).filter((name) => !(hasOwnData && GENERATING.includes(name)));
+  const options = new Store(TABLE_OPTIONS).parse(attributes);
+  const figure = signal(
+    /** @type {import("../views/learn/figure.js").Figure | undefined} */ (undefined),
+  );
+  /** @type {number[] | undefined} */
+  let given;
+  /** @type {unknown} */
+  let refusal;
+  try {
+    store.amend({ ...(hasOwnData && OWN_DATA), ...valuesOf(attributes, store) });
+    if (points) given = readPoints(points);
+  } catch (error) {
+    refusal = error;
+  }
 
-  function show() {
-    const play = flagOf(attributes, "autoplay", true);
-    figure = createFigure(settings, {
-      opening: { play, repeat: flagOf(attributes, "loop", false) },
-      setting: () => setting,
-      onFrame(_frame, index) {
-        const run = figure?.run();
-        if (run) fire("step", stepOf(run, index));
+  // What needs Python waits until the reader comes near it.
+  const isNear = signal(!hasOwnData && Boolean(presetOf(store.values)));
+  const nearness = new IntersectionObserver(
+    (entries) => {
+      isNear.value ||= entries.some((entry) => entry.isIntersecting);
+    },
+    { rootMargin: "100%" },
+  );
+  nearness.observe(element);
+
+  /** @type {Derivation<boolean, Data>} */
+  const data = new Derivation({
+    inputs: () => !refusal && isNear.value,
+    async work(_, how) {
+      const { standardize } = options;
+      if (given?.length && standardize) {
+        return engine.call("embed.scaled", { points: Float64Array.from(given), standardize }, how);
+      }
+      if (given || !source) return { points: given };
+      return engine.call(
+        "embed.points",
+        { ...options, file: await fetchFile(source, how.signal) },
+        how,
+      );
+    },
+  });
+  watch(
+    () => data.current,
+    (found) => found && start(found),
+  );
+
+  /** @param {Data} found */
+  function start({ points: own, names: titles = [], notes = [], units }) {
+    if (own) store.amend({ shape: "blank", painted: Array.from(own).join() });
+    const note = [...notes, ...(units ? [STANDARDISED] : [])].join(" ");
+    figure.value = createFigure(store, {
+      opening: {
+        play: flagOf(attributes, "autoplay", true),
+        repeat: flagOf(attributes, "loop", false),
       },
-      onResult(run) {
-        const { centers, labels } = stepOf(run, run.recording.frames.length - 1);
-        const { inertia, distances } = run;
-        const shown = Float64Array.from(run.recording.points);
+      setting: {
+        xLabel: attributes.get("x-label") ?? titles[0],
+        yLabel: attributes.get("y-label") ?? titles[1],
+        units,
+        ...(note && { note }),
+      },
+      onFrame: (run, index) => fire("step", stepOf(run, index, units)),
+      onResult(run, settings) {
+        const { recording, inertia, distances } = run;
+        const { centers, labels } = stepOf(run, recording.frames.length - 1, units);
+        const shown = placesOf(recording.points, units);
         fire("result", {
           points: shown,
           centers,
           labels,
           inertia,
           distances,
-          settings: { ...settings.values },
+          settings: { ...settings },
         });
       },
     });
-    const { curve, numbers } = figure.playback;
-    const names = controlsOf(attributes);
-    const controls = names
-      .filter((name) => name in CONTROLS)
-      .map((name) => CONTROLS[name](settings));
-    const link = el("a", { class: "demo-link", target: "_blank" }, "Open in Centroidal");
-    follow(settings, () =>
-      link.setAttribute("href", siteFolder + hashOf("learn", settings.spell())),
-    );
-    fill(
-      element,
-      figure.element,
-      controls.length > 0 && el("div", { class: "demo-controls" }, controls),
-      names.includes("curve") && curve.element,
-      names.includes("numbers") && numbers.element,
-      link,
-    );
   }
 
-  /** @param {string} address */
-  async function showTable(address) {
-    fill(element, job.element);
-    const options = new Settings(TABLE_OPTIONS).parse(attributes);
-    const table = await job.run(async (how) => {
-      return engine.call(
-        "embed.points",
-        { ...options, file: await fetchFile(address, how.signal) },
-        how,
-      );
-    });
-    if (!table) return;
-    setting.xLabel ??= table.names[0];
-    setting.yLabel ??= table.names[1];
-    if (table.note) setting.note = table.note;
-    settings.set(ownPoints(table.points));
-    show();
-  }
-
-  // What needs Python waits until the reader comes near it.
-  const nearness = new IntersectionObserver(
-    (entries) => {
-      if (!entries.some((entry) => entry.isIntersecting)) return;
-      nearness.disconnect();
-      if (source && !points) showTable(source);
-      else show();
-    },
-    { rootMargin: "100%" },
-  );
-
-  try {
-    const usual = points || source ? { k: OWN_DATA_K, start: "k-means++" } : {};
-    settings.set({ ...usual, ...valuesOf(attributes, settings), ...(points && ownPoints(points)) });
-    if (!source && presetOf(settings.values)) show();
-    else nearness.observe(element);
-  } catch (error) {
-    fill(element, errorNotice(error));
-  }
+  undoByKeys(element, () => store);
+  const stopShowing = show(element, () => {
+    if (refusal) return errorNotice(refusal);
+    if (!figure.value) return data.phase !== "empty" && jobView([data]);
+    const { job, playback, view } = figure.value;
+    const controls = names.filter((name) => name in CONTROLS).map((name) => CONTROLS[name](store));
+    return [
+      view(),
+      controls.length > 0 && html`<div class="demo-controls">${controls}</div>`,
+      names.includes("curve") && marked(job, playback.curve.element),
+      names.includes("numbers") && marked(job, playback.numbers.element),
+      html`<div class="demo-foot">
+        ${undoButtons(store)}
+        <a class="demo-link" target="_blank" href=${siteFolder + writeLink("learn", store.spell())}>Open in Centroidal</a>
+      </div>`,
+    ];
+  });
 
   return {
     element,
-    player: () => figure?.playback.player,
+    player: () => figure.peek()?.playback.player,
     dispose() {
       nearness.disconnect();
-      job.cancel();
-      figure?.playback.dispose();
+      stopShowing();
+      data.dispose();
+      figure.peek()?.dispose();
     },
   };
 }
 
 /**
- * Copies, because elements that show one preset share its recording.
+ * A copy, because elements that show one preset share its recording.
+ * @type {(flat: ArrayLike<number>, units?: Units[]) => Float64Array}
+ */
+const placesOf = (flat, units) =>
+  Float64Array.from(flat, (value, i) => inUnits(value, units?.[i % 2]));
+
+/**
  * @param {import("../views/learn/presets.js").Watched} run
  * @param {number} index
+ * @param {Units[]} [units]
  */
-function stepOf({ recording }, index) {
+function stepOf({ recording }, index, units) {
   const { centers, labels } = pictureAt(recording, index);
   const { beat, objective = null } = recording.frames[index];
   return {
@@ -138,7 +168,7 @@ function stepOf({ recording }, index) {
     beat,
     objective,
     isLast: index === recording.frames.length - 1,
-    centers: Float64Array.from(centers),
+    centers: placesOf(centers, units),
     labels: Int32Array.from(labels ?? []),
   };
 }

@@ -1,21 +1,31 @@
 // `<centroidal-demo>`: a live figure for any page, in a shadow root that keeps its styles apart.
 import styles from "#generated/element-styles.json" with { type: "json" };
-import { el, fill } from "../controls/element.js";
+import { isSupported, TOO_OLD } from "../app/support.js";
+import { hasThemes } from "../charts/colors.js";
 import { ATTRIBUTES } from "./attributes.js";
 import { createDemo } from "./demo.js";
 
 const TAG = "centroidal-demo";
 
+const apology = () =>
+  class extends HTMLElement {
+    constructor() {
+      super();
+      this.attachShadow({ mode: "open" }).appendChild(document.createElement("p")).append(TOO_OLD);
+    }
+  };
+
 export function defineElement() {
   // Workers have no elements, and a page may hold the script twice.
   if (!globalThis.customElements || customElements.get(TAG)) return;
+  if (!isSupported()) return customElements.define(TAG, apology());
   // Adopted, not inline, so that the host's policy needs no `style-src`.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(styles);
 
   class DemoElement extends HTMLElement {
     static observedAttributes = ATTRIBUTES;
-    #root = el("div", { class: "demo" });
+    #root = Object.assign(document.createElement("div"), { className: "demo" });
     /** @type {ReturnType<typeof createDemo> | undefined} */
     #demo;
     /** @type {import("../types.js").CentroidalDemo["points"]} */
@@ -26,7 +36,7 @@ export function defineElement() {
       super();
       const shadow = this.attachShadow({ mode: "open" });
       shadow.adoptedStyleSheets = [sheet];
-      shadow.append(this.#root, el("slot", { name: "caption" }));
+      shadow.append(this.#root, Object.assign(document.createElement("slot"), { name: "caption" }));
       // A page may have set it before this script arrived, which would hide the accessor.
       const early = Object.getOwnPropertyDescriptor(this, "points");
       Reflect.deleteProperty(this, "points");
@@ -91,7 +101,7 @@ export function defineElement() {
       );
       this.#demo = demo;
       this.#applyTheme();
-      fill(this.#root, demo.element);
+      this.#root.replaceChildren(demo.element);
     }
 
     /** The attribute, or else the page's own `color-scheme`, or else the reader's system. */
@@ -100,6 +110,7 @@ export function defineElement() {
       const ofPage = /light|dark/.test(getComputedStyle(this).colorScheme)
         ? "inherit"
         : "light dark";
+      if (!hasThemes) return;
       this.#root.style.colorScheme = asked === "light" || asked === "dark" ? asked : ofPage;
     }
   }

@@ -1,15 +1,20 @@
 // embed.html, the iframe form: one element, whose attributes come from the address.
-import { el, fill } from "../controls/element.js";
-import { readAddress } from "../state/address.js";
+import { isSupported } from "../app/support.js";
+import { readLink } from "../state/links.js";
 import { LINKABLE } from "./attributes.js";
 import { defineElement } from "./element.js";
 
 function show() {
-  const pairs = [...readAddress().query].filter(([name]) => LINKABLE.includes(name));
-  const demo = document.createElement("centroidal-demo");
-  for (const [name, value] of pairs) demo.setAttribute(name, value);
-  demo.addEventListener("result", fitFrame);
-  fill(document.body, el("main", null, demo));
+  const { pairs, problem } = readLink(location.hash);
+  const main = document.createElement("main");
+  const shown = main.appendChild(document.createElement(problem ? "p" : "centroidal-demo"));
+  if (problem) {
+    shown.textContent = problem;
+    shown.setAttribute("role", "alert");
+  }
+  for (const [name, value] of pairs) if (LINKABLE.includes(name)) shown.setAttribute(name, value);
+  shown.addEventListener("result", fitFrame);
+  document.body.replaceChildren(main);
 }
 
 function fitFrame() {
@@ -20,7 +25,9 @@ function fitFrame() {
   document.body.style.setProperty("--beside-stage", `${Math.ceil(beside)}px`);
 }
 
-defineElement();
-show();
-addEventListener("hashchange", show);
-addEventListener("resize", fitFrame);
+if (isSupported()) {
+  defineElement();
+  show();
+  addEventListener("hashchange", show);
+  addEventListener("resize", fitFrame);
+}

@@ -25,13 +25,20 @@ export async function loadAsset(name) {
   return new Response(await assetBytes(name));
 }
 
+/** @typedef {{name: string, isAsset: true}} Asset one of the site's files, not yet fetched */
+
+/**
+ * @param {string} name
+ * @returns {Asset}
+ */
+export const asset = (name) => ({ name, isAsset: true });
+
 /**
  * An asset as if the user had dropped it.
- * @param {string} name
+ * @param {File | Asset} file
  */
-export async function assetFile(name, type = "") {
-  return new File([await assetBytes(name)], name.split("/").at(-1) ?? name, { type });
-}
+export const fileOf = async (file) =>
+  "isAsset" in file ? new File([await assetBytes(file.name)], file.name) : file;
 
 /**
  * @param {string} name

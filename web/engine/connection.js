@@ -1,5 +1,7 @@
 // One worker, from its start to its end. `Engine` replaces it when it stops.
 import { assetBytes, assetSize } from "./assets.js";
+import { deferred } from "./deferred.js";
+import { WORKER_NAME } from "./device.js";
 import { EngineError } from "./errors.js";
 import { unpack } from "./messages.js";
 import { Pool } from "./pool.js";
@@ -13,7 +15,7 @@ const STAGES = [
 ];
 const START_MS = 120_000;
 const CANCEL_MS = 5_000;
-const NO_START = "Python could not start. This page needs a current browser, with WebAssembly on.";
+const NO_START = "Python could not start. It needs a current browser, with WebAssembly on.";
 const CRASHED = "Python stopped unexpectedly, and is starting again. Please repeat the last step.";
 
 export class Connection {
@@ -25,8 +27,8 @@ export class Connection {
   #downloads = new Map();
   /** @type {Worker | undefined} */
   #worker;
-  /** @type {PromiseWithResolvers<void>} */
-  #start = Promise.withResolvers();
+  /** @type {import("./deferred.js").Deferred<void>} */
+  #start = deferred();
   #pool = new Pool(this, (onStop) => new Connection(() => {}, onStop));
   #onStop;
   #lastId = 0;
@@ -69,11 +71,6 @@ export class Connection {
     };
   }
 
-  /** @param {string} session */
-  release(session) {
-    this.#worker?.postMessage({ type: "release", session });
-  }
-
   /** @type {(message: object, transfer?: Transferable[]) => void} */
   post(message, transfer = []) {
     this.#worker?.postMessage(message, transfer);
@@ -101,7 +98,7 @@ export class Connection {
     const script = new Blob([await assetBytes("worker.js")], { type: "text/javascript" });
     if (this.failure) return;
     const url = URL.createObjectURL(script);
-    this.#worker = new Worker(url, { name: "centroidal" });
+    this.#worker = new Worker(url, { name: WORKER_NAME });
     this.#worker.onmessage = ({ data }) => this.#receive(data);
     this.#worker.onerror = (event) => {
       event.preventDefault();

@@ -4,7 +4,7 @@ import { EngineError } from "./errors.js";
 import { pack } from "./messages.js";
 
 /** @typedef {{type: "status", message: string, fraction: number | null}} Status */
-/** @typedef {{type: "step", value: any} | {type: "result", value: any, changed: string[]}} Report */
+/** @typedef {{type: "step", value: any} | {type: "result", value: any}} Report */
 /** @typedef {{type: "error", kind: EngineError["kind"], message: string, detail?: string, options?: string[]}} Failure */
 /** @typedef {Status | Report | Failure} TaskEvent */
 /**
@@ -54,12 +54,13 @@ export class Engine extends EventTarget {
    * Leaving the loop early cancels it. A failure is thrown as an `EngineError`.
    * @param {string} task
    * @param {object} [options] may hold typed arrays and files, at any depth
-   * @param {{signal?: AbortSignal, session?: string}} [how]
+   * @param {{signal?: AbortSignal, session?: string, after?: string, replaces?: string}} [how]
+   *   the names are of states, as `bridge.py` takes them
    * @returns {AsyncGenerator<Status | Report, void, void>}
    */
-  async *events(task, options = {}, { signal, session } = {}) {
+  async *events(task, options = {}, { signal, ...states } = {}) {
     signal?.throwIfAborted();
-    const request = pack({ task, options, session });
+    const request = pack({ task, options, ...states });
     /** @type {(TaskEvent | Error)[]} */
     const queue = [];
     let wake = () => {};
@@ -93,7 +94,7 @@ export class Engine extends EventTarget {
           await new Promise((resolve) => {
             wake = () => resolve(null);
           });
-        else if (item instanceof EngineError && item.kind === "restart" && !session) send();
+        else if (item instanceof EngineError && item.kind === "restart" && !states.after) send();
         else if (item instanceof Error) throw item;
         else if (item.type === "error") throw this.#failure(item);
         else {
@@ -116,6 +117,11 @@ export class Engine extends EventTarget {
    */
   call(task, options, how = {}) {
     return resultOf(this.events(task, options, { signal: how.signal }), how);
+  }
+
+  /** @param {string} session whose state Python may forget */
+  release(session) {
+    this.#connection?.post({ type: "release", session });
   }
 
   /** @param {Failure} failure */

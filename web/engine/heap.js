@@ -69,3 +69,14 @@ export function mendHighAddresses(imports) {
     imports[name] = Object.assign(mended, { sig: original.sig });
   }
 }
+
+/**
+ * Makes Python raise a MemoryError past `most` bytes, before the system would end the tab.
+ * @param {Record<string, any>} imports
+ * @param {number} most
+ */
+export function limitHeap(imports, most) {
+  const resize = imports.emscripten_resize_heap;
+  const limited = (/** @type {number} */ size) => size >>> 0 <= most && resize(size);
+  imports.emscripten_resize_heap = Object.assign(limited, { sig: resize.sig });
+}

@@ -1,4 +1,4 @@
-// The page's half of `centroidal/messages.py`: JSON, with typed arrays and files beside it.
+// The page's half of `centroidal/support/messages.py`: JSON, with typed arrays and files beside it.
 
 /** @typedef {{folder: string, name: string, data: Blob}} Mount */
 

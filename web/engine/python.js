@@ -1,16 +1,19 @@
 // Starts Pyodide inside a worker, from assets that the page hands over. It never uses the network.
+import "./ios.js";
 import loadHighs from "highs";
 import { loadPyodide } from "pyodide";
 // @ts-expect-error: Emscripten's half of Pyodide has no declarations.
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import runtime from "#generated/runtime.json" with { type: "json" };
-import { mendHighAddresses } from "./heap.js";
+import { device } from "./device.js";
+import { limitHeap, mendHighAddresses } from "./heap.js";
 
 /** @typedef {import("pyodide").PyodideAPI} Pyodide */
 /** @typedef {(name: string) => Promise<ArrayBuffer>} Load */
 
 // Pyodide insists on absolute addresses. `.invalid` is reserved, and can never be a real host.
 const NOWHERE = "https://worker.invalid/";
+const HANDHELD_HEAP_BYTES = 640 << 20;
 const SITE_PACKAGES = "/lib/python3.14/site-packages";
 
 /** @param {Load} load */
@@ -26,6 +29,7 @@ export async function startPython(load) {
     WebAssembly.instantiateStreaming = (_response, imports = {}) =>
       new Promise((give) => {
         mendHighAddresses(imports.env);
+        if (device.isHandheld) limitHeap(imports.env, HANDHELD_HEAP_BYTES);
         WebAssembly.instantiate(module, imports).then(
           (instance) => give({ instance, module }),
           reject,

@@ -1,107 +1,115 @@
-// What Python keeps for one view, such as its table, and how that outlives a worker.
+// What Python holds for a view, as a tree: a table, the segments of that table, their names.
+import { same } from "../state/same.js";
+import { fileOf } from "./assets.js";
 import { resultOf, engine as shared } from "./engine.js";
-import { EngineError } from "./errors.js";
 
 /** @typedef {import("./engine.js").CallOptions} CallOptions */
 
-let sessionCount = 0;
+let stateCount = 0;
 
 /**
- * Calls whose tasks share one `state`. The calls that assigned to it are remembered with their
- * options, and are repeated on a new worker before anything else runs there.
+ * The state that one call has left, and that no later call can change. So a download is always of
+ * the result that it was asked of. A state that Python has dropped, or has lost with its worker, is
+ * made again by repeating the calls that led to it.
+ * @template [Value=any]
  */
 export class Session {
-  #name = `session ${++sessionCount}`;
+  /** @type {Value} what the call returned */
+  value = /** @type {any} */ (undefined);
   #engine;
-  /** @type {{task: string, options: object, changed: string[]}[]} */
-  #journal = [];
-  /** @type {import("./connection.js").Connection | undefined} the worker that holds the state */
-  #connection;
-  /** @type {Promise<void> | undefined} */
-  #restoring;
+  /** @type {{parent: Session, task: string, key: object, request: (how: any) => Promise<object>} | undefined} */
+  #origin;
+  /** @type {string | undefined} under which Python holds the state, if it does */
+  #name;
+  /** @type {Map<string, Session>} the latest from each task; earlier ones are released */
+  #children = new Map();
 
   constructor(engine = shared) {
     this.#engine = engine;
   }
 
   /**
-   * As `Engine.events`.
+   * Runs a task on this state, and gives the state that it leaves.
    * @param {string} task
-   * @param {object} [options]
-   * @param {{signal?: AbortSignal}} [how]
-   * @returns {ReturnType<typeof shared.events>}
+   * @param {object} options the same ones as last time give the same session at once
+   * @param {CallOptions} [how]
+   * @param {(how: any) => Promise<object>} [request] makes what is sent, if that is too large to keep
+   * @returns {Promise<Session>}
    */
-  async *events(task, options = {}, { signal } = {}) {
-    yield* this.#restore(signal);
-    try {
-      for await (const event of this.#engine.events(task, options, {
-        signal,
-        session: this.#name,
-      })) {
-        if (event.type === "result") this.#remember(task, options, event.changed);
-        yield event;
-      }
-    } catch (error) {
-      if (!(error instanceof EngineError && error.kind === "restart")) throw error;
-      yield* this.events(task, options, { signal });
-    }
+  async next(task, options, how = {}, request = () => withFiles(options)) {
+    const latest = this.#children.get(task);
+    if (latest && same(latest.#origin?.key, options)) return latest;
+    const child = new Session(this.#engine);
+    child.#origin = { parent: this, task, key: options, request };
+    child.value = await child.#make(how);
+    return child;
   }
 
   /**
-   * As `Engine.call`.
+   * Runs a task on this state, for its result alone.
    * @param {string} task
    * @param {object} [options]
    * @param {CallOptions} [how]
    */
-  call(task, options, how = {}) {
-    return resultOf(this.events(task, options, how), how);
+  async call(task, options = {}, how = {}) {
+    return this.#send(task, await withFiles(options), how, {});
   }
 
-  /** Let Python forget the state. The session can be used again. */
-  release() {
-    this.#journal = [];
-    this.#connection?.release(this.#name);
+  /** @param {CallOptions} how */
+  async #make(how) {
+    if (!this.#origin) return;
+    const { parent, task, request } = this.#origin;
+    const [session, earlier] = [`state ${++stateCount}`, parent.#children.get(task)];
+    const names = { session, replaces: earlier ? earlier.#name : undefined };
+    const value = await parent.#send(task, await request(how), how, names).catch((error) => {
+      this.#engine.release(session);
+      throw error;
+    });
+    for (const old of [parent.#children.get(task), this]) if (old) old.#release();
+    this.#name = session;
+    parent.#children.set(task, this);
+    if (parent.#origin && !parent.#name) this.#release(); // nothing else would
+    return value;
   }
 
-  /**
-   * @param {string} task
-   * @param {object} options
-   * @param {string[]} changed the keys of `state` that the call set or removed
-   */
-  #remember(task, options, changed) {
-    if (!changed.length) return;
-    const stillNeeded = this.#journal.filter((entry) =>
-      entry.changed.some((key) => !changed.includes(key)),
-    );
-    this.#journal = [...stillNeeded, { task, options: { ...options }, changed }];
-  }
-
-  /**
-   * @param {AbortSignal} [signal]
-   * @returns {ReturnType<typeof shared.events>}
-   */
-  async *#restore(signal) {
-    const connection = this.#engine.start();
-    if (connection !== this.#connection) {
-      this.#connection = connection;
-      this.#restoring = this.#journal.length ? this.#replay(connection) : undefined;
+  /** @type {(task: string, options: object, how: CallOptions, names: object) => Promise<any>} */
+  async #send(task, options, how, names) {
+    let hasStepped = false;
+    const onStep = (/** @type {unknown} */ step) => {
+      hasStepped = true;
+      how.onStep?.(step);
+    };
+    while (true) {
+      if (this.#origin && !this.#name) {
+        how.onStatus?.({ type: "status", message: "Restoring your work", fraction: null });
+        await this.#make({ signal: how.signal });
+        continue;
+      }
+      const after = this.#name;
+      try {
+        const events = this.#engine.events(task, options, { signal: how.signal, ...names, after });
+        return await resultOf(events, { ...how, onStep });
+      } catch (error) {
+        // Steps may be parts of a file, which must not come twice.
+        if (Object(error).kind !== "restart" || hasStepped) throw error;
+        if (this.#name === after) this.#release();
+      }
     }
-    if (!this.#restoring) return;
-    yield { type: "status", message: "Restoring your work", fraction: null };
-    signal?.throwIfAborted();
-    const cancelled = new Promise((resolve) => signal?.addEventListener("abort", resolve));
-    await Promise.race([this.#restoring, cancelled]);
   }
 
-  /** @param {import("./connection.js").Connection} connection */
-  async #replay(connection) {
-    for (const { task, options } of this.#journal) {
-      if (connection.failure) return;
-      // What cannot be restored is reported by the next task that needs it.
-      await resultOf(this.#engine.events(task, options, { session: this.#name }), {}).catch(
-        () => {},
-      );
-    }
-    if (connection === this.#connection) this.#restoring = undefined;
+  #release() {
+    if (this.#name) this.#engine.release(this.#name);
+    this.#name = undefined;
+    for (const child of this.#children.values()) child.#release();
+    this.#children.clear();
   }
+}
+
+/** @param {object} options which may name files of the site's own */
+async function withFiles(options) {
+  const entries = Object.entries(options).map(async ([name, value]) => [
+    name,
+    value?.isAsset ? await fileOf(value) : value,
+  ]);
+  return Object.fromEntries(await Promise.all(entries));
 }

@@ -1,4 +1,6 @@
 // The worker: it starts Python, and runs each call through `bridge.handle`, one event at a time.
+import { deferred } from "./deferred.js";
+import { device } from "./device.js";
 import { EngineError } from "./errors.js";
 import { fromHeap, toHeap } from "./heap.js";
 import { helperEnded, hireHelpers, serveAsHelper } from "./helpers.js";
@@ -6,14 +8,15 @@ import { installPart, partsFor, startPython } from "./python.js";
 
 /** @typedef {ReturnType<typeof import("./messages.js").pack> & {id: number}} Call */
 
-/** @type {Map<string, PromiseWithResolvers<ArrayBuffer>>} */
+/** @type {Map<string, import("./deferred.js").Deferred<ArrayBuffer>>} */
 const awaitedAssets = new Map();
 /** @type {Set<number>} the calls that have been neither finished nor cancelled */
 const wanted = new Set();
 /** @type {Map<string, Promise<void>>} */
 const parts = new Map();
-// With JSPI, synchronous Python can wait for a GPU or for another worker.
-const CAN_SUSPEND = "Suspending" in WebAssembly;
+// With JSPI, synchronous Python can wait for a GPU or for another worker. On iOS, every call in
+// Python passes through JavaScript, across which it cannot.
+const CAN_SUSPEND = "Suspending" in WebAssembly && !device.isIos;
 
 const started = start();
 started.then(async () => postMessage({ type: "ready", lock: await holdLock() }), stop);
@@ -33,7 +36,8 @@ self.onmessage = ({ data }) => {
 async function start() {
   const pyodide = await startPython(load);
   Object.assign(self, { pyodide }); // for the developer console and the tests
-  Object.assign(self, { hireHelpers }); // for centroidal.backends.browser.pool
+  // For centroidal.backends.browser.pool. Each helper holds a Python, too much for a phone.
+  if (!device.isHandheld) Object.assign(self, { hireHelpers });
   return { pyodide, bridge: pyodide.pyimport("centroidal.bridge") };
 }
 
@@ -61,7 +65,7 @@ function stop(error) {
 
 /** @param {string} name */
 function load(name) {
-  const asset = awaitedAssets.get(name) ?? Promise.withResolvers();
+  const asset = awaitedAssets.get(name) ?? deferred();
   if (!awaitedAssets.has(name)) postMessage({ type: "asset", name });
   awaitedAssets.set(name, asset);
   return asset.promise.finally(() => awaitedAssets.delete(name));

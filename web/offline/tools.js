@@ -1,44 +1,37 @@
-// The footer's ways to take Centroidal offline: kept by the browser, installed, or as one file.
-import { el } from "../controls/element.js";
-import { button } from "../controls/parts.js";
+// The footer's ways to take Centroidal elsewhere: kept by the browser, installed, embedded or as one file.
+import { signal } from "@preact/signals-core";
+import { html } from "../controls/html.js";
+import { button, QUIET } from "../controls/parts.js";
 import { isOneFile } from "../engine/assets.js";
 import { engine } from "../engine/engine.js";
 
+/** Returns their template. */
 export function offlineTools() {
-  if (isOneFile) return [];
-  const status = el("p", { id: "offline-status", role: "status" });
+  if (isOneFile) return () => {};
+  const [isKept, offer] = [signal(false), signal(/** @type {any} */ (undefined))];
   // Only once Python is in, so that keeping the rest does not slow the first visit.
-  engine.addEventListener("change", () => engine.state === "ready" && keepSite(status));
-  const example = { class: "button quiet", href: "example.html" };
-  const oneFile = { class: "button quiet", href: "centroidal.html", download: "centroidal.html" };
-  return [
-    status,
-    installButton(),
-    el("a", example, "Embed it"),
-    el("a", oneFile, "Download as one file"),
-  ];
+  engine.addEventListener("change", async () => {
+    if (engine.state === "ready") isKept.value = await keepSite();
+  });
+  addEventListener("beforeinstallprompt", async (event) => {
+    offer.value = event;
+    await offer.value.userChoice;
+    offer.value = undefined;
+  });
+  // The guide opens in a tab of its own, so that the work in this one stays.
+  return () => html`
+    <p id="offline-status" role="status">${isKept.value && "Ready for offline use."}</p>
+    ${offer.value && button("Install", () => offer.value.prompt(), QUIET)}
+    <a class="button quiet" href="example.html" target="_blank">Embed it</a>
+    <a class="button quiet" href="centroidal.html" download="centroidal.html">Download as one file</a>`;
 }
 
-/** @param {HTMLElement} status */
-async function keepSite(status) {
+async function keepSite() {
   try {
     await navigator.serviceWorker.register("sw.js");
   } catch {
-    return; // refused on plain HTTP and in some frames and private windows, where the page still works
+    return false; // refused on plain HTTP and in some frames and private windows
   }
   await navigator.serviceWorker.ready;
-  status.textContent = "Ready for offline use.";
-}
-
-function installButton() {
-  /** @type {any} */
-  let offer;
-  const install = button("Install", () => offer.prompt(), "quiet");
-  install.hidden = true;
-  addEventListener("beforeinstallprompt", (event) => {
-    offer = event;
-    install.hidden = false;
-    offer.userChoice.then(() => install.setAttribute("hidden", ""));
-  });
-  return install;
+  return true;
 }

@@ -1,54 +1,60 @@
-// Settings live in the address, as in `#learn?v=1&k=4`: after the #, which no server is sent.
-import { Settings } from "./settings.js";
+// Keeps each view's settings and the browser's address in step.
+import { batch, signal } from "@preact/signals-core";
+import { watch } from "./derivation.js";
+import { readLink, writeLink } from "./links.js";
+import { same } from "./same.js";
 
-// Links must open in every later release, so each says how it was written.
-const LINK_VERSION = "1";
-// Browsers refuse an address that is rewritten more than about ten times a second.
-const REWRITE_MS = 120;
+// Safari throws if the address is rewritten more than 100 times in 30 seconds.
+const REWRITE_MS = 320;
 
-/** @type {Map<string, Settings>} */
+/** @type {Map<string, import("./store.js").Store>} */
 const linked = new Map();
 let timer = 0;
 let isOwed = false;
 /** The address as it was last read or written here. */
 let known = "";
 
-export function readAddress(hash = location.hash) {
-  const [, view, query] = hash.match(/^#?([^?]*)\??(.*)$/s) ?? ["", "", ""];
-  return { view: view || "learn", query: new URLSearchParams(query) };
-}
+/** What was wrong with the link that was last followed. */
+export const linkProblem = signal("");
+
+export const viewInAddress = () => readLink(location.hash).view;
 
 /**
  * The address of `view` as it now stands, from the # on.
  * @param {string} view
  */
-export function hashOf(view, pairs = linked.get(view)?.spell() ?? []) {
-  if (!pairs.length) return `#${view}`;
-  const query = new URLSearchParams([["v", LINK_VERSION], ...pairs]).toString();
-  return `#${view}?${query.replaceAll("%2C", ",")}`;
-}
+export const hashOf = (view) => writeLink(view, linked.get(view)?.spell() ?? []);
 
 /**
- * A view's settings, read from the address and written back to it as they change.
  * @param {string} view
- * @param {import("./options.js").Option[]} options
+ * @param {import("./store.js").Store} store may hold kept work, which a bare address leaves alone
+ * @param {boolean} hasWork
+ * @param {string} hash the address by which the view was first reached
  */
-export function linkedSettings(view, options) {
-  const settings = new Settings(options);
-  const follow = () => {
+export function link(view, store, hasWork, hash) {
+  /** @type {(hash: string, how: "set" | "amend") => void} */
+  function follow(hash, how) {
     known = location.hash;
-    const address = readAddress();
-    if (address.view === view) settings.reset(settings.parse(address.query));
-  };
-  follow();
-  linked.set(view, settings);
-  settings.subscribe(rewrite);
-  addEventListener("hashchange", follow);
-  return settings;
+    const { view: named, pairs, problem = "" } = readLink(hash);
+    if (named !== view) return;
+    linkProblem.value = problem;
+    const settings = store.completed(store.parse(pairs));
+    if (!same(settings, store.settings)) store[how]({ ...settings, isFromLink: true });
+  }
+  linked.set(view, store);
+  known = location.hash;
+  if (!hasWork || readLink(hash).pairs.length) follow(hash, hasWork ? "set" : "amend");
+  if (!hasWork) store.markSaved();
+  let isFirst = !hasWork;
+  watch(
+    () => store.settings,
+    () => {
+      if (!isFirst) rewrite();
+      isFirst = false;
+    },
+  );
+  addEventListener("hashchange", () => follow(location.hash, "set"));
 }
-
-/** @param {string} view */
-export const settingsOf = (view) => linked.get(view);
 
 /**
  * Puts the address of `view` in the bar, without a `hashchange`.
@@ -56,14 +62,27 @@ export const settingsOf = (view) => linked.get(view);
  * @param {"pushState" | "replaceState"} [how]
  */
 export function writeAddress(view, how = "replaceState") {
-  history[how](null, "", hashOf(view));
+  if (hashOf(view) !== location.hash) history[how](null, "", hashOf(view));
   known = location.hash;
+}
+
+/**
+ * Makes a change from which the browser's Back returns.
+ * @param {string} view
+ * @param {() => void} change
+ */
+export function asNewEntry(view, change) {
+  batch(() => {
+    writeAddress(view);
+    change();
+    writeAddress(view, "pushState");
+  });
 }
 
 function rewrite() {
   isOwed = timer !== 0;
   if (isOwed) return;
-  const { view } = readAddress();
+  const view = viewInAddress();
   // An address that has just been entered, and whose `hashchange` is still to come, must stay.
   if (linked.has(view) && location.hash === known) writeAddress(view);
   timer = window.setTimeout(() => {

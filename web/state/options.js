@@ -1,5 +1,4 @@
-// The tasks' tables of options, as `centroidal/support/options.py` declares them, and their text form.
-import tables from "#generated/options.json" with { type: "json" };
+// Options as `centroidal/support/options.py` declares them: their ranges, and their text form.
 
 /**
  * @typedef {object} Option
@@ -16,18 +15,6 @@ import tables from "#generated/options.json" with { type: "json" };
 
 const LONGEST_TEXT = 300_000;
 const LISTS = ["texts", "numbers"];
-
-/**
- * A task's options that can be settings: files, arrays and structures are users' data.
- * @param {string} task
- * @param {string[]} [names] only these
- * @returns {Option[]}
- */
-export function optionsOf(task, names) {
-  const table = /** @type {Record<string, Option[]>} */ (tables)[task];
-  const settable = table.filter(({ kind }) => !["file", "array", "any"].includes(kind));
-  return names ? settable.filter(({ name }) => names.includes(name)) : settable;
-}
 
 /**
  * `value` brought within the option's range. What cannot be is replaced by the default.

@@ -1,7 +1,7 @@
 """From a study and its rules to a plan: how many depots, where, and under which names."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,10 +32,13 @@ class Planner:
         rules: Rules,
         towns: Towns | None = None,
         pinned: tuple[Site, ...] | None = None,
+        numbers: Sequence[int] = (),
     ) -> None:
-        """`pinned` replaces the existing depots that are marked so."""
-        self.study, self.rules, self.towns = study, rules, towns
-        self.pinned = tuple(s for s in study.existing if s.pinned) if pinned is None else pinned
+        """`pinned` replaces the existing depots that are marked so. They come first, or keep the
+        `numbers` that they have on screen."""
+        self.study, self.rules, self.towns, self._numbers = study, rules, towns, numbers
+        pinned = tuple(s for s in study.existing if s.pinned) if pinned is None else pinned
+        self.pinned = _at_known_sites(study, pinned)
         self.problem, self._listed = formulate(study, rules, self.pinned, site_mode(study, rules))
 
     def plan(self) -> Work[Plan]:
@@ -152,6 +155,9 @@ class Planner:
         loads = np.bincount(served, problem.demand, len(sites))
         order = list(range(first))
         order += sorted(range(first, len(sites)), key=lambda j: (-loads[j], sites[j].position))
+        kept = {number: j for j, number in enumerate(self._numbers) if number < len(sites)}
+        others = iter([j for j in order if j not in kept.values()])
+        order = [kept[number] if number in kept else next(others) for number in range(len(sites))]
         labels = np.full(len(study.demand), -1)
         if solution.labels is not None or problem.has_capacities:
             labels[study.served] = np.argsort(order, kind="stable")[served]
@@ -188,18 +194,30 @@ def _bounded(plan: Plan, bound: float, study: Study, problem: SitingProblem) -> 
 
 
 def by_hand(study: Study, rules: Rules, sites: tuple[Site, ...], towns: Towns | None) -> Work[Plan]:
-    """Depots at `sites`. Under a cost matrix, each goes to the nearest that it has."""
+    """Depots at `sites`."""
     if not 0 < len(sites) <= MOST_DEPOTS:
         raise InputError(f"{len(sites):,} depots are given. Give from 1 to {MOST_DEPOTS:,}.")
-    placed = list(sites)
-    if study.matrix is not None:
-        listed = study.existing + study.candidates
-        places, offered = (study.space.embed(positions(group)) for group in (sites, listed))
-        rows = nearest_sites(places, offered)
-        for j, (site, row) in enumerate(zip(sites, rows[:, 0], strict=True)):
-            if not any(site.name == one.name and site.position == one.position for one in listed):
-                placed[j] = replace(listed[row], pinned=site.pinned)
-    return (yield from measure(study, rules, _named(study, rules, placed, towns)))
+    placed = _named(study, rules, list(_at_known_sites(study, sites)), towns)
+    return (yield from measure(study, rules, placed))
+
+
+def _at_known_sites(study: Study, sites: tuple[Site, ...]) -> tuple[Site, ...]:
+    """A cost matrix knows only its own sites, so each depot takes the nearest, with what it has."""
+    if study.matrix is None or not sites:
+        return sites
+    listed = study.existing + study.candidates
+    known = {(site.name, site.position) for site in listed}
+    places, offered = (study.space.embed(positions(group)) for group in (sites, listed))
+
+    def moved(site: Site, to: Site) -> Site:
+        capacity = to.capacity if site.capacity is None else site.capacity
+        fixed_cost = to.fixed_cost if site.fixed_cost is None else site.fixed_cost
+        return Site(to.position, to.name, capacity, fixed_cost, site.pinned)
+
+    return tuple(
+        site if (site.name, site.position) in known else moved(site, listed[row])
+        for site, row in zip(sites, nearest_sites(places, offered)[:, 0], strict=True)
+    )
 
 
 def _named(study: Study, rules: Rules, sites: list[Site], towns: Towns | None) -> tuple[Site, ...]:

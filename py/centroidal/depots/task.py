@@ -39,7 +39,7 @@ def load(state: State, towns: Path | None, **options: Any) -> Work[dict[str, Any
     yield Progress("Checking the rows")
     gazetteer = _towns(state, towns)
     intake = take_in(table, options, others, gazetteer)
-    state.update(intake=intake, review=None)
+    state.update(intake=intake, trials={})
     return _customers(intake)
 
 
@@ -49,21 +49,24 @@ def reopen(file: Path, towns: Path | None, state: State) -> Work[dict[str, Any]]
     intake, saved = yield from read_plan(file)
     _towns(state, towns)
     shown = yield from _reviewed(state, intake, saved)
-    state["intake"] = intake
+    state.update(intake=intake, trials={})
     return {"customers": _customers(intake), "plan": shown, "rules": saved.rules}
 
 
 @task(
     *RULE_OPTIONS,
     Option("pinned", "any", help="Sites to pin, in place of the existing ones."),
+    Option("numbers", "any", (), "Those that the pinned sites are to have in the plan."),
     Option("rounds", "flag", False, "Also return the search's rounds."),
 )
-def plan(pinned: Any, rounds: bool, state: State, **options: Any) -> Work[dict[str, Any]]:
+def plan(
+    pinned: Any, numbers: Any, rounds: bool, state: State, **options: Any
+) -> Work[dict[str, Any]]:
     intake, rules = kept(state, "intake", _REMEDY), Rules(**options)
     if rules.method == "exact":
         highs.load()
     pinned = None if pinned is None else as_sites(pinned, "pinned", intake.study.space)
-    planner, seen = Planner(intake.study, rules, state["towns"], pinned), list[Round]()
+    planner, seen = Planner(intake.study, rules, state["towns"], pinned, numbers), list[Round]()
 
     def note(step: Round | Progress) -> Progress:
         if isinstance(step, Progress):
@@ -86,19 +89,25 @@ def place(depots: Any, state: State, **options: Any) -> Work[dict[str, Any]]:
     return (yield from _reviewed(state, intake, placed))
 
 
-@task(Option("known", "array", help="Numbers of depots to leave out."))
-def curve(known: np.ndarray | None, state: State) -> Work[list[dict[str, Any]]]:
+@task()
+def curve(state: State) -> Work[list[dict[str, Any]]]:
     """The best plans found with other numbers of depots. Each is also a step."""
     review = kept(state, "review", _REMEDY)
     study, points = review.intake.study, []
     pinned = tuple(site for site in review.plan.sites if site.pinned)
     planner = Planner(study, replace(review.plan.rules, cover=None), None, pinned)
+    # Most of the points serve again when only the number of depots has changed.
+    known = state["trials"].setdefault((replace(planner.rules, k=None), pinned), {})
     for k in planner.counts_near(len(review.plan.sites)):
-        found = None if known is not None and k in known else (yield from planner.trial(k))
-        if found and len(found.sites) == k:
-            mean = service(study, found).mean_distance
-            points.append({"k": k, "cost": found.cost, "mean_distance": mean})
-            yield points[-1]
+        if k not in known:
+            found = yield from planner.trial(k)
+            known[k] = None
+            if found and len(found.sites) == k:
+                mean = service(study, found).mean_distance
+                known[k] = {"k": k, "cost": found.cost, "mean_distance": mean}
+        if known[k]:
+            points.append(known[k])
+            yield known[k]
     return points
 
 

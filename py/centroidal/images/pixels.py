@@ -1,6 +1,7 @@
 """Pixels as 32-bit numbers: red, green, blue and alpha, from the low byte up."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ MAX_PIXELS = 64_000_000 if IN_PYODIDE else 160_000_000
 OPAQUE = np.uint32(0xFF000000)  # a pixel is opaque from this value up
 VISIBLE = np.uint32(0x01000000)  # and fully transparent below this one
 
+_LEVEL = re.compile(r"0|[1-9][0-9]{0,2}")
 _HEX = re.compile(r"#?([0-9a-f]{3}|[0-9a-f]{6})", re.IGNORECASE)
 
 
@@ -65,6 +67,19 @@ def _with_alpha(rgb: np.ndarray) -> np.ndarray:
 def channels_of(pixels: np.ndarray) -> np.ndarray:
     """A view with one more axis: red, green, blue and alpha."""
     return pixels.view(np.uint8).reshape(*pixels.shape, 4)
+
+
+def parse_colours(texts: Sequence[str]) -> list[int]:
+    """Each once. Three numbers such as 255,102,100 are also three short hexadecimal colours."""
+    words = [str(text).strip() for text in texts]
+    for triple in zip(words, words[1:], words[2:], strict=False):
+        if all(_LEVEL.fullmatch(word) and int(word) <= 255 for word in triple):
+            raise InputError(
+                f"The locked colours {', '.join(triple)} look like red, green and blue. Write that "
+                f"colour as #{bytes(map(int, triple)).hex()}, or put a # before each.",
+                "locked",
+            )
+    return list(dict.fromkeys(map(parse_colour, words)))
 
 
 def parse_colour(text: str) -> int:

@@ -9,7 +9,7 @@ from centroidal.images.centers import fit_centers, fit_greys
 from centroidal.images.entries import PaletteEntries, label_colours, made_opaque, to_entries
 from centroidal.images.oklab import to_points
 from centroidal.images.options import PaletteSettings
-from centroidal.images.pixels import VISIBLE, channels_of, parse_colour
+from centroidal.images.pixels import VISIBLE, channels_of, parse_colours
 from centroidal.images.pooling import Cloud
 from centroidal.images.results import Errors, Reduction
 from centroidal.images.strips import STRIP_PIXELS, map_strips, sample_places
@@ -24,7 +24,7 @@ def reduce_census(
     census: Census, settings: PaletteSettings, watch: bool = False
 ) -> Work[Reduction]:
     """With `watch`, the k-means steps are yielded too, in the space of `oklab.to_points`."""
-    locks = np.array(list(dict.fromkeys(map(parse_colour, settings.locked))), np.uint32)
+    locks = np.array(parse_colours(settings.locked), np.uint32)
     colours, with_alpha = census.colours, not census.is_opaque
     cloud = Cloud(to_points(colours, with_alpha), census.counts)
     is_visible = colours >= VISIBLE if with_alpha else np.True_

@@ -47,6 +47,9 @@ def map_strips(
         labels = indices.reshape(-1)[start : start + len(pixels)]
         if position_weight:
             labels[:] = entries.assign(pixels, points)
+            # However far a locked colour lies from its segment, it stays as it is.
+            for entry, colour in enumerate(entries.colours[: entries.n_fixed]):
+                labels[pixels == colour] = entry
         if ditherer:
             ditherer.correct(top, pixels, points, labels)
         errors.add(pixels, points, np.ones(len(pixels)), labels)

@@ -37,7 +37,7 @@ def load(pixels: np.ndarray, width: int, height: int, state: State) -> Work[dict
         )
     census = yield from take_census(packed(pixels.reshape(height, width, 4)))
     state.clear()
-    state["census"] = census
+    state.update(census=census, thumbnails={})
     return {"width": width, "height": height, "n_distinct": len(census.colours)}
 
 
@@ -55,10 +55,11 @@ def reduce(state: State, **values: Any) -> Work[dict[str, Any]]:
 def show(preview: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
     """Like `reduce`, with indices at the size of a screen. The steps are kept for `rounds`."""
     census, settings = kept(state, "census", _REMEDY), PaletteSettings(**values)
-    if "thumbnail" not in state:
-        state["thumbnail"] = yield from take_census(thumbnail(census.pixels, _PREVIEW_PIXELS))
+    if preview and not (made := state["thumbnails"]):
+        made[_PREVIEW_PIXELS] = yield from take_census(thumbnail(census.pixels, _PREVIEW_PIXELS))
     state.pop("reduction", None)
-    work = reduce_census(state["thumbnail"] if preview else census, settings, watch=not preview)
+    shown = state["thumbnails"][_PREVIEW_PIXELS] if preview else census
+    work = reduce_census(shown, settings, watch=not preview)
     reduction, steps = yield from collect_steps(work, Step)
     if not preview:
         state.update(reduction=reduction, steps=steps, position_weight=settings.position_weight)

@@ -14,12 +14,13 @@ from centroidal.work import Work
 
 # The stage has one scale for both axes, so beyond this ratio of spreads it would show a line.
 _LOPSIDED = 4
+_STANDARDIZE = Option("standardize", "flag", "auto", "Scale both columns alike.", choices=("auto",))
 
 
 @task(
     Option("file", "file", required=True),
     Option("columns", "texts", help="The two to draw; the first two of numbers unless given."),
-    Option("standardize", "flag", "auto", "Scale both columns alike.", choices=("auto",)),
+    _STANDARDIZE,
 )
 def points(
     file: Path, columns: tuple[str, ...] | None, standardize: bool | str
@@ -43,9 +44,24 @@ def points(
         notes.append(f"A sample of {MOST_PAINTED:,} of {len(rows):,} rows.")
         rows = np.random.default_rng(0).choice(rows, MOST_PAINTED, replace=False)
 
-    names, spreads = [column.name for column in chosen], rows.std(axis=0)
+    return _drawable(rows, standardize) | {
+        "names": [column.name for column in chosen],
+        "notes": notes,
+    }
+
+
+@task(Option("points", "array", required=True), _STANDARDIZE)
+def scaled(points: np.ndarray, standardize: bool | str) -> dict[str, Any]:
+    """The same for points that the author gives directly."""
+    return _drawable(points.reshape(-1, 2), standardize)
+
+
+def _drawable(rows: np.ndarray, standardize: bool | str) -> dict[str, Any]:
+    """With `units`, each column's own value is its `origin` plus `step` times the point's."""
+    means, spreads = rows.mean(axis=0), rows.std(axis=0)
     is_lopsided = spreads.max() > _LOPSIDED * spreads.min() > 0
-    if is_lopsided if standardize == "auto" else standardize:
-        rows = (rows - rows.mean(axis=0)) / np.where(spreads > 0, spreads, 1)
-        names = [f"{name} (standardised)" for name in names]
-    return {"points": rows, "names": names, "note": " ".join(notes)}
+    if not (is_lopsided if standardize == "auto" else standardize):
+        return {"points": rows}
+    steps = np.where(spreads > 0, spreads, 1)
+    units = [{"origin": mean, "step": step} for mean, step in zip(means, steps, strict=True)]
+    return {"points": (rows - means) / steps, "units": units}

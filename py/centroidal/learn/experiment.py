@@ -10,6 +10,7 @@ from centroidal.learn.scenario import OUTLIER, UNGROUPED, Sample, Scenario, gene
 from centroidal.support.errors import InputError
 from centroidal.support.options import declared
 
+COMPARISONS = ("mixture", "dbscan", "ward", "spectral")
 MOST_PAINTED = 5000
 FURTHEST = 1e15
 # Narrower than the blobs' two real columns, so that only their number can do harm.
@@ -42,8 +43,8 @@ class Experiment(Scenario):
     method: str = declared(
         "choice",
         "lloyd",
-        "How means are found",
-        choices=("lloyd", "hamerly", "elkan", "mini-batch", "bisecting"),
+        "How means are found, or a method that has no centres",
+        choices=("lloyd", "hamerly", "elkan", "mini-batch", "bisecting", *COMPARISONS),
     )
     escape: bool = declared(
         "flag", False, "Go on after the run has stopped, by moving centres elsewhere"
@@ -98,6 +99,7 @@ def _rows_of(text: str, width: int, name: str) -> np.ndarray:
     if len(rows) > MOST_PAINTED or not (np.abs(rows) <= FURTHEST).all():
         raise InputError(
             f"{name} is {shortened(text)}. Give {width} numbers for each of at most "
-            f"{MOST_PAINTED:,} places, separated by commas and no larger than {FURTHEST:g}."
+            f"{MOST_PAINTED:,} places, separated by commas and no larger than {FURTHEST:g}. "
+            "If this came from a link, the link may have been cut short."
         )
     return rows

@@ -5,13 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.comparisons.methods import compare
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.panels import other_k
 from centroidal.learn.presets import PRESETS
-from centroidal.learn.scores import misassigned
 from centroidal.learn.watching import Watched, watch
-from centroidal.reports.frames import Recorder
 from centroidal.rows.distances import distance_table
 from centroidal.work import finish
 
@@ -51,19 +48,6 @@ def _shot(title: str, detail: str, preset: str, at: int = -1, **changes: Any) ->
         frames = frames[-1:]
     setting = run.setting | {"spokes": len(run.truth) <= 150}
     return Shot(title, detail, values, run.recording | {"frames": frames}, setting)
-
-
-def _compared(title: str, method: str, preset: str) -> Shot:
-    values = PRESETS[preset].values
-    experiment = Experiment(**values)
-    labels = finish(compare(method, experiment.points, experiment.k))
-    recorder = Recorder(experiment.points)
-    recorder.show("assign", np.empty((0, 2)), labels)
-    wrong = misassigned(labels, experiment.sample.truth) or 0
-    recording = recorder.recording()
-    return Shot(
-        title, f"{100 * wrong:.0f}% misassigned", values | {"panel": "methods"}, recording, {}
-    )
 
 
 def _chart(title: str, x_label: str, x: Any, y: Any, **rest: Any) -> dict[str, Any]:
@@ -150,9 +134,9 @@ def illustrations() -> dict[str, Illustration]:
         ],
         "choice": [
             _shot("k-means", wrong, "stretched", escape=True),
-            _compared("Gaussian mixture", "mixture", "stretched"),
-            _compared("DBSCAN", "dbscan", "moons"),
-            _compared("Spectral", "spectral", "rings"),
+            _shot("Gaussian mixture", wrong, "stretched", method="mixture"),
+            _shot("DBSCAN", wrong, "moons", method="dbscan"),
+            _shot("Spectral", wrong, "rings", method="spectral"),
         ],
     }
     charted = {"descent": _descent(), "k": _choice_of_k(), "columns": _many_columns()}

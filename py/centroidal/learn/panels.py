@@ -13,6 +13,7 @@ from centroidal.learn.experiment import Experiment
 from centroidal.learn.runs import START_RULES, Ending, best_of, optimal_medoids, run_seeds, solve
 from centroidal.learn.scenario import OUTLIER
 from centroidal.learn.scores import misassigned, numbers_like, shift
+from centroidal.learn.watching import stage_setting
 from centroidal.metrics.silhouette import silhouette
 from centroidal.rows.assign import nearest
 from centroidal.support.errors import InputError
@@ -27,6 +28,8 @@ _THUMBNAILS = 6
 _ALIKE = 0.01
 _SILHOUETTE_ROWS = 2000
 _RADII = 12
+# k-means++ is drawn to outliers, which a medoid that starts on one never leaves.
+_MIXED_STARTS = ("k-means++", "random")
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,11 @@ def sketch(
 
 
 def _panel(experiment: Experiment, **content: Any) -> dict[str, Any]:
-    return {"points": experiment.sample.points[sketched(experiment)].ravel(), **content}
+    return {
+        "points": experiment.sample.points[sketched(experiment)].ravel(),
+        "setting": stage_setting(experiment),
+        **content,
+    }
 
 
 def other_starts(experiment: Experiment) -> Work[dict[str, Any]]:
@@ -87,7 +94,7 @@ def other_starts(experiment: Experiment) -> Work[dict[str, Any]]:
 
 
 def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
-    """Each the best of ten, and the p-median where the points are few."""
+    """Each the best of ten starts of either rule, and the p-median where the points are few."""
     points, k, truth = experiment.points, experiment.n_clusters, experiment.sample.truth
     clean = points[truth != OUTLIER]
 
@@ -95,8 +102,8 @@ def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
         if name == "exact":
             return (yield from optimal_medoids(rows, k))
         if name == "fasterpam":
-            return (yield from best_of(rows, k, "medoid", search=name))
-        return (yield from best_of(rows, k, name))
+            return (yield from best_of(rows, k, "medoid", search=name, starts=_MIXED_STARTS))
+        return (yield from best_of(rows, k, name, starts=_MIXED_STARTS))
 
     names = ["mean", "medoid", "fasterpam", *(["exact"] if len(points) <= MOST_OPTIMAL else [])]
     results = []
@@ -115,6 +122,7 @@ def mean_and_medoid(experiment: Experiment) -> Work[dict[str, Any]]:
                 "shift": moved,
                 "misassigned": misassigned(found.labels, truth),
                 "run": found.run,
+                "start": found.start,
                 "gap": found.gap,
             }
         )

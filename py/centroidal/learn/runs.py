@@ -1,6 +1,6 @@
 """Plain runs of the mean and the medoid, under the depot example's rules for seeds and stopping."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,7 +29,8 @@ class Ending:
     inertia: float  # the sum of squared distances
     distances: float  # the sum of distances
     n_moves: int = 0  # rounds in which the centres moved
-    run: int | None = None  # its number, where it was the best of several
+    run: int | None = None  # its number and its rule, where it was the best of several
+    start: str | None = None
     gap: float | None = None  # the optimum is at most this share lower
 
     def objective(self, center: str) -> float:
@@ -69,14 +70,21 @@ def solve(
 
 
 def best_of(
-    points: np.ndarray, k: int, center: str, count: int = RESTARTS, search: str = "alternate"
+    points: np.ndarray,
+    k: int,
+    center: str,
+    count: int = RESTARTS,
+    search: str = "alternate",
+    starts: Sequence[str] = ("k-means++",),
 ) -> Work[Ending]:
-    """Of the first `count` runs from k-means++, the earliest with the least objective."""
+    """Of the first `count` runs from each of `starts`, the earliest with the least objective."""
     solutions = yield from each(
-        solve(points, k, center, "k-means++", seed, search) for seed in run_seeds(count)
+        solve(points, k, center, start, seed, search)
+        for start in starts
+        for seed in run_seeds(count)
     )
     best = int(np.argmin([solution.objective(center) for solution in solutions]))
-    return replace(solutions[best], run=best + 1)
+    return replace(solutions[best], run=best % count + 1, start=starts[best // count])
 
 
 def optimal_medoids(points: np.ndarray, k: int) -> Work[Ending]:

@@ -1,6 +1,7 @@
 """The frames of one run on the stage, each scored on all points and captioned."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.learn.experiment import Experiment
 from centroidal.learn.runs import Ending, scored
 from centroidal.learn.scenario import OUTLIER
+from centroidal.learn.scores import numbers_like
 from centroidal.reports.frames import Recorder
 from centroidal.rows.assign import nearest, squared_to_own
 
@@ -40,10 +42,19 @@ class Story(Recorder):
         if rule == "random":
             caption = f"The {noun}s start on points drawn at random, all equally likely."
         elif rule == "hand":
-            caption = f"The {noun}s start where you put them. Drag one to start elsewhere."
+            caption = f"{self._by_hand(len(start))} Drag one to start elsewhere."
         else:
             return self._seeding(start)
         return self.show("start", start, caption=caption)
+
+    def _by_hand(self, k: int) -> str:
+        noun, placed = self._noun, len(self._experiment.placed)
+        if not placed:
+            return f"No {noun} has been placed yet, so they start on points drawn at random."
+        where = "at the points nearest to where" if noun == "medoid" else "where"
+        if placed < k:
+            return f"Of the {k} {noun}s, you placed {placed}. The others are drawn at random."
+        return f"The {noun}s start {where} you put them."
 
     def _seeding(self, start: np.ndarray) -> None:
         noun, is_outlier = self._noun, self._experiment.sample.truth == OUTLIER
@@ -69,9 +80,14 @@ class Story(Recorder):
 
     def resume(self, steps: Sequence[Step]) -> None:
         """`rounds`, whose first assignment has been shown already."""
-        first = len(self.frames)
-        self.rounds(steps)
+        first, order = len(self.frames), self._order_of(steps[0].centers)
+        self.rounds([_renumbered(step, order) for step in steps])
         del self.frames[first]
+
+    def _order_of(self, centers: np.ndarray) -> np.ndarray:
+        """A search numbers its centres afresh. In this order, the fewest points change colour."""
+        numbers = numbers_like(nearest(self.points, centers), self.latest.labels, len(centers))
+        return np.argsort(numbers)
 
     def fields_of(self, step: Step, beat: str) -> dict[str, Any]:
         if beat == "move" and not step.weights.all():
@@ -117,6 +133,7 @@ class Story(Recorder):
 
     def jump(self, centers: np.ndarray) -> None:
         """A change that the two steps could not have made, and the assignment that follows it."""
+        centers = centers[self._order_of(centers)]
         before, labels = self.latest, nearest(self.points, centers)
         travelled = np.square(centers - before.centers).sum(axis=1)
         mover = int(travelled.argmax())
@@ -129,6 +146,12 @@ class Story(Recorder):
             caption = "Border points change sides, which pays only once the means have followed."
         self.show("escape", centers, caption=caption)
         self.show("assign", centers, labels)
+
+
+def _renumbered(step: Step, order: np.ndarray) -> Step:
+    return replace(
+        step, centers=step.centers[order], moved=step.moved[order], weights=step.weights[order]
+    )
 
 
 def _percent(share: float) -> str:

@@ -14,13 +14,14 @@ from centroidal.kmeans.variants.bisecting import fit_bisecting
 from centroidal.kmeans.variants.minibatch import BatchStep, fit_minibatch
 from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.learn import snippet
-from centroidal.learn.experiment import Experiment
+from centroidal.learn.experiment import COMPARISONS, Experiment
 from centroidal.learn.runs import MOST_ROUNDS, START_RULES, plain_settings, run_seeds, start_rows
 from centroidal.learn.scores import misassigned
 from centroidal.learn.story import Story
 from centroidal.medoids.fit import fit_medoids
 from centroidal.medoids.problem import Move, Problem
-from centroidal.reports.frames import Recording
+from centroidal.reports.frames import Recorder, Recording, matching_order
+from centroidal.support.wording import counted
 from centroidal.work import Work, collect_steps
 
 # A batch holds one point in this many.
@@ -43,13 +44,15 @@ class Watched:
 
 
 def watch(experiment: Experiment) -> Work[Watched]:
-    truth, setting = experiment.sample.truth.astype(np.int8), _setting(experiment)
+    truth, setting = experiment.sample.truth.astype(np.int8), stage_setting(experiment)
     if not len(truth):
         (story := Story(experiment)).show(
             "start", experiment.points, caption="There are no points yet. Paint some."
         )
         return Watched(story.recording(), setting, truth)
 
+    if experiment.center == "mean" and experiment.method in COMPARISONS:
+        return (yield from _compared(experiment, setting, truth))
     run = _Run(experiment)
     stop = yield from (run.medoids() if experiment.center == "medoid" else run.means())
     n_frames_unaided, stuck = len(run.story.frames), run.story.latest
@@ -74,7 +77,33 @@ def watch(experiment: Experiment) -> Work[Watched]:
     )
 
 
-def _setting(experiment: Experiment) -> dict[str, Any]:
+def _compared(experiment: Experiment, setting: dict[str, Any], truth: np.ndarray) -> Work[Watched]:
+    """A method without centres or rounds, whose one frame is its result."""
+    from centroidal.comparisons.methods import METHODS, compare
+
+    points, method = experiment.points, experiment.method
+    labels = yield from compare(method, points, experiment.n_clusters)
+    inside, sizes = labels >= 0, np.bincount(labels[labels >= 0])
+    caption = f"{METHODS[method].title} finds {counted(len(sizes), 'cluster')}, without centres."
+    if not inside.all():
+        caption += f" It leaves {counted(np.count_nonzero(~inside), 'point')} (grey) as noise."
+    recorder = Recorder(points, experiment.project)
+    recorder.show("result", points[:0], caption=caption)
+    recorder.frames[0]["labels"] = labels.astype(np.int32)
+    sums = np.column_stack([np.bincount(labels[inside], column) for column in points[inside].T])
+    squared = np.square(points[inside] - (sums / np.maximum(sizes, 1)[:, None])[labels[inside]])
+    return Watched(
+        recorder.recording(),
+        setting | {"cells": False, "spokes": False},
+        truth,
+        float(squared.sum()),
+        float(np.sqrt(squared.sum(axis=1)).sum()),
+        misassigned(labels, truth),
+        python=snippet.write_comparison(experiment, sizes.tolist()),
+    )
+
+
+def stage_setting(experiment: Experiment) -> dict[str, Any]:
     notes = []
     if experiment.unit != 1:
         notes.append(f"Distances were measured with x multiplied by {experiment.unit:g}.")
@@ -102,6 +131,7 @@ class _Run:
         self._experiment, self._points = experiment, experiment.points
         self._k, self._seed = experiment.n_clusters, run_seeds(experiment.run)[-1]
         self._sites = np.empty(0, np.intp)
+        self._fitted: np.ndarray | None = None  # the estimator's centres, if the stage's differ
         self.story = Story(experiment)
         self.calls: list[snippet.Call] = []
 
@@ -156,14 +186,16 @@ class _Run:
         named: dict[str, Any] = {"init": rule, "n_init": 1, "refine": False}
         named["random_state"] = self._seed
         fit = fit_bisecting(self._points, None, Settings(self._k, **named), True)
-        _, steps = yield from collect_steps(fit, SplitStep)
+        result, steps = yield from collect_steps(fit, SplitStep)
+        self._fitted = result.centers
         self.story.splits(steps)
         self.story.assigned("assign", self.story.latest.centers)
         self.calls.append(("BisectingKMeans", named))
         return "Stopped: there are k clusters. No split is ever undone."
 
     def refine_means(self) -> Work[None]:
-        settings = replace(plain_settings(self.story.latest.centers), refine=True)
+        start = self.story.latest.centers if self._fitted is None else self._fitted
+        settings = replace(plain_settings(start), refine=True)
         result, steps = yield from collect_steps(
             fit_kmeans(self._points, None, settings, True), Step
         )
@@ -179,7 +211,10 @@ class _Run:
         self.calls.append(("KMeans", {**named, "max_iter": MOST_ROUNDS, "tol": 0}))
 
     def _rounds_that_matter(self, steps: list[Step]) -> None:
-        if steps and not np.allclose(steps[-1].moved, self.story.latest.centers, rtol=1e-9):
+        if not steps:
+            return
+        shown, moved = self.story.latest.centers, steps[-1].moved
+        if not np.allclose(moved[matching_order(shown, moved)], shown, rtol=1e-9):
             self.story.resume(steps)
 
     def _search(self, method: str, start: snippet.Code) -> Work[list[Move]]:

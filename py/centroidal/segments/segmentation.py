@@ -32,6 +32,7 @@ class Segmentation:
     profiles: Sequence[Profile] = ()
     steps: Sequence[Any] = ()  # `Step`s, or the `Move`s of k-medoids
     device: str = "cpu"
+    terms: Sequence[list[str]] = ()  # each topic's, the most typical first
 
     def named(self, names: Mapping[int, str]) -> "Segmentation":
         """With the user's own names, where those are not empty, in place of the suggested ones."""

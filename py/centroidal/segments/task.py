@@ -8,9 +8,10 @@ from typing import Any, BinaryIO
 
 from centroidal.methods.registry import METHODS
 from centroidal.segments.explaining.account import methods_paragraph
-from centroidal.segments.explaining.continuity import History, predecessors
+from centroidal.segments.explaining.continuity import colors_after, predecessors
 from centroidal.segments.explaining.findings import find_out
 from centroidal.segments.explaining.picture import draw
+from centroidal.segments.explaining.portraits import portraits, recognised
 from centroidal.segments.exporting import exports
 from centroidal.segments.exporting.model_file import read_model
 from centroidal.segments.labelling import Labelling
@@ -32,11 +33,12 @@ from centroidal.tables.task import preview
 from centroidal.work import Work
 
 _PART_BYTES = 64 << 20
+_MOST_PORTRAYED = 100  # as many as the page has cards for
 _REMEDY = "Drop a table, and let it be segmented."
 
 
 def _named(state: State) -> Segmentation:
-    return kept(state, "segmentation", _REMEDY).named(state["marks"].names)
+    return kept(state, "segmentation", _REMEDY).named(state["own_names"])
 
 
 def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryview]:
@@ -82,25 +84,24 @@ def survey(state: State) -> dict[str, Any]:
 @task(*OPTIONS, Option("explain", "flag", True, "Also draw the run, and find examples."))
 def segment(explain: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
     table = kept(state, "table", _REMEDY)
-    memory, history = state.get("memory", Memory()), state.get("history")
-    if history is None or history.table_name != table.name:
-        history = History(table.name)
+    memory = state.get("memory", Memory())
     segmentation = yield from follow_recipe(table, values, explain, memory)
     explanation = (yield from _explanation(segmentation)) if explain else {}
-    marks = history.add(segmentation.labelling.labels, len(segmentation.centers))
-    state.update(memory=memory, history=history, segmentation=segmentation, marks=marks)
+    colors = _colors(segmentation, state)
+    state.update(memory=memory, segmentation=segmentation, colors=colors, own_names={})
     if not explain:
         return segmentation.summary()
     known = set(table.warnings)  # the page's preview shows these
-    return (
-        segmentation.summary()
-        | explanation
-        | {
-            "warnings": [text for text in segmentation.labelling.warnings if text not in known],
-            "own_names": [marks.names.get(j, "") for j in range(len(marks.colors))],
-            "colors": marks.colors,
-        }
-    )
+    warnings = [text for text in segmentation.labelling.warnings if text not in known]
+    return segmentation.summary() | explanation | {"warnings": warnings, "colors": colors}
+
+
+def _colors(segmentation: Segmentation, state: State) -> list[int]:
+    after, k = segmentation.labelling, len(segmentation.centers)
+    before = state["segmentation"].labelling if "segmentation" in state else None
+    if before and before.table is after.table:
+        return colors_after(before.labels, state["colors"], after.labels, k)
+    return list(range(k))
 
 
 def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
@@ -108,6 +109,7 @@ def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
         "exports": exports.kinds_for(segmentation),
         "logged": segmentation.prepared.preparation.logged if segmentation.prepared else [],
         "profiles": segmentation.profiles,
+        "portraits": portraits(segmentation, _MOST_PORTRAYED),
         "picture": (yield from draw(segmentation)),
         "findings": (yield from find_out(segmentation)),
         "methods": methods_paragraph(segmentation),
@@ -117,14 +119,21 @@ def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
 @task(Option("names", "texts", required=True))
 def rename(names: tuple[str, ...], state: State) -> dict[str, Any]:
     """One name for each segment; an empty one brings the suggestion back."""
-    marks = kept(state, "marks", _REMEDY)
-    if len(names) != (k := len(marks.colors)):
+    if len(names) != (k := len(kept(state, "segmentation", _REMEDY).centers)):
         raise InputError(
             f"names has {counted(len(names), 'name')}, but k is {k}. Give one for each.", "names"
         )
-    marks.rename(names)
-    state["names"] = names  # so that a new worker is told of them
+    state["own_names"] = dict(enumerate(names))
     return _named(state).summary()
+
+
+@task(Option("given", "any", (), "Each a name, and the portrait of the segment that it was for."))
+def recognise(given: Any, state: State) -> dict[str, Any]:
+    """Give each name to the segment that has its centre, if one has."""
+    segmentation = kept(state, "segmentation", _REMEDY)
+    fitted, best = recognised(segmentation, [each["portrait"] for each in given])
+    state["own_names"] = {j: given[number]["name"] for j, number in best.items()}
+    return {"names": _named(state).labelling.names, "fitted": fitted}
 
 
 @task(Option("file", "file", required=True))
@@ -141,7 +150,7 @@ def names_from(file: Path, state: State) -> Work[list[str]]:
 
 @task(Option("kind", "choice", "csv", choices=(*exports.KINDS, "npy")), STREAM)
 def export(kind: str, stream: BinaryIO | None, state: State) -> Work[Any]:
-    write = partial(exports.export, _named(state), kind, colors=state["marks"].colors)
+    write = partial(exports.export, _named(state), kind, colors=state["colors"])
     return write(stream) if stream else _saved(kind, write)
 
 

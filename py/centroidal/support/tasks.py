@@ -10,7 +10,7 @@ from centroidal.support.options import Option, check_options, without_nulls
 from centroidal.work import Work
 
 # What one view or command keeps between calls, such as the table that it has loaded.
-# Assign to its keys: the page rebuilds a lost state by repeating the calls that did.
+# Assign to its keys, and change only caches in place: the page's calls work on shallow copies.
 State: TypeAlias = MutableMapping[str, Any]
 
 

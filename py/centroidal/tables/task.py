@@ -17,20 +17,17 @@ _PREVIEW_CHARACTERS = 80
 
 @task(
     Option("file", "file", required=True),
-    Option("is_same_file", "flag", False, "The view's last table came from this file."),
     Option("may_sample", "flag", False, "A file too large for memory gives a sample."),
     *READ_OPTIONS,
 )
-def load(
-    file: Path, is_same_file: bool, may_sample: bool, state: State, **options: Any
-) -> Work[dict[str, Any]]:
-    """Leaves the table in `state["table"]`. If it cannot be read, the last one stays."""
+def load(file: Path, may_sample: bool, state: State, **options: Any) -> Work[dict[str, Any]]:
+    """Leaves the table in `state["table"]`. The page's files never change under their paths."""
     reading = among(ReadOptions, options)
-    cell_options = reading.sheet, reading.encoding, reading.separator
+    cell_options = file, reading.sheet, reading.encoding, reading.separator
     last = state.get("table")
     if may_sample and is_streamable(file):
         table = yield from read_or_sample(file, reading)
-    elif is_same_file and last and last.source and state.get("cell_options") == cell_options:
+    elif last and last.source and state.get("cell_options") == cell_options:
         table = yield from understand(last.name, last.source, reading)
     else:
         table = yield from read_table(file, reading)

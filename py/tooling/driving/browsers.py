@@ -21,6 +21,15 @@ def find_firefox() -> str | None:
     return os.environ.get("CENTROIDAL_FIREFOX") or _first_on_path("firefox", "firefox-esr")
 
 
+def find_webkit() -> str | None:
+    """WebKitGTK's own small browser, which has Safari's engine."""
+    found = [
+        *Path("/usr").glob("lib/*/webkit2gtk-4.1/MiniBrowser"),
+        *Path("/usr").glob("libexec/webkit2gtk-*/MiniBrowser"),
+    ]
+    return os.environ.get("CENTROIDAL_WEBKIT") or next(map(str, found), None)
+
+
 def ensure_chromium() -> None:
     """Without a Chromium, install Playwright's or, if that cannot be downloaded, Debian's."""
     if find_chromium():

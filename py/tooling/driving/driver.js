@@ -1,7 +1,5 @@
 // The page's half of `driver.py`.
 window.driver = {
-  sessions: {},
-
   async start(url) {
     window.centroidal = await import(url);
     await centroidal.engine.start().ready;
@@ -21,10 +19,15 @@ window.driver = {
     );
   },
 
+  async result(task, session) {
+    for await (const { type, value } of centroidal.engine.events(task, options, { session })) {
+      if (type === "result") return value;
+    }
+  },
+
   async call(task, session) {
-    if (session) this.sessions[session] ??= new centroidal.Session();
     try {
-      const result = await (this.sessions[session] ?? centroidal.engine).call(task, window.options);
+      const result = await this.result(task, session ?? undefined);
       const arrays = [];
       const text = JSON.stringify(result, (_, item) => {
         if (!ArrayBuffer.isView(item)) return item;

@@ -182,3 +182,16 @@ def test_every_form_of_an_image_gives_one_result(tmp_path):
 def test_bad_input_is_named(image, options, message):
     with pytest.raises(InputError, match=message):
         reduce_colours(image, **options)
+
+
+@pytest.mark.parametrize("dither", [False, True])
+def test_a_position_weight_leaves_locked_pixels_alone(dither):
+    pixels = photograph(stride=4).copy()
+    pixels[:9, :9] = pixels[-9:, -9:] = (0, 114, 178, 255)
+    found = reduce_colours(pixels, 6, locked=["0072b2"], position_weight=2, dither=dither).to_rgba()
+    assert (found[:9, :9] == pixels[:9, :9]).all() and (found[-9:, -9:] == pixels[:9, :9]).all()
+
+
+def test_three_levels_are_not_locked_as_three_colours():
+    with pytest.raises(InputError, match="Write that colour as #ff6664"):
+        reduce_colours(photograph(stride=8), locked=["255", "102", "100"])

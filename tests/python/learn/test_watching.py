@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from centroidal.learn.experiment import Experiment
+from centroidal.learn.experiment import COMPARISONS, Experiment
 from centroidal.learn.presets import PRESETS
+from centroidal.learn.scores import numbers_like
 from centroidal.learn.task import learn
+from centroidal.support.errors import InputError
 from centroidal.work import finish
 
 METHODS = ["lloyd", "hamerly", "elkan", "mini-batch", "bisecting"]
@@ -17,6 +19,7 @@ RUNS = [
     *({"method": method, "escape": escape} for method in METHODS for escape in (False, True)),
     *({"start": start, "center": center} for start in STARTS for center in ("mean", "medoid")),
     {"center": "medoid", "escape": True},
+    {"method": "bisecting", "escape": True, "noise": 98},
     {"painted": "9,9,9.5,9", "erased": "3,0,1", "strays": "-20,3", "unit": 3, "noise": 2},
     {"n": 20_000, "escape": True},
 ]
@@ -121,3 +124,39 @@ def test_a_few_painted_points_always_give_a_sound_run(places, values):
     assert run.inertia == pytest.approx(np.square(own).sum())
     if values["method"] != "mini-batch":
         assert (np.diff(objectives(run)) < 1e-9).all()
+
+
+@pytest.mark.parametrize("method", ["lloyd", "bisecting", "mini-batch"])
+@pytest.mark.parametrize("run", range(1, 5))
+def test_an_escape_counts_no_renumbered_cluster_as_switching(method, run):
+    frames = watch(method=method, run=run, k=7, escape=True).recording["frames"]
+    assigned = [frame for frame in frames if frame["beat"] == "assign"]
+    for before, frame in pairwise(assigned[-6:]):
+        renumbered = numbers_like(frame["labels"], before["labels"], 7)[frame["labels"]]
+        assert frame["n_changed"] <= np.count_nonzero(renumbered != before["labels"])
+
+
+@pytest.mark.parametrize(
+    ("centers", "words"),
+    [("", "No centre has been placed"), ("0,0", "you placed 1"), ("0,0,1,1", "where you put them")],
+)
+def test_the_opening_says_which_centres_were_placed(centers, words):
+    assert words in watch(k=2, start="hand", centers=centers).recording["frames"][0]["caption"]
+
+
+@pytest.mark.parametrize("method", COMPARISONS)
+def test_a_comparison_is_shown_as_its_snippet_finds_it(method):
+    run, scope = watch(**PRESETS["moons"].values, method=method), {}
+    exec(run.python, scope)
+    assert run.recording["frames"][-1]["labels"].tolist() == scope["labels"].tolist()
+
+
+@pytest.mark.parametrize("method", COMPARISONS)
+@pytest.mark.parametrize("painted", ["1,1", "1,1,1,1,2,2", "0,0,0,1,5,5,5,6,9,0"])
+def test_a_comparison_of_a_few_painted_points_runs_or_says_why(method, painted):
+    try:
+        frame = watch(shape="blank", painted=painted, method=method).recording["frames"][-1]
+    except InputError as refusal:
+        assert "row" in str(refusal)
+    else:
+        assert 2 * len(frame["labels"]) == painted.count(",") + 1

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from centroidal.segments.explaining.continuity import History
+from centroidal.segments.explaining.continuity import colors_after
 from centroidal.segments.explaining.findings import find_out
 from centroidal.segments.explaining.naming import suggest_names
 from centroidal.segments.explaining.picture import draw
@@ -117,14 +117,9 @@ def test_cells_are_drawn_only_in_the_plane_that_was_clustered(tmp_path, columns,
     assert picture.recording["frames"][-1]["labels"].tolist() == found.labelling.labels.tolist()
 
 
-def test_names_and_colours_follow_their_rows():
-    history = History("t.csv")
-    history.add(np.array([0, 0, 0, 1, 1, 2, 2, -1]), 3).rename(["", "Loyal", "New"])
-    renumbered = history.add(np.array([2, 2, 3, 0, 0, 1, 1, 1]), 4)
-    assert (renumbered.names, renumbered.colors) == ({0: "Loyal", 1: "New"}, [1, 2, 0, 3])
-    renumbered.rename(["Loyal", "", "", ""])
-    assert "Loyal" not in history.add(np.zeros(8, int), 1).names.values()
-    assert history.add(np.array([0, 0, 0, 1, 1, 2, 2, 2]), 3).names == {1: "Loyal", 2: ""}
+def test_colours_follow_their_rows():
+    before, after = np.array([0, 0, 0, 1, 1, 2, 2, -1]), np.array([2, 2, 3, 0, 0, 1, 1, 1])
+    assert colors_after(before, [0, 1, 2], after, 4) == [1, 2, 0, 3]
 
 
 class Outline(HTMLParser):

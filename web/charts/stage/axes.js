@@ -4,6 +4,11 @@ import { formatTick } from "../numbers.js";
 
 /** @typedef {{at: number, text: string}} Tick */
 
+/** @typedef {{origin: number, step: number}} Units of the data, at 0 and for each 1 in the plane */
+
+/** @type {(value: number, units?: Units) => number} */
+export const inUnits = (value, units) => (units ? units.origin + units.step * value : value);
+
 const LETTER_WIDTH = 6.5;
 const MOST_LETTERS = 12;
 
@@ -19,8 +24,10 @@ const widest = (ticks) =>
  * The pixels that the axes need at the left and at the bottom.
  * @param {import("./stage.js").Scene} scene
  */
-export const marginsOf = ({ axes = true, xLabel, yLabel, yTicks = [] }) =>
-  axes ? [Math.max(32, widest(yTicks) + 8) + (yLabel ? 24 : 0), xLabel ? 42 : 22] : [0, 0];
+export const marginsOf = ({ axes = true, xLabel, yLabel, yTicks = [], units }) =>
+  axes
+    ? [Math.max(units ? 44 : 32, widest(yTicks) + 8) + (yLabel ? 24 : 0), xLabel ? 42 : 22]
+    : [0, 0];
 
 /**
  * @param {typeof axisBottom} side
@@ -50,8 +57,11 @@ function axisOf(side, scale, spacing, ticks, room) {
  * @param {import("./stage.js").Scene} scene
  * @param {import("./plane.js").Plane} plane
  */
-export function drawAxes(layer, { xLabel, yLabel, xTicks = [], yTicks = [] }, { x, y, box }) {
-  const [left, top, right, bottom] = box;
+export function drawAxes(layer, { xLabel, yLabel, xTicks = [], yTicks = [], units = [] }, plane) {
+  const [left, top, right, bottom] = plane.box;
+  const [x, y] = [plane.x, plane.y].map((scale, axis) =>
+    scale.copy().domain(scale.domain().map((end) => inUnits(end, units[axis]))),
+  );
   const along = axisOf(axisBottom, x, 110, xTicks, widest(xTicks) + 8);
   const up = axisOf(axisLeft, y, 90, yTicks, 16);
   layer.append("g").attr("transform", `translate(0,${bottom})`).call(along);

@@ -33,7 +33,7 @@ export function createCloud(parent) {
    * @param {import("./dots.js").DrawDot} draw
    */
   function* drawDots({ labels, previousLabels, emphasis, faded, colors = scene.colors }, draw) {
-    const ink = resolve("var(--chart-ink)");
+    const ink = resolve("var(--ink)");
     const own = scene.pointColors;
     /** @type {number[]} */
     const fills = [];

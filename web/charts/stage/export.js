@@ -30,7 +30,10 @@ export function stageAsSvg({ element, frame, eachDot }) {
   const [width, plotHeight] = [frame.clientWidth, frame.clientHeight];
   const height = plotHeight + (note?.textContent ? NOTE_HEIGHT : 0);
   const svg = create("svg").attr("width", width).attr("height", height);
-  svg.attr("viewBox", `0 0 ${width} ${height}`).append("title").text(element.ariaLabel);
+  svg
+    .attr("viewBox", `0 0 ${width} ${height}`)
+    .append("title")
+    .text(element.getAttribute("aria-label"));
   const root = /** @type {SVGSVGElement} */ (svg.node());
   const paper = getComputedStyle(frame).backgroundColor;
   svg.append("rect").attr("width", width).attr("height", height).attr("fill", paper);

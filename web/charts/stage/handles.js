@@ -1,5 +1,5 @@
 /** Lets a marker on the stage be moved by pointer or by arrow keys. */
-import { pointer } from "d3";
+import { during } from "../../state/gestures.js";
 
 /** @type {Record<string, [number, number] | undefined>} */
 export const ARROWS = {
@@ -8,6 +8,12 @@ export const ARROWS = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
+
+/** A press that slips by fewer pixels than this is no drag. */
+const SLIP = { mouse: 4, other: 8 };
+
+/** @type {WeakMap<Element, {from: number[], start: number[]}>} where a pointer and its marker began */
+const presses = new WeakMap();
 
 /**
  * @template Datum
@@ -29,16 +35,24 @@ export function makeMovable(markers, { name, position, box, onMove }) {
     .attr("tabindex", 0)
     .attr("role", "application")
     .attr("aria-label", (datum) => `${name(datum)}. Arrow keys move it; with Shift, further.`)
-    .on("pointerdown.move", function (event) {
+    .on("pointerdown.move", function (event, datum) {
+      if (event.button) return;
       event.stopPropagation();
       this.setPointerCapture(event.pointerId);
+      presses.set(this, { from: [event.clientX, event.clientY], start: position(datum) });
     })
-    .on("pointermove.move pointerup.move", function (event, datum) {
-      if (!this.hasPointerCapture(event.pointerId)) return;
-      const isDone = event.type === "pointerup";
-      if (isDone && !this.classList.contains("is-dragged")) return;
-      this.classList.toggle("is-dragged", !isDone);
-      move(datum, pointer(event, this.ownerSVGElement), isDone);
+    .on("pointermove.move pointerup.move pointercancel.move", function (event, datum) {
+      const press = presses.get(this);
+      if (!press) return;
+      const isDone = event.type !== "pointermove";
+      if (isDone) presses.delete(this);
+      const shift = [event.clientX - press.from[0], event.clientY - press.from[1]];
+      const slip = event.pointerType === "mouse" ? SLIP.mouse : SLIP.other;
+      const isDrag = this.classList.contains("is-dragged") || Math.hypot(...shift) >= slip;
+      this.classList.toggle("is-dragged", isDrag && !isDone);
+      if (!isDrag || event.type === "pointercancel") return;
+      const moved = press.start.map((value, axis) => value + shift[axis]);
+      during(press, () => move(datum, moved, isDone));
     })
     // Browsers ignore `touch-action` on the parts of an SVG, and would scroll instead.
     .on("touchstart.move", (event) => event.preventDefault(), { passive: false })

@@ -20,6 +20,7 @@ import { boundsOf, fitPlane, toPixels } from "./plane.js";
  * @property {string} [yLabel]
  * @property {import("./axes.js").Tick[]} [xTicks] in place of marks in the plane's own units
  * @property {import("./axes.js").Tick[]} [yTicks]
+ * @property {import("./axes.js").Units[]} [units] of x and y, if the points have been rescaled
  * @property {string} [note] says that this is a projection or a sample
  * @property {number} [firstNumber] on the centres: 0 unless given, as in the `cluster` column
  * @property {string[]} [colors] a CSS colour for each cluster, in place of `clusterColor`

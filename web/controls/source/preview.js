@@ -1,49 +1,46 @@
 // The first rows of a table as they were written, under each column's name and role.
-import { el, fill } from "../element.js";
+import { signal } from "@preact/signals-core";
+import { selectBox } from "../fields.js";
+import { html } from "../html.js";
 import { button, row } from "../parts.js";
 import { dataTable } from "../table.js";
 import { withItems } from "./reading.js";
 
-/** @typedef {import("./types.d.ts").Preview} Preview */
 /** @typedef {import("./types.d.ts").PreviewColumn} PreviewColumn */
 
 const ROLES = ["number", "category", "date", "text", "identifier", "constant"];
 const PAGE_COLUMNS = 60;
 
-/**
- * @param {Preview} table
- * @param {import("./types.d.ts").Reading} reading
- * @param {import("./reading.js").Change} change
- */
-export function columnPreview(table, reading, change) {
-  const element = el("div", { class: "source-cells" });
+export function createPreview() {
+  const paged = signal(0);
+  /**
+   * @param {import("./types.d.ts").Preview} table
+   * @param {import("./types.d.ts").Reading} reading
+   * @param {import("./reading.js").Change} change
+   */
+  return (table, reading, change) => {
+    /** @param {PreviewColumn} column */
+    function heading(column) {
+      const item = (/** @type {string} */ role) => `${column.name}=${role}`;
+      const role = selectBox({
+        label: `Role of ${column.name}`,
+        help: column.reason || undefined,
+        choices: ROLES,
+        value: ROLES.find((each) => reading.roles?.includes(item(each))) ?? column.role,
+        onChange: (next) => change({ ...reading, roles: withItems(reading.roles, [item(next)]) }),
+      });
+      return html`<div class="source-column">
+        <b title=${column.name}>${column.name}</b>
+        ${!table.is_array && [role, html`<span>${facts(column)}</span>`]}
+      </div>`;
+    }
 
-  /** @param {PreviewColumn} column */
-  function heading(column) {
-    const options = ROLES.map((role) => el("option", { selected: role === column.role }, role));
-    const role = el(
-      "select",
-      {
-        name: `role of ${column.name}`,
-        "aria-label": `Role of ${column.name}`,
-        title: column.reason || null,
-        onchange: () =>
-          change({ ...reading, roles: withItems(reading.roles, [`${column.name}=${role.value}`]) }),
-      },
-      options,
-    );
-    return el(
-      "div",
-      { class: "source-column" },
-      el("b", { title: column.name }, column.name),
-      !table.is_array && [role, el("span", null, facts(column))],
-    );
-  }
-
-  /** @param {number} first */
-  function showFrom(first) {
     const total = table.columns.length;
+    const first = paged.value < total ? paged.value : 0;
     const shown = table.columns.slice(first, first + PAGE_COLUMNS);
+    const turn = (/** @type {number} */ by) => () => {
+      paged.value = first + by;
+    };
     const cells = dataTable({
       label: `The first rows of ${table.name}`,
       columns: shown.map(heading),
@@ -51,22 +48,12 @@ export function columnPreview(table, reading, change) {
       numeric: shown.flatMap(({ role }, i) => (role === "number" ? [i] : [])),
     });
     const pages = row(
-      el(
-        "span",
-        { class: "muted small" },
-        `Columns ${first + 1} to ${first + shown.length} of ${total}`,
-      ),
-      first > 0 && button("Earlier columns", () => showFrom(first - PAGE_COLUMNS)),
-      first + PAGE_COLUMNS < total && button("Later columns", () => showFrom(first + PAGE_COLUMNS)),
+      html`<span class="muted small">Columns ${first + 1} to ${first + shown.length} of ${total}</span>`,
+      first > 0 && button("Earlier columns", turn(-PAGE_COLUMNS)),
+      first + PAGE_COLUMNS < total && button("Later columns", turn(PAGE_COLUMNS)),
     );
-    fill(element, cells, total > PAGE_COLUMNS && pages);
-  }
-
-  // The column whose role was changed last stays in sight.
-  const last = reading.roles?.at(-1);
-  const changed = table.columns.findIndex(({ name, role }) => `${name}=${role}` === last);
-  showFrom(Math.max(changed, 0) - (Math.max(changed, 0) % PAGE_COLUMNS));
-  return element;
+    return html`<div class="source-cells">${cells}${total > PAGE_COLUMNS && pages}</div>`;
+  };
 }
 
 /** @param {PreviewColumn} column */

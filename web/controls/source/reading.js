@@ -1,5 +1,4 @@
 // The controls that change how a file is read. Each hands on a whole new `Reading`.
-import { el } from "../element.js";
 import { numberField, select, textField } from "../fields.js";
 import { columns, folded, notice } from "../parts.js";
 
@@ -65,7 +64,7 @@ export function readingFields(table, reading, change) {
     const value = found ?? "";
     const labels = value in offered ? offered : { [value]: value || "Automatic", ...offered };
     const onChange = (/** @type {string} */ chosen) => change(next(chosen));
-    return select({ name, label, value, choices: Object.keys(labels), labels, onChange }).element;
+    return select({ name, label, value, choices: Object.keys(labels), labels, onChange });
   }
   /** @param {"decimal" | "date_order" | "missing"} name */
   const general = (name) => (reading[name] ?? []).filter((item) => !item.includes("="));
@@ -79,16 +78,16 @@ export function readingFields(table, reading, change) {
       select({
         name: "sheet",
         label: "Sheet",
-        value: table.sheet ?? "",
+        value: sheet ?? table.sheet ?? "",
         choices: sheets,
         onChange: (value) => change({ sheet: value }),
-      }).element,
+      }),
     isText && [
-      choice("encoding", "Encoding", table?.encoding ?? encoding, ENCODINGS, (value) => ({
+      choice("encoding", "Encoding", encoding ?? table?.encoding, ENCODINGS, (value) => ({
         ...cells,
         encoding: value || undefined,
       })),
-      choice("separator", "Separator", table?.separator ?? separator, SEPARATORS, (value) => ({
+      choice("separator", "Separator", separator ?? table?.separator, SEPARATORS, (value) => ({
         ...cells,
         separator: value || undefined,
       })),
@@ -98,11 +97,11 @@ export function readingFields(table, reading, change) {
       label: "Header row",
       help: "The row that names the columns; 0 if there is none.",
       placeholder: "Automatic",
-      value: table?.header_row ?? header_row ?? null,
+      value: header_row ?? table?.header_row ?? null,
       low: 0,
       step: 1,
       onChange: (value) => change({ ...cells, header_row: value }),
-    }).element,
+    }),
     table && [
       choice("decimal", "Decimal mark", general("decimal")[0], DECIMALS, (value) => ({
         ...reading,
@@ -122,31 +121,33 @@ export function readingFields(table, reading, change) {
           const marks = text.split(/;|, /).map((mark) => mark.trim());
           change({ ...reading, missing: marks.filter(Boolean) });
         },
-      }).element,
+      }),
     ],
   );
 }
 
 /**
- * @param {import("./types.d.ts").Ambiguity[]} ambiguities
+ * Those that are settled no longer come from the table, and stay in sight so that they can be undone.
+ * @param {import("./types.d.ts").Ambiguity[]} open
  * @param {Reading} reading
  * @param {Change} change
  */
-export function ambiguityList(ambiguities, reading, change) {
-  const notices = ambiguities.map(({ finding, option, choices }, index) => {
+export function ambiguityList(open, reading, change) {
+  const all = [...(reading.settled ?? []), ...open];
+  const ambiguities = [...new Map(all.map((each) => [each.finding, each])).values()];
+  const notices = ambiguities.map(({ finding, option, choices }) => {
     const settled = choices.find(({ items }) => reading[option]?.includes(items[0]));
     const field = select({
-      name: `ambiguity-${index}`,
       label: "Read as",
       value: (settled ?? choices[0]).meaning,
       choices: choices.map(({ meaning }) => meaning),
       onChange: (value) => {
         const items = choices.find(({ meaning }) => meaning === value)?.items ?? [];
         const others = reading[option]?.filter((item) => !settled?.items.includes(item));
-        change({ ...reading, [option]: withItems(others, items) });
+        change({ ...reading, [option]: withItems(others, items), settled: ambiguities });
       },
     });
-    return notice(settled ? "note" : "warning", el("p", null, finding), field.element);
+    return notice(settled ? "note" : "warning", finding, field);
   });
   return someInSight(notices, "question");
 }
@@ -159,7 +160,7 @@ export const noteList = (notes) =>
   );
 
 /**
- * @param {HTMLElement[]} notices
+ * @param {unknown[]} notices
  * @param {string} noun
  */
 function someInSight(notices, noun) {

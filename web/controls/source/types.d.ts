@@ -42,4 +42,6 @@ export interface Reading {
   decimal?: string[];
   date_order?: string[];
   missing?: string[];
+  /** The questions that were on show when one was last answered. Python is not sent these. */
+  settled?: Ambiguity[];
 }

@@ -1,181 +1,214 @@
 // The depot planner: customers in, a plan on the map, and the plan's own changes by hand.
 import "./depots.css";
+import { computed, signal } from "@preact/signals-core";
 import { formatNumber } from "../../charts/numbers.js";
-import { el, fill } from "../../controls/element.js";
-import { createJob, errorNotice } from "../../controls/job.js";
-import { button, markStale, row, stack, viewHead } from "../../controls/parts.js";
-import { createSaving, takeawaySection } from "../../controls/saving.js";
-import { createTableSource } from "../../controls/source/index.js";
-import { assetFile } from "../../engine/assets.js";
+import { checkbox } from "../../controls/fields.js";
+import { html, show } from "../../controls/html.js";
+import { jobView, marked, runAgain } from "../../controls/job.js";
+import { button, row, stack, viewHead } from "../../controls/parts.js";
+import { canSave, namedAfter, saveFrom, takeawaySection } from "../../controls/saving.js";
+import { createTableSource, isJson } from "../../controls/source/index.js";
 import { Session } from "../../engine/session.js";
-import { createMap } from "./map.js";
+import { Derivation, watch } from "../../state/derivation.js";
+import { Downloads } from "../../state/downloads.js";
+import { same } from "../../state/same.js";
+import { loadBasemap } from "./basemap.js";
+import { SAMPLE } from "./inputs.js";
+import { createMap, worldOf } from "./map.js";
+import { edited, pinsOf, rowsOf } from "./pins.js";
 import { createPlanning } from "./planning.js";
-import { createResults } from "./results.js";
+import { details, findings, headline } from "./results.js";
 import { createRounds } from "./rounds.js";
-import { createRules } from "./rules.js";
-import { createTables, warningList } from "./tables.js";
+import { rareRules, ruleControls } from "./rules.js";
+import { tableChoices } from "./tables.js";
 
-/**
- * @typedef {import("./shapes.js").Customers} Customers
- * @typedef {import("./shapes.js").Plan} Plan
- */
+export { createStore } from "./inputs.js";
 
 const LEAD =
   "Find where depots should stand among your customers, and how far a plan is from the best.";
-const SAMPLE = { label: "6,000 German places", file: () => assetFile("deliveries.csv") };
+const TAKEAWAY =
+  "Your rows come back with each one’s depot. The plan holds the whole study: drop it on this page to reopen it.";
+const FILES = [
+  ["Rows as CSV", "csv", "depots.csv"],
+  ["Rows as XLSX", "xlsx", "depots.xlsx"],
+  ["Report", "report", "report.html"],
+  ["Plan", "plan", "plan.json"],
+  ["GeoJSON", "geojson", "depots.geojson"],
+];
 
-/**
- * @param {HTMLElement} root
- * @returns {import("../view.js").View}
- */
-export function mount(root) {
-  const [session, job, rules] = [new Session(), createJob({ floats: true }), createRules()];
-  const [warnings, mapProblem] = [stack(), el("div")];
-  /** @type {Customers | undefined} */
-  let customers;
-  let isAdopting = false;
+/** @type {import("../view.js").ViewModule["mount"]} */
+export function mount(root, store) {
+  if (!store.values.file) store.amend(SAMPLE);
+  const [session, downloads, onlyChanged] = [new Session(), new Downloads(store), signal(false)];
+  const samples = { "6,000 German places": SAMPLE };
+  const source = createTableSource({ store, session, samples, noun: "customers or a plan" });
+  const { study, plan, curve } = createPlanning(store, session, source.job);
 
-  const map = createMap({ onMove: (depot, position) => planning.move(depot, position), describe });
+  /** The study on show, and its plan. Either may be out of date, but neither is of another file. */
+  const shown = computed(() => {
+    const last = study.result;
+    const isOnShow = source.isOnShow(last?.inputs.file) && study.phase !== "failed";
+    const current = isOnShow ? last?.value : undefined;
+    const planned =
+      current && plan.result?.inputs.study === current ? plan.result.value : undefined;
+    const today = current?.customers.existing ?? [];
+    const pins = current ? pinsOf(store.values.pins, today) : [];
+    const rows = rowsOf(pins, planned?.plan.sites ?? [], today);
+    return { customers: current?.customers, plan: planned?.plan, rows };
+  });
+
+  /** The last study stays on show while a new file is read, but its depots are not that file's. */
+  const isOfThisFile = () => same(study.result?.inputs.file, store.values.file);
+
+  const world = new Derivation({ inputs: () => shown.value.customers, work: worldOf });
+  const land = new Derivation({
+    inputs: () => world.current?.customers.sphere && world.current,
+    work: ({ flattening }) => loadBasemap(flattening),
+  });
+  const jobs = [source.job, study, plan, downloads, world, land, curve];
+  const map = createMap({ onMove, describe });
   const rounds = createRounds(map);
-  const results = createResults({
-    onEdit: (depot, changes) => planning.edit(depot, changes),
-    onCount: (k) => rules.settings.set({ count: "k", k }),
-    onMarking: () => showPlan(planning.plan()),
-  });
-  const planning = createPlanning({
-    session,
-    job,
-    rules: rules.values,
-    onPlan: showPlan,
-    onCurve: results.showCurve,
-    onDrag: (sites) => rounds.preview(sites),
-    onStale(isStale) {
-      markStale([results.headline, exports], isStale);
-      exports.inert = isStale;
-    },
-  });
-  const saving = createSaving(session, "depots.export", () => customers?.name ?? "plan");
-  const exports = takeawaySection(
-    "Your rows come back with each one’s depot. The plan holds the whole study: drop it on this page to reopen it.",
-    [
-      saving.button("Rows as CSV", "csv", "depots.csv"),
-      saving.button("Rows as XLSX", "xlsx", "depots.xlsx"),
-      saving.button("Report", "report", "report.html"),
-      saving.button("Plan", "plan", "plan.json"),
-      saving.button("GeoJSON", "geojson", "depots.geojson"),
-    ],
-    saving.element,
+
+  /** @type {unknown} the world whose first plan has been played */
+  let introduced;
+  /** @param {boolean} [replays] */
+  function drawPlan(replays = false) {
+    const { plan: found, rows } = shown.value;
+    if (!world.current) return;
+    if (!found || !plan.matches) {
+      const named = rows.map(({ site }, j) => ({
+        ...site,
+        name: site.name || found?.sites[j]?.name || "",
+      }));
+      return rounds.preview(named, found);
+    }
+    rounds.show(found, {
+      animate: replays || introduced !== world.current,
+      onlyChanged: onlyChanged.value,
+    });
+    introduced = world.current;
+  }
+  watch(
+    () => [world.current, land.current],
+    () => world.current && map.setWorld(world.current, land.current),
   );
-  const tables = createTables(loadStudy);
-  const source = createTableSource({
-    session,
-    samples: [SAMPLE],
-    noun: "customers or a plan",
-    onStart: planning.pause,
-    async onLoad(table, { isNewFile, sample }) {
-      const existing = sample && (await job.run(() => assetFile("leased-depots.csv")));
-      const names = table.columns.map(({ name }) => name);
-      if (isNewFile || tables.element.hidden) tables.start(names, existing);
-      loadStudy();
-    },
-  });
+  watch(
+    () => [world.current, shown.value.plan, plan.matches || shown.value.rows, onlyChanged.value],
+    () => drawPlan(),
+  );
 
-  /**
-   * @param {Plan} [plan]
-   * @param {{animate?: boolean, remark?: string}} [how]
-   */
-  function showPlan(plan, { animate, remark } = {}) {
-    results.show(plan, remark);
-    exports.hidden = !plan;
-    const said = plan?.warnings ?? customers?.warnings ?? [];
-    fill(warnings, warningList(said, customers?.skipped ?? []));
-    warnings.hidden = !said.length;
-    if (plan) rounds.show(plan, { animate, onlyChanged: results.onlyChanged() });
-    else rounds.clear();
+  /** @type {(row: import("./pins.js").Row, changes: Partial<import("./shapes.js").Site>) => void} */
+  function edit(row, changes) {
+    if (isOfThisFile()) store.set({ pins: edited(store.values.pins, row, changes) });
   }
 
   /**
-   * @param {Customers} [loaded]
-   * @param {boolean} [isFromPlan] a plan file has no columns to choose from
+   * A depot that is moved by hand is pinned there, and takes the name of its new town. The others
+   * stay as they are, if they were planned for the present rules.
+   * @param {number} depot
+   * @param {import("./shapes.js").Position} position
    */
-  async function showCustomers(loaded, isFromPlan = false) {
-    customers = loaded;
-    planning.forget();
-    showPlan();
-    fill(mapProblem);
-    // Without customers, only the choices that can make some are left.
-    for (const part of [map.element, rules.element, rules.rare, actions]) part.hidden = !loaded;
-    tables.element.hidden = isFromPlan;
-    tables.show(loaded);
-    if (!loaded) return;
-    rules.suit(loaded);
-    await map.load(loaded, (error) => fill(mapProblem, errorNotice(error)));
-  }
-
-  /** @param {() => void} [undo] so that an optional table which is refused costs no study */
-  async function loadStudy(undo) {
-    planning.pause();
-    /** @type {Customers | undefined} */
-    const loaded = await job.run(async (how) =>
-      session.call("depots.load", { ...tables.values(), towns: await towns() }, how),
-    );
-    if (!loaded && job.element.dataset.state !== "failed") return;
-    if (!loaded && customers && undo) return undo();
-    const drawn = showCustomers(loaded);
-    if (loaded) planning.start(drawn);
-  }
-
-  /** @param {File} file */
-  async function reopen(file) {
-    const opened = await source.openOther(file, async (how) =>
-      session.call("depots.reopen", { file, towns: await towns() }, how),
-    );
-    if (!opened) return;
-    await showCustomers(opened.customers, true);
-    isAdopting = true;
-    rules.adopt(opened.rules);
-    isAdopting = false;
-    planning.resume(opened.plan, opened.rules);
+  function onMove(depot, position) {
+    const [{ customers, plan: found, rows }, { pins, arrangement: last }] = [
+      shown.value,
+      store.values,
+    ];
+    if (!isOfThisFile()) return;
+    const row = rows[depot];
+    // Under a matrix the depot goes to a listed site, whose terms replace those of its last one.
+    const terms = customers?.has_matrix && {
+      fixed_cost: null,
+      ...(!row.hasOwnCapacity && { capacity: null }),
+    };
+    const site = { ...row.site, ...terms, position, name: "", pinned: true };
+    const base = last?.sites
+      ? last
+      : plan.matches && found && { sites: found.sites, plannedCost: found.summary.cost };
+    store.set({
+      pins: edited(pins, { ...row, site }, { position }),
+      arrangement: base ? { ...base, sites: base.sites.with(depot, site) } : null,
+    });
   }
 
   /** @param {number} customer */
   function describe(customer) {
-    const plan = planning.plan();
-    const distance = plan && formatNumber(Number(plan.distances[customer].toPrecision(3)));
+    const { customers, plan: found } = shown.value;
+    const distance = found && plan.matches && Number(found.distances[customer].toPrecision(3));
     return [
       customers?.names?.[customer],
       `Demand ${formatNumber(customers?.demand[customer] ?? 0)}`,
-      plan && `${distance} ${plan.summary.units} from ${plan.sites[plan.labels[customer]].name}`,
+      found &&
+        distance !== false &&
+        `${formatNumber(Number(distance))} ${found.summary.units} from ${found.sites[found.labels[customer]].name}`,
     ]
       .filter(Boolean)
       .join("\n");
   }
 
-  rules.settings.subscribe(() => isAdopting || planning.replan());
-  const actions = row(
-    button("Plan depots", () => planning.replan(true), "primary"),
-    button("Reset pins", () => planning.resetPins(), "quiet"),
-  );
-  root.append(
-    viewHead("Plan depots", LEAD),
-    source.element,
-    el(
-      "div",
-      { class: "workbench depots-bench" },
-      el("div", { class: "stage-place" }, map.element, rounds.element, mapProblem),
-      stack(results.headline, warnings, rules.element, actions, tables.element, rules.rare),
-    ),
-    results.details,
-    exports,
-    job.element,
-  );
-  results.details.append(planning.curveProgress);
-  showPlan();
-  source.openSample(SAMPLE);
-  return {
-    openFile: (file) => (/\.json$/i.test(file.name) ? reopen(file) : source.openFile(file)),
-    openText: source.openText,
-  };
-}
+  function replan() {
+    introduced = undefined;
+    store.set({ arrangement: null });
+    runAgain(jobs, store);
+    if (plan.matches) drawPlan(true);
+  }
 
-const towns = () => assetFile("towns.tsv");
+  /** @type {(kind: string, ending: string) => void} */
+  function save(kind, ending) {
+    const [reserved, { values }] = [plan.reserve(), store];
+    const name = namedAfter(shown.value.customers?.name ?? "plan", ending);
+    downloads.add(async (how) => {
+      const planned = await reserved(how);
+      if (!planned) return;
+      await saveFrom(name, planned.session, "depots.export", { kind }, how);
+      if (kind === "plan") store.markSaved(values);
+    });
+  }
+
+  const changedBox = () =>
+    checkbox({
+      label: "Show who changes depot",
+      value: onlyChanged.value,
+      onChange(isOn) {
+        onlyChanged.value = isOn;
+      },
+    });
+
+  show(root, () => {
+    const { customers, plan: found } = shown.value;
+    const table = !isJson(store.values.file) && source.job.result?.value.value;
+    const others = curve.result && curve.result.inputs.plan === found ? curve.result.value : [];
+    const actions = row(
+      button("Plan depots", replan, { look: "primary" }),
+      button("Reset pins", () => store.set({ pins: [] }), {
+        look: "quiet",
+        disabled: !store.differs(["pins"]),
+      }),
+    );
+    const exports = FILES.map(([text, kind, ending]) =>
+      button(text, () => save(kind, ending), { disabled: !canSave(plan) }),
+    );
+    return html`${viewHead("Plan depots", LEAD)}${source.view()}
+      <div class="workbench depots-bench">
+        <div class=${world.current ? "stage-place" : "stage-place is-vacant"}>
+          <div ?hidden=${!world.current}>${map.element}</div>
+          <div ?hidden=${!found} ?inert=${!plan.matches}>${rounds.element}</div>
+        </div>
+        ${stack(
+          found &&
+            marked(
+              plan,
+              headline(found, plan.result?.inputs.arrangement),
+              found.changed && changedBox(),
+            ),
+          findings(found?.warnings ?? customers?.warnings ?? [], customers?.skipped ?? []),
+          customers && [ruleControls(store, customers), actions],
+          table && tableChoices(store, table, customers, study.phase === "failed"),
+          customers && rareRules(store),
+        )}
+      </div>
+      ${details(store, shown.value, plan.matches, others, edit)}
+      ${customers && takeawaySection(TAKEAWAY, exports)}
+      ${jobView(jobs, { view: root, store, remedies: source.remedies() })}`;
+  });
+  return { jobs, openFile: source.openFile, openText: source.openText };
+}

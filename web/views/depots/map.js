@@ -2,8 +2,6 @@
 import { range, select, symbol, symbolDiamond, zoom, zoomIdentity } from "d3";
 import { boundsOf, fitPlane, toPixels } from "../../charts/stage/plane.js";
 import { createStage } from "../../charts/stage/stage.js";
-import { el } from "../../controls/element.js";
-import { loadBasemap } from "./basemap.js";
 import { flatten, flatteningFor, flattenMany } from "./projection.js";
 
 /**
@@ -11,6 +9,8 @@ import { flatten, flatteningFor, flattenMany } from "./projection.js";
  * @typedef {import("./shapes.js").Position} Position
  * @typedef {import("./shapes.js").Site} Site
  * @typedef {import("../../charts/stage/plane.js").Box} Box
+ *
+ * @typedef {Awaited<ReturnType<typeof worldOf>>} World
  *
  * @typedef {object} Moment what the map shows of a plan, or of a round on the way to one
  * @property {ArrayLike<number>} coordinates of the depots, flat
@@ -43,9 +43,9 @@ export function createMap({ onMove, describe }) {
   frame.attr("aria-label", "Map. Plus and minus zoom, and the arrow keys pan.");
   const notes = stage.overlay.lower().attr("aria-hidden", true);
 
-  /** @type {Awaited<ReturnType<typeof prepare>> | undefined} */
+  /** @type {World | undefined} */
   let world;
-  /** @type {Awaited<ReturnType<typeof loadBasemap>> | undefined} */
+  /** @type {Awaited<ReturnType<typeof import("./basemap.js").loadBasemap>> | undefined} */
   let basemap;
   /** @type {Moment} */
   let moment = { coordinates: [] };
@@ -53,7 +53,7 @@ export function createMap({ onMove, describe }) {
   let rows = [];
   /** @type {WeakMap<ArrayLike<number>, Int32Array>} */
   let picked = new WeakMap();
-  let [transform, waiting, loads] = [zoomIdentity, 0, 0];
+  let [transform, waiting] = [zoomIdentity, 0];
 
   /** @param {ArrayLike<number> | null} [values] one for each customer */
   function ofRows(values, change = (/** @type {number} */ value) => value) {
@@ -138,6 +138,7 @@ export function createMap({ onMove, describe }) {
       const [marker, site] = [select(this), moment.sites?.[Number(depot)]];
       marker.classed("is-pinned", Boolean(site?.pinned)).select(".depots-name").remove();
       if (!site) return;
+      if (site.pinned) marker.select("rect").attr("rx", 2);
       marker.attr("aria-label", `Depot ${depot}, ${site.name}. Arrow keys move it.`);
       const [[x, y], half] = [depots[Number(depot)], 3.6 * site.name.length];
       if (depots.length > MOST_NAMED || x < 0 || x > plane.box[2]) return;
@@ -182,38 +183,33 @@ export function createMap({ onMove, describe }) {
     event.preventDefault();
     keys[event.key]();
   });
-  const zoomButtons = [
+  const zoomButtons = frame.append("div").attr("class", "depots-zoom");
+  for (const [key, sign, title] of [
     ["+", "+", "Zoom in"],
     ["-", "−", "Zoom out"],
     ["0", "⌂", "Show all customers"],
-  ].map(([key, sign, title]) =>
-    el("button", { type: "button", title, "aria-label": title, onclick: keys[key] }, sign),
-  );
-  stage.frame.append(el("div", { class: "depots-zoom" }, zoomButtons));
+  ]) {
+    const button = zoomButtons.append("button").attr("type", "button").on("click", keys[key]);
+    button.attr("title", title).attr("aria-label", title).text(sign);
+  }
   stage.element.classList.add("depots-map");
 
   return {
     element: stage.element,
 
     /**
-     * Shows new customers. The base map follows when it has loaded.
-     * @param {Customers} customers
-     * @param {(error: unknown) => void} onError of the base map, without which the rest still works
+     * @param {World} next
+     * @param {typeof basemap} land which may follow later
      */
-    async load(customers, onError) {
-      const turn = ++loads;
-      const prepared = await prepare(customers);
-      if (turn !== loads) return;
-      [world, basemap, moment] = [prepared, undefined, { coordinates: [] }];
-      stage.element.classList.toggle("is-globe", customers.sphere);
-      keys[0]();
+    setWorld(next, land) {
+      const isNew = next !== world;
+      [world, basemap] = [next, land];
+      stage.element.classList.toggle("is-globe", next.customers.sphere);
+      if (isNew) {
+        moment = { coordinates: [] };
+        keys[0]();
+      }
       layOut();
-      if (!customers.sphere) return;
-      loadBasemap(prepared.flattening).then((loaded) => {
-        if (turn !== loads) return;
-        basemap = loaded;
-        layOut();
-      }, onError);
     },
 
     /**
@@ -228,8 +224,11 @@ export function createMap({ onMove, describe }) {
   };
 }
 
-/** @param {Customers} customers */
-async function prepare(customers) {
+/**
+ * Where the customers lie on the map.
+ * @param {Customers} customers
+ */
+export async function worldOf(customers) {
   const { coordinates, demand, existing } = customers;
   const flattening = flatteningFor(customers);
   const places = await flattenMany(flattening, coordinates);

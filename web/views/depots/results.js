@@ -1,138 +1,141 @@
 // What is said about a plan: its figures, its depots and its two curves.
 import { clusterColor } from "../../charts/colors.js";
-import { createCurve } from "../../charts/curve.js";
-import { formatNumber } from "../../charts/numbers.js";
-import { el, fill, refill } from "../../controls/element.js";
-import { checkbox } from "../../controls/fields.js";
-import { columns, figures, section, stack, swatch } from "../../controls/parts.js";
+import { formatNumber, formatPercent } from "../../charts/numbers.js";
+import { curve } from "../../controls/curve.js";
+import { numberBox, tickBox } from "../../controls/fields.js";
+import { html, styled } from "../../controls/html.js";
+import { marked } from "../../controls/job.js";
+import { columns, figures, folded, swatch, warningList } from "../../controls/parts.js";
 import { dataTable } from "../../controls/table.js";
 
 /**
  * @typedef {import("./shapes.js").Plan} Plan
- * @typedef {import("./shapes.js").Site} Site
+ * @typedef {import("./pins.js").Row} Row
+ * @typedef {(row: Row, changes: Partial<import("./shapes.js").Site>) => void} Edit
  */
 
-/**
- * @param {object} options
- * @param {(depot: number, changes: Partial<Site>) => void} options.onEdit
- * @param {(k: number) => void} options.onCount
- * @param {() => void} options.onMarking
- */
-export function createResults({ onEdit, onCount, onMarking }) {
-  const [numbers, table] = [el("div", { class: "stack", role: "status" }), el("div")];
-  const changed = checkbox({
-    label: "Show who changes depot",
-    value: false,
-    onChange: onMarking,
-  });
-  const costs = createCurve({
-    title: "Cost",
-    xLabel: "Number of depots",
-    height: 210,
-    onSelect: onCount,
-  });
-  const reach = createCurve({
-    title: "Demand",
-    xLabel: "Distance",
-    height: 210,
-  });
-  const headline = stack(numbers, changed.element);
-  headline.classList.add("depots-headline");
-  const details = section("Each depot and its load", table, columns(costs.element, reach.element));
-  details.classList.add("depots-details");
-  /** @type {Plan | undefined} */
-  let shown;
-  /** @type {import("./shapes.js").CurvePoint[]} */
-  let curve = [];
+const MOST_ROWS_IN_A_WARNING = 10;
 
-  function drawCosts() {
-    if (!shown) return;
-    const own = { k: shown.sites.length, cost: shown.summary.cost };
-    const points = [...curve.filter(({ k }) => k !== own.k), own].sort((a, b) => a.k - b.k);
-    const series = { name: "Cost", x: points.map(({ k }) => k), y: points.map(({ cost }) => cost) };
-    costs.update({ series: [series], marked: own.k, title: "Cost by number of depots" });
-  }
+/** @type {(plan: Plan, byHand?: {plannedCost: number}) => unknown} */
+export function headline(plan, byHand) {
+  const sentences = [
+    ...plan.findings,
+    byHand ? compared(plan.summary.cost, byHand.plannedCost) : "",
+  ];
+  return html`<div class="stack depots-headline" role="status">
+    ${figures(plan.figures)}<p>${sentences.join(" ")}</p>
+  </div>`;
+}
 
-  return {
-    headline,
-    details,
-    onlyChanged: () => changed.input.checked,
+/** @type {(cost: number, planned: number) => string} */
+function compared(cost, planned) {
+  const share = Math.abs(cost / planned - 1) || 0;
+  const change = share
+    ? `${formatPercent(share)} ${cost < planned ? "less" : "more"} than`
+    : "the same as";
+  const verdict = Number.isFinite(share) ? `, it costs ${change} the planned network` : "";
+  return `Moved by hand${verdict}. “Plan depots” places the unpinned ones anew.`;
+}
 
-    /**
-     * @param {Plan} [plan]
-     * @param {string} [remark] on how it came about
-     */
-    show(plan, remark) {
-      shown = plan;
-      headline.hidden = details.hidden = !plan;
-      if (!plan) return;
-      const sentences = [...plan.findings, remark].filter(Boolean).join(" ");
-      fill(numbers, figures(plan.figures), el("p", null, sentences));
-      changed.element.hidden = !plan.changed;
-      refill(table, depotTable(plan, onEdit));
-      const percents = plan.reach.shares.map((share) => 100 * share);
-      reach.update({
-        series: [{ name: "Demand, %", x: plan.reach.distances, y: percents }],
-        title: `% of demand by distance in ${plan.summary.units}`,
-      });
-      drawCosts();
-    },
-
-    /** @param {import("./shapes.js").CurvePoint[]} points */
-    showCurve(points) {
-      curve = points;
-      drawCosts();
-    },
-  };
+/** @type {(warnings: string[], skipped: import("./shapes.js").Customers["skipped"]) => unknown} */
+export function findings(warnings, skipped) {
+  const lists = skipped
+    .filter(({ count }) => count > MOST_ROWS_IN_A_WARNING)
+    .map(
+      ({ reason, lines }) =>
+        html`<p class="depots-lines small" tabindex="0"><b>Because ${reason}: </b>${lines.join(", ")}</p>`,
+    );
+  return [warningList(warnings), lists.length > 0 && folded("The rows that were left out", lists)];
 }
 
 /**
- * @param {Plan} plan
- * @param {(depot: number, changes: Partial<Site>) => void} onEdit
+ * The section under the map.
+ * @param {import("../../state/store.js").Store} store
+ * @param {{plan?: Plan, rows: Row[]}} shown
+ * @param {boolean} isCurrent
+ * @param {import("./shapes.js").CurvePoint[]} others the costs with other numbers of depots
+ * @param {Edit} onEdit
  */
-function depotTable({ summary: { depots, units }, sites }, onEdit) {
+export const details = (store, { plan, rows }, isCurrent, others, onEdit) =>
+  html`<section class="section depots-details" ?hidden=${!rows.length}>
+    <h2>Each depot and its load</h2>
+    ${depotTable(rows, plan, isCurrent, store.values.capacity, onEdit)}
+    ${
+      plan &&
+      marked(
+        { matches: isCurrent },
+        curves(plan, others, (k) => store.set({ count: "k", k })),
+      )
+    }
+  </section>`;
+
+/** @type {(plan: Plan, others: import("./shapes.js").CurvePoint[], onSelect: (k: number) => void) => unknown} */
+function curves({ sites, summary, reach }, others, onSelect) {
+  const own = { k: sites.length, cost: summary.cost };
+  const points = [...others.filter(({ k }) => k !== own.k), own].sort((a, b) => a.k - b.k);
+  const costs = { name: "Cost", x: points.map(({ k }) => k), y: points.map(({ cost }) => cost) };
+  const shares = {
+    name: "Demand, %",
+    x: reach.distances,
+    y: Array.from(reach.shares, (share) => 100 * share),
+  };
+  return columns(
+    curve(
+      { title: "Cost by number of depots", xLabel: "Number of depots", height: 210, onSelect },
+      { series: [costs], marked: own.k },
+    ),
+    curve(
+      { title: "Demand", xLabel: "Distance", height: 210 },
+      { series: [shares], title: `% of demand by distance in ${summary.units}` },
+    ),
+  );
+}
+
+/**
+ * Pins and capacities are the user's, and are never out of date. The other cells are the plan's.
+ * @type {(rows: Row[], plan: Plan | undefined, isCurrent: boolean, usual: number | null, onEdit: Edit) => unknown}
+ */
+function depotTable(rows, plan, isCurrent, usual, onEdit) {
+  const depots = plan?.summary.depots ?? [];
   const longest = Math.max(...depots.map(({ load, capacity }) => Math.max(load, capacity ?? 0)));
   const width = (/** @type {number} */ amount) => `${(100 * amount) / longest}%`;
-  const rows = depots.map((depot, j) => {
-    const { name, load, capacity } = depot;
-    const pin = el("input", {
-      type: "checkbox",
-      name: `pin ${name}`,
-      checked: depot.pinned,
-      "aria-label": `Pin ${name}`,
-      onchange: () => onEdit(j, { pinned: pin.checked }),
-    });
-    const limit = el("input", {
-      type: "number",
-      name: `capacity of ${name}`,
-      min: 0,
-      step: "any",
-      value: capacity,
-      placeholder: "unlimited",
-      title: "A capacity of its own pins the depot.",
-      "aria-label": `Capacity of ${name}`,
-      onchange: () =>
-        limit.reportValidity() &&
-        onEdit(j, { pinned: true, capacity: limit.value ? limit.valueAsNumber : null }),
-    });
-    const bar = el(
-      "div",
-      { class: "depots-load" },
-      capacity ? el("span", { class: "is-capacity", style: { width: width(capacity) } }) : null,
-      el("span", { style: { width: width(load), background: clusterColor(j) } }),
-    );
+  const figure = (/** @type {unknown} */ value) =>
+    html`<div class=${!isCurrent && "is-stale"}>${typeof value === "number" ? formatNumber(value) : value}</div>`;
+  const cells = rows.map((row) => {
+    const { number, site, planned = -1 } = row;
+    const [depot, placed] = [depots[planned], (isCurrent && plan?.sites[planned]) || site];
+    const name = placed.name || depot?.name || `Depot ${number}`;
+    const own = site.capacity ?? (isCurrent ? placed.capacity : null);
+    const bar =
+      depot &&
+      html`<div class="depots-load">
+        <span class="is-capacity" ?hidden=${!depot.capacity} ${styled({ width: width(depot.capacity ?? 0) })}></span>
+        <span ${styled({ width: width(depot.load), background: clusterColor(number) })}></span>
+      </div>`;
     return [
-      [swatch(clusterColor(j)), `${j}`],
+      [swatch(clusterColor(number)), `${number}`],
       name,
-      pin,
-      sites[j].position.map((value) => formatNumber(value)).join(", "),
-      load,
-      bar,
-      limit,
-      depot.n_customers,
-      Number(depot.mean_distance.toPrecision(4)),
+      tickBox({
+        label: `Pin ${name}`,
+        value: site.pinned,
+        onChange: (pinned) => onEdit(row, { pinned }),
+      }),
+      numberBox({
+        label: `Capacity of ${name}`,
+        help: "A capacity of its own pins the depot.",
+        low: 0,
+        value: typeof own === "number" ? own : null,
+        placeholder: own === "unlimited" || usual === null ? "unlimited" : `${usual}`,
+        onChange: (capacity) => onEdit(row, { capacity }),
+      }),
+      figure(depot?.load),
+      figure(bar),
+      figure(depot?.n_customers),
+      figure(depot && Number(depot.mean_distance.toPrecision(4))),
+      placed.position.map((value) => formatNumber(value)).join(", "),
     ];
   });
-  const headings = ["No.", "Depot", "Pinned", "Position", "Load", "Against capacity", "Capacity"];
-  return dataTable({ label: "Depots", columns: [...headings, "Customers", `Mean ${units}`], rows });
+  const headings = ["No.", "Depot", "Pinned", "Capacity", "Load", "Against capacity", "Customers"];
+  const columns = [...headings, `Mean ${plan?.summary.units ?? "distance"}`, "Position"];
+  return dataTable({ label: "Depots", columns, rows: cells, numeric: [4, 6, 7] });
 }

@@ -45,7 +45,6 @@ export function createRounds(map) {
   }
 
   const player = createPlayer({ onFrame: draw });
-  player.element.hidden = true;
 
   /** @param {number} index */
   function hurry(index) {
@@ -63,30 +62,19 @@ export function createRounds(map) {
     show(next, { animate, onlyChanged }) {
       plan = next;
       marked = onlyChanged ? next.changed : null;
-      player.element.hidden = false;
       player.load((next.rounds?.length ?? 0) + 1, { at: -1 });
       if (animate && !prefersStillness()) hurry(0);
     },
 
-    /** @param {import("./shapes.js").Site[]} sites dragged ahead of the plan's figures */
-    preview(sites) {
+    /**
+     * @param {import("./shapes.js").Site[]} sites where the depots are, ahead of any plan for them
+     * @param {Plan} [earlier] whose colours the customers keep meanwhile
+     */
+    preview(sites, earlier) {
       clearTimeout(timer);
       player.pause();
       const coordinates = sites.flatMap((site) => site.position);
-      const named = sites.map((site, j) => ({ ...site, name: plan.sites[j].name }));
-      map.show({
-        coordinates,
-        labels: plan.labels,
-        sites: named,
-        marked,
-        units: plan.summary.units,
-      });
-    },
-
-    clear() {
-      clearTimeout(timer);
-      player.pause();
-      player.element.hidden = true;
+      map.show({ coordinates, sites, labels: earlier?.labels, units: earlier?.summary.units });
     },
   };
 }

@@ -1,4 +1,4 @@
-// What the tasks in tasks/depots.py return.
+// What the tasks in centroidal/depots/task.py return.
 
 export type Position = [number, number];
 
@@ -52,6 +52,7 @@ export interface Plan {
   reach: { distances: Float64Array; shares: Float64Array };
   changed: Uint8Array | null;
   rounds?: Round[];
+  has_listed_sites?: boolean;
 }
 
 export interface CurvePoint {

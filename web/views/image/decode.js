@@ -1,13 +1,19 @@
 // From a file to its pixels, upright and in sRGB. The browser does the decoding.
+import { device } from "../../engine/device.js";
 import { EngineError } from "../../engine/errors.js";
+import { canvasReader, frameReader, isFaithful, TILE, textureReader } from "./readers.js";
 
 /** @typedef {{pixels: Uint8Array<ArrayBuffer>, width: number, height: number}} Pixels */
 
-/** The same as `MAX_PIXELS` in centroidal/images/pixels.py. */
-const MAX_PIXELS = 64_000_000;
+/** On a computer, as in centroidal/images/pixels.py. A phone's own 24 megapixels must fit there. */
+const MAX_PIXELS = device.isHandheld ? 25_000_000 : 64_000_000;
 export const LIMIT = `${MAX_PIXELS / 1e6} megapixels`;
-/** Small enough for any canvas or texture, and to keep the page responsive. */
-const TILE = 1024;
+/** Whether no way of reading pixels leaves them as they are. */
+export const isReadingNoisy = async () => !(await faithfulWay());
+
+async function faithfulWay() {
+  for (const way of [canvasReader, frameReader]) if (await isFaithful(way)) return way;
+}
 
 /**
  * @param {File} file
@@ -22,10 +28,11 @@ export async function decodeImage(file, signal) {
   try {
     const { width, height } = bitmap;
     const image = { pixels: new Uint8Array(4 * width * height), width, height };
-    await copyTiles(image, canvasReader(bitmap), signal);
+    await copyTiles(image, ((await faithfulWay()) ?? canvasReader)(bitmap), signal);
     // A canvas stores colours multiplied by alpha, and so rounds those of translucent pixels.
-    const exactReader = isOpaque(image) ? null : textureReader(bitmap);
-    if (exactReader) await copyTiles(image, exactReader, signal);
+    if (!isOpaque(image) && (await isFaithful(textureReader))) {
+      await copyTiles(image, textureReader(bitmap), signal);
+    }
     return image;
   } finally {
     bitmap.close();
@@ -60,19 +67,18 @@ async function checkHeader(file) {
   }
 }
 
-/** @typedef {(x: number, y: number, width: number, height: number) => ArrayBufferView} Reader */
-
 /**
  * @param {Pixels} image
- * @param {Reader} read
+ * @param {import("./readers.js").Reader | null} read
  * @param {AbortSignal} signal
  */
 async function copyTiles({ pixels, width, height }, read, signal) {
+  if (!read) return;
   let rested = performance.now();
   for (let y = 0; y < height; y += TILE) {
     for (let x = 0; x < width; x += TILE) {
       const [across, down] = [Math.min(TILE, width - x), Math.min(TILE, height - y)];
-      const { buffer } = read(x, y, across, down);
+      const { buffer } = await read(x, y, across, down);
       for (let row = 0; row < down; row++) {
         pixels.set(
           new Uint8Array(buffer, 4 * row * across, 4 * across),
@@ -93,42 +99,4 @@ function isOpaque({ pixels }) {
   let common = -1;
   for (let i = 0; i < words.length; i++) common &= words[i];
   return common >>> 24 === 255;
-}
-
-/**
- * @param {ImageBitmap} bitmap
- * @returns {Reader}
- */
-function canvasReader(bitmap) {
-  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
-    new OffscreenCanvas(TILE, TILE).getContext("2d", { willReadFrequently: true })
-  );
-  context.globalCompositeOperation = "copy";
-  return (x, y, width, height) => {
-    context.drawImage(bitmap, -x, -y);
-    return context.getImageData(0, 0, width, height).data;
-  };
-}
-
-/**
- * @param {ImageBitmap} bitmap
- * @returns {Reader | null} null without WebGL, or if the image is too large for it
- */
-function textureReader(bitmap) {
-  const gl = new OffscreenCanvas(1, 1).getContext("webgl2");
-  if (!gl) return null;
-  const texture = gl.createTexture();
-  gl.bindTexture(gl.TEXTURE_2D, texture);
-  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
-  gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
-  gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);
-  if (gl.checkFramebufferStatus(gl.FRAMEBUFFER) !== gl.FRAMEBUFFER_COMPLETE) return null;
-  const tile = new Uint8Array(4 * TILE * TILE);
-  return (x, y, width, height) => {
-    gl.readPixels(x, y, width, height, gl.RGBA, gl.UNSIGNED_BYTE, tile);
-    if (x + width === bitmap.width && y + height === bitmap.height) {
-      gl.getExtension("WEBGL_lose_context")?.loseContext(); // or the texture outlives its use
-    }
-    return tile;
-  };
 }

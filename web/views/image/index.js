@@ -1,197 +1,184 @@
 // The image view: reduce an image to k colours.
 import "./image.css";
-import { counted } from "../../charts/numbers.js";
-import { el, fill } from "../../controls/element.js";
+import { computed, signal } from "@preact/signals-core";
+import { format } from "d3";
+import { counted, formatPercent } from "../../charts/numbers.js";
 import { slider } from "../../controls/fields.js";
-import { download, openingBar } from "../../controls/files.js";
-import { createJob } from "../../controls/job.js";
-import { button, folded, stack, viewHead } from "../../controls/parts.js";
+import { download, openingBar, previousSettings } from "../../controls/files.js";
+import { html, show } from "../../controls/html.js";
+import { jobView, marked } from "../../controls/job.js";
+import { button, figures, folded, notice, stack, viewHead } from "../../controls/parts.js";
 import { namedAfter, takeawaySection } from "../../controls/saving.js";
 import { settingControl } from "../../controls/setting.js";
-import { assetFile } from "../../engine/assets.js";
-import { Session } from "../../engine/session.js";
-import { linkedSettings } from "../../state/address.js";
-import { optionsOf } from "../../state/options.js";
+import { asset } from "../../engine/assets.js";
+import { Downloads } from "../../state/downloads.js";
+import { Store } from "../../state/store.js";
+import { optionsOf } from "../../state/tasks.js";
 import { createComparison } from "./compare.js";
-import { decodeImage, LIMIT } from "./decode.js";
-import { createLocks } from "./locks.js";
-import { createPalette } from "./palette.js";
-import { createReport } from "./report.js";
+import { LIMIT } from "./decode.js";
+import { createLocks, toggleLock } from "./locks.js";
+import { paletteView } from "./palette.js";
+import { createReducing } from "./reducing.js";
 import { createRounds } from "./rounds.js";
 
-/** @typedef {import("../../controls/job.js").How} How */
-/** @typedef {{used: unknown, k: number, png: Blob}} Finished `used` is the settings' values */
-
-const SAMPLE = { name: "pagoda.jpg", credit: "Photograph: danielbuechele, CC BY 2.0." };
+const SAMPLE = { file: asset("pagoda.jpg"), credit: "Photograph: danielbuechele, CC BY 2.0." };
 const PALETTE_FILES = { css: "CSS", json: "JSON", gpl: "GPL (GIMP)" };
 const USUAL_COUNTS = [2, 4, 8, 16, 32, 64, 128, 256];
-/** Larger images are first reduced as a thumbnail. */
-const MOST_PIXELS_AT_ONCE = 300_000;
-/** The slower work waits this long, since a slider that has just moved will move again. */
-const SETTLE_MS = 100;
+const KIND = {
+  noun: "an image",
+  formats: `PNG, JPEG or WebP, up to ${LIMIT}`,
+  accept: "image/png,image/jpeg,image/webp",
+  name: "image",
+};
+const NOISY =
+  "This browser alters the pixels that a page reads, to guard against fingerprinting, so flat " +
+  "colours cannot come back unchanged. Turn that off for this site, or use an ordinary window.";
+
+export const createStore = () =>
+  new Store(optionsOf("image.reduce"), { blank: { file: SAMPLE.file } });
+
+/** @type {import("../view.js").ViewModule["mount"]} */
+export function mount(root, store) {
+  const downloads = new Downloads(store);
+  const { image, reduction, png, rounds } = createReducing(store);
+  const jobs = [image, reduction, png, downloads, rounds];
+  const [comparison, locks, roundsView] = [createComparison(), createLocks(store), createRounds()];
+  /** The number and the colour of the entry whose segment is shown. */
+  const picked = signal({ entry: -1, hex: "" });
+
+  /** What is on show may be out of date, but is never of another image. */
+  const shown = computed(() => {
+    const isOnShow = image.matches || image.phase === "running";
+    const original = isOnShow ? image.result?.value : undefined;
+    const { inputs, value } = reduction.result ?? {};
+    const reduced = original && inputs?.image === original ? value : undefined;
+    const file = reduced && png.result?.inputs === reduced ? png.result.value : undefined;
+    const frames =
+      original && rounds.result?.inputs.image === original ? rounds.result.value : undefined;
+    return { original, reduced, locked: inputs?.options.locked ?? [], file, frames };
+  });
+
+  /** @param {string} kind */
+  function save(kind) {
+    const [reserved, { name }] = [reduction.reserve(), store.values.file];
+    downloads.add(async (how) => {
+      const reduced = await reserved(how);
+      if (!reduced?.session) return;
+      const made = kind === "png" && png.result?.inputs === reduced && png.result.value;
+      const content = made || (await reduced.session.call("image.export", { format: kind }, how));
+      download(
+        namedAfter(name, `${reduced.summary.k}-colours.${kind}`),
+        content,
+        kind === "png" ? "image/png" : undefined,
+      );
+    });
+  }
+
+  show(root, () => {
+    const { original, reduced, locked, file, frames } = shown.value;
+    const palette = reduced?.summary.palette ?? [];
+    const { entry, hex } = picked.value;
+    const selected =
+      palette[entry]?.hex === hex ? entry : palette.findIndex((each) => each.hex === hex);
+    const select = (/** @type {number} */ next) => {
+      picked.value = { entry: next, hex: palette[next]?.hex ?? "" };
+    };
+    const disabled = !image.current || reduction.phase === "failed";
+    const stage =
+      !reduced || !reduction.matches
+        ? "nothing"
+        : file
+          ? "file"
+          : reduced.session
+            ? "result"
+            : "preview";
+    if (root.dataset.shows !== stage) root.dataset.shows = stage;
+    const counts = USUAL_COUNTS.map((k) =>
+      button(k, () => store.set({ k }), { pressed: k === store.values.k }),
+    );
+    const tag = !reduction.matches ? "Out of date: " : stage === "preview" ? "Draft: " : "";
+    return html`${viewHead("Reduce an image to k colours", "Find its palette, see its segments, and save a smaller PNG.")}
+      <div class="stack source">
+        ${openingBar(KIND)}${previousSettings(store)}${original?.isNoisy && notice("warning", NOISY)}
+      </div>
+      <div class="workbench">
+        ${stack(
+          html`<figure class="image-figure">
+            ${comparison({ original, summary: reduced?.summary, file, selected, tag })}
+            <figcaption class="muted small">${original && caption(original)}</figcaption>
+          </figure>`,
+          reduced &&
+            marked(
+              reduction,
+              paletteView(palette, locked, selected, select, (colour) => toggleLock(store, colour)),
+            ),
+        )}
+        ${stack(
+          marked(
+            reduced ? reduction : { matches: true },
+            report(reduced?.summary, original?.blob, file),
+          ),
+          html`<div class="colour-count">
+            ${settingControl(store, "k", { as: slider })}
+            <div class="usual-counts" role="group" aria-label="Usual counts">${counts}</div>
+          </div>`,
+          settingControl(store, "dither", { label: "Dither, to smooth gradients" }),
+          locks(),
+          button("Download the PNG", () => save("png"), { look: "primary", disabled }),
+          folded(
+            "Segments and start",
+            [
+              settingControl(store, "position_weight", {
+                hint: "Above 0, each colour keeps to one area of the image.",
+              }),
+              settingControl(store, "seed"),
+            ],
+            store.differs(["position_weight", "seed"]),
+          ),
+        )}
+      </div>
+      ${takeawaySection(
+        "The palette’s colours, for a style sheet, a program or an image editor.",
+        Object.entries(PALETTE_FILES).map(([kind, name]) =>
+          button(`Palette as ${name}`, () => save(kind), { disabled }),
+        ),
+      )}
+      ${roundsView(frames, rounds.matches)}${jobView(jobs, { view: root, store })}`;
+  });
+  return { jobs, openFile: (file) => store.startOver({ file }) };
+}
+
+/** @param {import("./reducing.js").Original} original */
+function caption({ blob, width, height, session }) {
+  const size = [width, height].map((side) => side.toLocaleString("en")).join(" × ");
+  const colours = session ? `, ${counted(session.value.n_distinct, "colour")}` : "";
+  const credit = blob.name === SAMPLE.file.name && !blob.type ? SAMPLE.credit : "";
+  return `${blob.name}: ${size} pixels${colours}. ${credit}`;
+}
+
+/** @param {Blob} file */
+const sizeOf = ({ size }) => format(".3~s")(size).replace(/[kMG]?$/, (unit) => ` ${unit}B`);
 
 /**
- * @param {HTMLElement} root
- * @returns {import("../view.js").View}
+ * What the reduction cost and saved.
+ * @type {(summary?: import("./reducing.js").Summary, before?: Blob, after?: Blob) => unknown}
  */
-export function mount(root) {
-  const settings = linkedSettings("image", optionsOf("image.reduce"));
-  const job = createJob({ floats: true });
-  const comparison = createComparison();
-  const caption = el("figcaption", { class: "muted small" });
-  const locks = createLocks(settings);
-  const palette = createPalette({ onSelect: comparison.showSegment, onToggleLock: locks.toggle });
-  const report = createReport();
-  const rounds = createRounds();
-  /** @type {{file: File, session: Session, isLarge: boolean, finished?: Finished} | undefined} */
-  let image;
-  /** @type {AbortSignal | undefined} of work that will itself notice a change of settings */
-  let drafting;
-  let running = Promise.resolve();
-
-  /**
-   * Python keeps the image before until this one has been read, so a bad file loses nothing.
-   * @param {File} file
-   * @param {How} how
-   */
-  async function load(file, how, credit = "") {
-    how.onStatus({ message: `Reading ${file.name}` });
-    const decoded = await decodeImage(file, how.signal);
-    const { width, height } = decoded;
-    /** @param {string} colours */
-    const present = (colours) => {
-      const size = [width, height].map((side) => side.toLocaleString("en")).join(" × ");
-      comparison.setOriginal(file, decoded);
-      fill(caption, `${file.name}: ${size} pixels${colours}. ${credit}`);
-    };
-    if (!image) present("");
-    const session = new Session();
-    const { n_distinct: count } = await session.call("image.load", decoded, how).catch((error) => {
-      session.release();
-      throw error;
-    });
-    image?.session.release();
-    image = { file, session, isLarge: width * height > MOST_PIXELS_AT_ONCE };
-    present(`, ${counted(count, "colour")}`);
-    palette.update([], []);
-    rounds.element.hidden = true;
-  }
-
-  /**
-   * @param {Session} session
-   * @param {boolean} preview
-   * @param {How} how
-   */
-  async function reduce(session, preview, how) {
-    const locked = locks.locked();
-    const result = await session.call("image.show", { ...settings.values, locked, preview }, how);
-    comparison.setResult(result.picture, result.palette);
-    palette.update(result.palette, locked);
-    report.update(result);
-    root.dataset.shows = preview ? "preview" : "result";
-    return result;
-  }
-
-  /**
-   * A draft at once, then the whole image, its file and its rounds.
-   * @param {How} how
-   * @param {(how: How) => Promise<void>} [open]
-   */
-  async function work(how, open) {
-    let [used, result] = /** @type {[unknown, any]} */ ([undefined, undefined]);
-    drafting = how.signal;
-    try {
-      await open?.(how);
-      // Cancelling each draft for the next would show none while a slider is dragged.
-      while (image && used !== settings.values) {
-        used = settings.values;
-        result = await reduce(image.session, image.isLarge, how);
-      }
-    } finally {
-      if (drafting === how.signal) drafting = undefined;
-    }
-    if (!image) return;
-    const { file, session, isLarge } = image;
-    if (!open) await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-    if (isLarge) result = await reduce(session, false, how);
-    const content = await session.call("image.export", { format: "png" }, how);
-    const png = new Blob([content], { type: "image/png" });
-    image.finished = { used, k: result.k, png };
-    report.update(result, { before: file.size, after: png.size });
-    root.dataset.shows = "file";
-    const swapped = comparison.setFile(png, how.signal);
-    rounds.show(await session.call("image.rounds", {}, how));
-    await swapped;
-  }
-
-  /** @param {(how: How) => Promise<void>} [open] */
-  function run(open) {
-    if (open || !drafting || drafting.aborted) running = job.run((how) => work(how, open));
-    return running;
-  }
-
-  /**
-   * Waits for the whole image, and starts on it again if that work was cancelled.
-   * @param {string} format
-   */
-  async function save(format) {
-    await running;
-    if (image?.finished?.used !== settings.values) await run();
-    if (image?.finished?.used !== settings.values) return;
-    const { file, session, finished } = image;
-    const name = namedAfter(file.name, `${finished.k}-colours.${format}`);
-    if (format === "png") return download(name, finished.png, finished.png.type);
-    job.run(async (how) => download(name, await session.call("image.export", { format }, how)));
-  }
-
-  const counts = USUAL_COUNTS.map((k) => button(k, () => settings.set({ k })));
-  const markCount = () => {
-    for (const each of counts) each.ariaPressed = `${each.textContent === `${settings.values.k}`}`;
-  };
-  const panel = stack(
-    report.element,
-    el(
-      "div",
-      { class: "colour-count" },
-      settingControl(settings, "k", { as: slider }),
-      el("div", { class: "usual-counts", role: "group", "aria-label": "Usual counts" }, counts),
-    ),
-    settingControl(settings, "dither", { label: "Dither, to smooth gradients" }),
-    locks.element,
-    button("Download the PNG", () => save("png"), "primary"),
-    folded(
-      "Segments and start",
-      settingControl(settings, "position_weight", {
-        hint: "Above 0, each colour keeps to one area of the image.",
-      }),
-      settingControl(settings, "seed"),
-    ),
-  );
-  const stage = stack(el("figure", null, comparison.element, caption), palette.element);
-  root.append(
-    viewHead(
-      "Reduce an image to k colours",
-      "Find its palette, see its segments, and save a smaller PNG.",
-    ),
-    openingBar({
-      noun: "an image",
-      formats: `PNG, JPEG or WebP, up to ${LIMIT}`,
-      accept: "image/png,image/jpeg,image/webp",
-      name: "image",
-    }),
-    el("div", { class: "workbench" }, stage, panel),
-    takeawaySection(
-      "The palette’s colours, for a style sheet, a program or an image editor.",
-      Object.entries(PALETTE_FILES).map(([format, name]) =>
-        button(`Palette as ${name}`, () => save(format)),
-      ),
-    ),
-    rounds.element,
-    job.element,
-  );
-  settings.subscribe(() => run());
-  settings.subscribe(markCount);
-  markCount();
-  run(async (how) => load(await assetFile(SAMPLE.name, "image/jpeg"), how, SAMPLE.credit));
-  return { openFile: (file) => run((how) => load(file, how)) };
+function report(summary, before, after) {
+  const psnr = summary?.psnr?.toFixed(1);
+  const error =
+    summary?.error === 0
+      ? "The palette holds every colour."
+      : "The error is the mean squared distance.";
+  const saving =
+    before &&
+    after &&
+    `The ${summary?.bit_depth}-bit PNG is ${formatPercent(after.size / before.size)} of the original’s ${sizeOf(before)}.`;
+  return html`<div class="stack image-report">
+    ${figures([
+      ["OKLab error", summary ? format(".3~r")(summary.error) : "–"],
+      ["RGB PSNR", psnr ? `${psnr} dB` : summary ? "Exact" : "–"],
+      ["File size", after ? sizeOf(after) : "–"],
+    ])}
+    <p class="muted small">${summary && error} ${saving}</p>
+  </div>`;
 }

@@ -1,73 +1,67 @@
-// The control for locked colours: typed as hexadecimal or by CSS name, or picked.
-import { color } from "d3";
-import { el, fill, uniqueId } from "../../controls/element.js";
+// The control for locked colours: typed, or picked.
+import { signal } from "@preact/signals-core";
+import { html, withId } from "../../controls/html.js";
 import { button, row, swatch } from "../../controls/parts.js";
+import { lockedOf, readColours } from "./colours.js";
+
+/** @typedef {import("../../state/store.js").Store} Store */
 
 const HINT = "Brand colours that the palette must hold exactly.";
 
-/**
- * `#rrggbb`, if `text` is an opaque colour.
- * @param {string} text
- */
-function hexOf(text) {
-  const parsed = color(text) ?? color(`#${text}`);
-  return parsed?.opacity === 1 ? parsed.formatHex() : undefined;
+/** @type {(store: Store, colours: string[]) => void} */
+function setLocks(store, colours) {
+  store.set({
+    locked: colours.map((hex) => hex.slice(1)),
+    k: Math.max(store.values.k, colours.length),
+  });
 }
 
-/** @param {import("../../state/settings.js").Settings} settings */
-export function createLocks(settings) {
-  const id = uniqueId();
-  const typed = el("input", { id, type: "text", name: "locked", placeholder: "#0072b2" });
-  typed.autocomplete = "off";
-  const picker = el("input", { type: "color", "aria-label": "Pick a colour to lock" });
-  const note = el("p", { class: "field-hint", role: "status" }, HINT);
-  const chips = row();
-  const form = el("form", { class: "lock-form" }, typed, picker, el("button", null, "Lock"));
-  const label = el("label", { class: "field-label", for: id }, "Locked colours");
+/** @type {(store: Store, hex: string) => void} */
+export function toggleLock(store, hex) {
+  const locked = lockedOf(store.values.locked);
+  setLocks(store, locked.includes(hex) ? locked.filter((each) => each !== hex) : [...locked, hex]);
+}
 
-  /** A link may spell its colours in any way; one that is no colour is left out. */
-  const locked = () => [
-    ...new Set([...settings.values.locked].flatMap((text) => hexOf(text) ?? [])),
-  ];
+/**
+ * Returns its template.
+ * @param {Store} store
+ */
+export function createLocks(store) {
+  const problem = signal("");
 
-  /** @param {string[]} colours */
-  function set(colours) {
-    const k = Math.max(settings.values.k, colours.length);
-    settings.set({ locked: colours.map((hex) => hex.slice(1)), k });
-  }
-
-  /** @param {string} hex */
-  function toggle(hex) {
-    const others = locked().filter((each) => each !== hex);
-    set(locked().includes(hex) ? others : [...others, hex]);
-  }
-
-  function show() {
-    const buttons = locked().map((hex) => {
-      const chip = button(el("span", null, swatch(hex), `${hex} ×`), () => toggle(hex));
-      return Object.assign(chip, { ariaLabel: `Unlock ${hex}` });
-    });
-    fill(chips, buttons);
-    chips.hidden = !buttons.length;
-  }
-
-  picker.addEventListener("input", () => {
-    typed.value = picker.value;
-  });
-  form.addEventListener("submit", (event) => {
+  /** @param {any} event */
+  function submit(event) {
     event.preventDefault();
-    const words = typed.value.match(/\w+\([^)]*\)|[^\s,;]+/g) ?? [];
-    const unknown = words.find((word) => !hexOf(word));
-    note.classList.toggle("is-problem", Boolean(unknown));
-    note.textContent = unknown
-      ? `${unknown} is not an opaque colour. Write it like #0072b2.`
-      : HINT;
-    if (unknown) return;
-    set([...new Set([...locked(), ...words.flatMap((word) => hexOf(word) ?? [])])]);
-    typed.value = "";
-  });
-  settings.subscribe((_, changed) => changed.includes("locked") && show());
-  show();
+    const box = event.target.elements.locked;
+    const read = readColours(box.value);
+    problem.value = read.problem ?? "";
+    if (read.problem) return;
+    setLocks(store, lockedOf([...store.values.locked, ...read.colours]));
+    box.value = "";
+  }
 
-  return { element: el("div", { class: "field locks" }, label, form, note, chips), locked, toggle };
+  /** @param {any} event */
+  function edit({ target }) {
+    problem.value = "";
+    if (target.type === "color") target.form.elements.locked.value = target.value;
+  }
+
+  return () => {
+    const chips = lockedOf(store.values.locked).map((hex) =>
+      button([swatch(hex), `${hex} ×`], () => toggleLock(store, hex), { label: `Unlock ${hex}` }),
+    );
+    const note = problem.value;
+    return withId(
+      (id) => html`<div class="field locks">
+        <label class="field-label" for=${id}>Locked colours</label>
+        <form class="lock-form" @submit=${submit} @input=${edit}>
+          <input id=${id} type="text" name="locked" placeholder="#0072b2" autocomplete="off">
+          <input type="color" aria-label="Pick a colour to lock">
+          <button>Lock</button>
+        </form>
+        <p class=${note ? "field-hint is-problem" : "field-hint"} role="status">${note || HINT}</p>
+        ${chips.length > 0 && row(chips)}
+      </div>`,
+    );
+  };
 }

@@ -2,7 +2,8 @@
 import { range } from "d3";
 import { createPlayback } from "../../charts/playback.js";
 import { boundsOf } from "../../charts/stage/plane.js";
-import { el } from "../../controls/element.js";
+import { drawn, html } from "../../controls/html.js";
+import { marked } from "../../controls/job.js";
 import { stack } from "../../controls/parts.js";
 
 /**
@@ -25,34 +26,32 @@ function withColours(frame) {
   return { ...frame, colors };
 }
 
+/** Returns its template. */
 export function createRounds() {
   const playback = createPlayback({
     label: "The image's colours, and the centres that become its palette",
     nouns: { point: "colour", center: "centre" },
   });
-  const prose = el("div", { class: "prose" }, ...EXPLANATION.map((text) => el("p", null, text)));
-  const element = el(
-    "section",
-    { class: "section image-rounds", hidden: true },
-    el("h2", null, "The palette settles where the pixels crowd"),
-    el("div", { class: "workbench" }, playback.element, stack(prose, playback.numbers.element)),
-  );
 
-  return {
-    element,
+  /** @param {Rounds} rounds */
+  function load(rounds) {
+    const setting = {
+      bounds: boundsOf(rounds.points, ...rounds.frames.map((frame) => frame.centers)),
+      xLabel: "Lightness",
+      yLabel: `Hue: ${rounds.hues.join(" to ")}`,
+      note: "A projection, which keeps the direction of hue in which the colours differ most.",
+      firstNumber: 1,
+      pointColors: rounds.rgb,
+    };
+    playback.load({ ...rounds, frames: rounds.frames.map(withColours) }, setting);
+  }
 
-    /** @param {Rounds} rounds */
-    show(rounds) {
-      element.hidden = false;
-      const setting = {
-        bounds: boundsOf(rounds.points, ...rounds.frames.map((frame) => frame.centers)),
-        xLabel: "Lightness",
-        yLabel: `Hue: ${rounds.hues.join(" to ")}`,
-        note: "A projection, which keeps the direction of hue in which the colours differ most.",
-        firstNumber: 1,
-        pointColors: rounds.rgb,
-      };
-      playback.load({ ...rounds, frames: rounds.frames.map(withColours) }, setting);
-    },
+  return (/** @type {Rounds | undefined} */ rounds, /** @type {boolean} */ matches) => {
+    const prose = html`<div class="prose">${EXPLANATION.map((text) => html`<p>${text}</p>`)}</div>`;
+    const bench = html`<div class="workbench">${playback.element}${stack(prose, playback.numbers.element)}</div>`;
+    return html`<section class="section image-rounds" ?hidden=${!rounds} ${drawn(rounds, () => rounds && load(rounds))}>
+      <h2>The palette settles where the pixels crowd</h2>
+      ${marked({ matches }, bench)}
+    </section>`;
   };
 }

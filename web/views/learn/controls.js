@@ -1,10 +1,11 @@
 /** The figure's controls by name, for the view and the embed to pick from. */
-import { el } from "../../controls/element.js";
 import { numberField, select, slider } from "../../controls/fields.js";
+import { html } from "../../controls/html.js";
 import { button } from "../../controls/parts.js";
 import { settingControl } from "../../controls/setting.js";
+import { hasCenters } from "./presets.js";
 
-/** @typedef {import("../../state/settings.js").Settings} Settings */
+/** @typedef {import("../../state/store.js").Store} Store */
 
 const COUNTS = [20, 40, 60, 90, 120, 150, 200, 240, 300, 500, 1000, 2000, 5000, 10_000, 20_000];
 /** Edits belong to the points that they were made on. */
@@ -16,118 +17,111 @@ export const START_NAMES = {
   greedy: "Greedy k-means++",
   hand: "Placed by hand",
 };
+export const COMPARISON_NAMES = {
+  mixture: "Gaussian mixture",
+  dbscan: "DBSCAN",
+  ward: "Ward",
+  spectral: "Spectral",
+};
 const METHOD_NAMES = {
   lloyd: "Plain Lloyd",
   hamerly: "Skip work: Hamerly",
   elkan: "Skip work: Elkan",
   "mini-batch": "Mini-batch",
   bisecting: "Bisecting",
+  ...COMPARISON_NAMES,
 };
+const SHAPE_NAMES = {
+  blobs: "Blobs",
+  moons: "Moons",
+  rings: "Rings",
+  stretched: "Stretched",
+  uniform: "Uniform",
+  blank: "Blank canvas",
+};
+
+/** The controls that make points, which have no place beside an author's own. */
+export const GENERATING = ["shape", "n", "groups", "spread", "imbalance", "outliers", "seed"];
 
 /**
  * A slider whose stops grow, since 20 against 40 points matters as much as 10,000 against 20,000.
  * @param {import("../../controls/fields.js").Field<number>} field
  */
-function countSlider(field) {
-  let count = field.value;
-  const stopOf = () => COUNTS.findIndex((each) => each >= count);
-  const control = slider({
+const countSlider = (field) =>
+  slider({
     ...field,
     low: 0,
     high: COUNTS.length - 1,
     step: 1,
-    value: stopOf(),
-    format: () => count.toLocaleString("en"),
+    value: COUNTS.findIndex((each) => each >= field.value),
+    format: () => field.value.toLocaleString("en"),
     onChange: (stop) => field.onChange(COUNTS[stop]),
   });
-  /** @param {number} value */
-  const set = (value) => {
-    count = value;
-    control.set(stopOf());
-  };
-  return { element: control.element, set };
-}
 
 /**
- * Calls `update` now, and whenever the settings change.
- * @param {Settings} settings
- * @param {(values: import("./presets.js").Values) => void} update
- */
-export function follow(settings, update) {
-  update(settings.values);
-  settings.subscribe(update);
-}
-
-/**
- * A control that is greyed out while its setting has no effect.
- * @param {Settings} settings
+ * @param {Store} store
  * @param {string} name
- * @param {(values: import("./presets.js").Values) => boolean} isIdle
  * @param {Record<string, any>} [changes] as for `settingControl`, and `also`: settings set with it
  */
-function control(settings, name, isIdle, { also, ...changes } = {}) {
-  const onChange = (/** @type {unknown} */ value) => settings.set({ ...also, [name]: value });
-  const element = settingControl(settings, name, { onChange, ...changes });
-  const input = element.querySelector("input, select");
-  follow(settings, (values) => input?.toggleAttribute("disabled", isIdle(values)));
-  return element;
+function control(store, name, { also, ...changes } = {}) {
+  const onChange = (/** @type {unknown} */ value) => store.set({ ...also, [name]: value });
+  return settingControl(store, name, { onChange, ...changes });
 }
 
-const never = () => false;
-/** @type {(values: import("./presets.js").Values) => boolean} */
-const isBlank = ({ shape }) => shape === "blank";
-/** @type {typeof isBlank} */
-const hasNoGroups = ({ shape }) => shape === "blank" || shape === "uniform";
+const isBlank = (/** @type {Store} */ { values }) => values.shape === "blank";
+const ofGroups = (/** @type {Store} */ store) => ({
+  disabled: isBlank(store) || store.values.shape === "uniform",
+});
+
+/** @type {(store: Store, name: string) => number} */
+const following = (store, name) => (store.values[name] + 1) % Number(store.option(name).high) || 1;
 
 /**
- * @param {Settings} settings
- * @param {string} name
- * @param {number} value
+ * Each is greyed out while its setting has no effect.
+ * @type {Record<string, (store: Store) => unknown>}
  */
-const following = (settings, name, value) => (value + 1) % Number(settings.option(name).high) || 1;
-
-/** @type {Record<string, (settings: Settings) => HTMLElement>} */
 export const CONTROLS = {
-  shape: (settings) => {
-    const labels = { blobs: "Blobs", moons: "Moons", rings: "Rings", stretched: "Stretched" };
-    return control(settings, "shape", never, {
-      also: { ...UNEDITED, painted: "" },
-      labels: { ...labels, uniform: "Uniform", blank: "Blank canvas" },
-    });
+  shape: (store) =>
+    control(store, "shape", { also: { ...UNEDITED, painted: "" }, labels: SHAPE_NAMES }),
+  n: (store) => control(store, "n", { as: countSlider, disabled: isBlank(store) }),
+  groups: (store) => control(store, "groups", ofGroups(store)),
+  spread: (store) => control(store, "spread", ofGroups(store)),
+  imbalance: (store) => control(store, "imbalance", ofGroups(store)),
+  outliers: (store) =>
+    control(store, "outliers", { also: { strays: "" }, disabled: isBlank(store) }),
+  seed(store) {
+    const disabled = isBlank(store);
+    const next = () => store.set({ ...UNEDITED, seed: following(store, "seed") });
+    return html`<div class="learn-pair">
+      ${control(store, "seed", { as: numberField, also: UNEDITED, disabled })}
+      ${button("New points", next, { disabled })}
+    </div>`;
   },
-  n: (settings) => control(settings, "n", isBlank, { as: countSlider }),
-  groups: (settings) => control(settings, "groups", hasNoGroups),
-  spread: (settings) => control(settings, "spread", hasNoGroups),
-  imbalance: (settings) => control(settings, "imbalance", hasNoGroups),
-  outliers: (settings) => control(settings, "outliers", isBlank, { also: { strays: "" } }),
-  seed(settings) {
-    const field = control(settings, "seed", isBlank, { as: numberField, also: UNEDITED });
-    const next = button("New points", () =>
-      settings.set({ ...UNEDITED, seed: following(settings, "seed", settings.values.seed) }),
-    );
-    follow(settings, (values) => next.toggleAttribute("disabled", isBlank(values)));
-    return el("div", { class: "learn-pair" }, field, next);
+  unit: (store) => control(store, "unit", { format: (by = 1) => `×${by}` }),
+  noise: (store) => control(store, "noise"),
+  k: (store) =>
+    control(store, "k", {
+      disabled: !hasCenters(store.values) && store.values.method === "dbscan",
+    }),
+  center: (store) => control(store, "center"),
+  start: (store) =>
+    control(store, "start", {
+      as: select,
+      labels: START_NAMES,
+      disabled: !hasCenters(store.values),
+    }),
+  method: (store) =>
+    control(store, "method", { labels: METHOD_NAMES, disabled: store.values.center === "medoid" }),
+  run(store) {
+    const start = store.values.start.replace("hand", "random");
+    const another = () =>
+      store.set({ run: following(store, "run"), start, centers: "", escape: false });
+    return button("New start", another, { disabled: !hasCenters(store.values) });
   },
-  unit: (settings) => control(settings, "unit", never, { format: (by = 1) => `×${by}` }),
-  noise: (settings) => control(settings, "noise", never),
-  k: (settings) => control(settings, "k", never),
-  center: (settings) => control(settings, "center", never),
-  start: (settings) => control(settings, "start", never, { as: select, labels: START_NAMES }),
-  method: (settings) =>
-    control(settings, "method", ({ center }) => center === "medoid", { labels: METHOD_NAMES }),
-  run(settings) {
-    const another = () => {
-      const { start, run } = settings.values;
-      const rule = start === "hand" ? "random" : start;
-      const next = following(settings, "run", run);
-      settings.set({ run: next, start: rule, centers: "", escape: false });
-    };
-    return button("New start", another);
-  },
-  escape(settings) {
-    const toggle = button("Escape", () => settings.set({ escape: !settings.values.escape }));
-    toggle.title = settings.option("escape").help ?? "";
-    follow(settings, (values) => toggle.setAttribute("aria-pressed", values.escape));
-    return toggle;
-  },
+  escape: (store) =>
+    button("Escape", () => store.set({ escape: !store.values.escape }), {
+      title: store.option("escape").help,
+      pressed: store.values.escape,
+      disabled: !hasCenters(store.values),
+    }),
 };

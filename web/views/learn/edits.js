@@ -1,14 +1,15 @@
 /** What each drawing tool does to the settings. Places are in the points' own units. */
 import { grouped, readPlaces, rounded } from "./places.js";
-import { OUTLIER } from "./presets.js";
+import { hasCenters, OUTLIER } from "./presets.js";
 
 /**
  * @typedef {object} Canvas what a tool works on
  * @property {import("./presets.js").Values} values
- * @property {import("./presets.js").Watched} run
+ * @property {{run: import("./presets.js").Watched, inputs: import("./presets.js").Values}} shown
+ *   which may be a stroke behind `values`
  * @property {import("../../charts/stage/plane.js").Plane} plane
  * @property {number} radius of the brush
- * @property {number} strokes how often this tool has been used since it was picked
+ * @property {number[][]} centers those on show
  *
  * @typedef {(canvas: Canvas, place: number[]) => import("./presets.js").Values} Edit
  */
@@ -23,8 +24,8 @@ const [TURN, REACH] = [0.7548776662, 0.569840291];
 /** @type {(a: number[], b: number[]) => number} */
 const apart = ([x, y], [otherX, otherY]) => Math.hypot(x - otherX, y - otherY);
 
-/** @param {Pick<Canvas, "values" | "run" | "plane">} canvas */
-export function outliersOf({ values, run, plane }) {
+/** @param {Pick<Canvas, "values" | "shown" | "plane">} canvas */
+export function outliersOf({ values, shown: { run }, plane }) {
   if (values.strays || !values.outliers) return readPlaces(values.strays);
   const { points } = run.recording;
   const places = [];
@@ -36,6 +37,14 @@ export function outliersOf({ values, run, plane }) {
 
 /** @param {number[][]} places */
 export const asOutliers = (places) => ({ strays: places.join(), outliers: places.length });
+
+/** @type {(values: import("./presets.js").Values, places: number[][]) => import("./presets.js").Values} */
+export const byHand = (values, places) => ({
+  start: "hand",
+  centers: places.join(),
+  method: values.method === "bisecting" || !hasCenters(values) ? "lloyd" : values.method,
+  escape: false,
+});
 
 /** @type {Record<string, Edit>} */
 export const EDITS = {
@@ -50,12 +59,14 @@ export const EDITS = {
   },
 
   erase(canvas, place) {
-    const { values, run, plane, radius } = canvas;
+    const { values, shown, plane, radius } = canvas;
     const isSpared = (/** @type {number[]} */ other) => apart(other, place) > radius;
     const [painted, discs] = [readPlaces(values.painted), readPlaces(values.erased, 3)];
     const outliers = outliersOf(canvas);
-    const nGenerated = run.truth.length - outliers.length - painted.length;
-    const generated = grouped(run.recording.points).slice(0, Math.max(nGenerated, 0));
+    const usual = grouped(shown.run.recording.points).filter(
+      (_, i) => shown.run.truth[i] !== OUTLIER,
+    );
+    const generated = usual.slice(0, usual.length - readPlaces(shown.inputs.painted).length);
     if (!generated.every(isSpared) && discs.length < MOST_PLACES) {
       discs.push(rounded([...place, radius], plane));
     }
@@ -66,11 +77,15 @@ export const EDITS = {
     };
   },
 
-  centers({ values, plane, strokes }, place) {
-    const earlier = strokes && values.start === "hand" ? readPlaces(values.centers) : [];
-    const places = [...earlier, rounded(place, plane)].slice(-MOST_CENTERS);
-    const method = values.method.replace("bisecting", "lloyd");
-    return { start: "hand", centers: places.join(), k: places.length, method, escape: false };
+  /** One more beside those that are there, or one fewer if the press is on one. */
+  centers({ values, plane, radius, centers }, place) {
+    const placed = readPlaces(values.centers).slice(0, values.k);
+    const isByHand = values.start === "hand" && (!placed.length || placed.length === values.k);
+    const earlier = isByHand ? placed : centers.map((each) => rounded(each, plane));
+    const others = earlier.filter((each) => apart(each, place) > radius / 2);
+    const isRemoval = others.length < earlier.length && others.length > 0;
+    const places = isRemoval ? others : [...others, rounded(place, plane)].slice(-MOST_CENTERS);
+    return { ...byHand(values, places), k: places.length };
   },
 
   outliers: (canvas, place) =>

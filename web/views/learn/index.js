@@ -1,124 +1,126 @@
 /** The front page: k-means to play with, then to read about. */
 import "./learn.css";
-import { formatPercent } from "../../charts/numbers.js";
+import { signal } from "@preact/signals-core";
+import { formatNumber, formatPercent } from "../../charts/numbers.js";
 import { pictureAt } from "../../charts/recording.js";
 import { prefersStillness } from "../../charts/stage/stage.js";
-import { el, fill } from "../../controls/element.js";
+import { html, show } from "../../controls/html.js";
+import { marked } from "../../controls/job.js";
 import { folded, viewHead } from "../../controls/parts.js";
-import { linkedSettings } from "../../state/address.js";
-import { CONTROLS, follow } from "./controls.js";
+import { asNewEntry } from "../../state/address.js";
+import { Store } from "../../state/store.js";
+import { CONTROLS } from "./controls.js";
 import { createFigure } from "./figure.js";
 import { createFindings } from "./lessons/findings.js";
 import { createLessons } from "./lessons/lessons.js";
-import { createTakeaways } from "./lessons/takeaways.js";
+import { takeaways } from "./lessons/takeaways.js";
 import { createCloserLook, PANEL_OPTION } from "./panels/closer.js";
-import { OPTIONS, PRESETS, presetOf } from "./presets.js";
+import { hasCenters, OPTIONS, PRESETS, presetOf } from "./presets.js";
 import { thumbnail } from "./thumbnail.js";
 import { createTools } from "./tools.js";
 
-/**
- * @param {import("./figure.js").Figure} figure
- * @param {import("../../state/settings.js").Settings} settings
- */
-function presetStrip(figure, settings) {
-  const buttons = PRESETS.map(
-    ({
-      title,
-      values,
-      runs: {
-        mean: { recording },
-      },
-    }) => {
-      const { labels } = pictureAt(recording, recording.frames.length - 1);
-      const onPick = () => figure.load(values);
-      return thumbnail({ points: recording.points }, { centers: [], labels }, { title, onPick });
-    },
-  );
-  follow(settings, (values) => {
-    const current = presetOf(values);
-    buttons.forEach((button, i) => {
-      button.ariaCurrent = `${PRESETS[i] === current}`;
-    });
-  });
-  const label = "Presets, from easy to treacherous";
-  return el("div", { class: "learn-presets", role: "group", "aria-label": label }, buttons);
-}
+const TITLE = "How k-means finds groups, and how it fails";
+const LEAD = "It splits points into k groups with two small steps. Watch it, then try to break it.";
 
-/**
- * @param {HTMLElement} root
- * @returns {import("../view.js").View}
- */
-export function mount(root) {
-  const settings = linkedSettings("learn", [...OPTIONS, PANEL_OPTION]);
-  const figure = createFigure(settings, {
-    opening: { play: true, repeat: !settings.spell().length },
+export const createStore = () =>
+  new Store([...OPTIONS, PANEL_OPTION], { handmade: ["painted", "erased", "strays"] });
+
+const PICTURES = PRESETS.map(({ runs: { mean } }) => ({
+  scene: { points: mean.recording.points },
+  picture: {
+    centers: [],
+    labels: pictureAt(mean.recording, mean.recording.frames.length - 1).labels,
+  },
+}));
+
+/** @type {import("../view.js").ViewModule["mount"]} */
+export function mount(root, store) {
+  const objective = signal("");
+  const figure = createFigure(store, {
+    opening: { play: true, repeat: !store.spell().length },
     onLayout: () => tools.drawHandles(),
-    onResult(run) {
-      const wrong = run.misassigned;
-      fill(
-        verdict,
-        wrong != null && ["Misassigned at the end", el("b", null, formatPercent(wrong))],
-      );
-      takeaways.update(run);
-      closer.refresh();
+    onFrame({ recording }, index) {
+      const value = recording.frames[index].objective;
+      objective.value = value === undefined ? "–" : formatNumber(value);
     },
   });
-  const tools = createTools(figure, settings);
-  const takeaways = createTakeaways(figure);
-  const verdict = el("p", { class: "learn-verdict" });
-  const controls = (/** @type {string} */ names) =>
-    names.split(" ").map((name) => CONTROLS[name](settings));
-  /** @type {(name: string, title: string, ...children: (Node | Node[])[]) => HTMLElement} */
-  const side = (name, title, ...children) =>
-    el("div", { class: `learn-side ${name}` }, el("h2", { class: "eyebrow" }, title), ...children);
-
-  const middle = el("div", { class: "learn-middle", tabindex: -1 }, tools.element, figure.element);
-  const bench = el(
-    "div",
-    { class: "learn-bench" },
-    middle,
-    side(
-      "learn-run",
-      "The run",
-      controls("k center start method"),
-      el("div", { class: "learn-actions" }, controls("run escape")),
-      el("div", null, verdict, figure.playback.curve.element, figure.playback.numbers.element),
-    ),
-    side(
-      "learn-points",
-      "The points",
-      controls("shape n groups spread imbalance outliers seed"),
-      folded("Columns", controls("unit noise")),
-    ),
-  );
+  const [tools, findings] = [createTools(figure, store), createFindings()];
 
   function reveal() {
+    const middle = /** @type {HTMLElement} */ (root.querySelector(".learn-middle"));
     middle.focus({ preventScroll: true });
     middle.scrollIntoView({ behavior: prefersStillness() ? "auto" : "smooth", block: "nearest" });
   }
-  const closer = createCloserLook(figure, settings, (changes) => {
+
+  const load = (/** @type {object} */ values) => asNewEntry("learn", () => figure.load(values));
+  const closer = createCloserLook(figure, store, (changes) => {
     const plain = { method: null, escape: null, centers: null };
-    const start = settings.values.start.replace("hand", "random");
+    const start = store.values.start.replace("hand", "random");
     figure.apply({ ...plain, start, ...changes }, { play: true });
     if (!("k" in changes)) reveal();
   });
   const lessons = createLessons((values) => {
-    figure.load(values);
+    load(values);
     reveal();
   });
+  const controls = (/** @type {string} */ names) =>
+    names.split(" ").map((name) => CONTROLS[name](store));
 
-  const lead =
-    "It splits points into k groups with two small steps. Watch it, then try to break it.";
-  fill(
-    root,
-    viewHead("How k-means finds groups, and how it fails", lead),
-    presetStrip(figure, settings),
-    bench,
-    takeaways.element,
-    closer.element,
-    lessons.lessons,
-    createFindings(),
-    lessons.reference,
+  function presets() {
+    const current = presetOf(store.values);
+    return PRESETS.map((preset, i) =>
+      thumbnail(PICTURES[i].scene, PICTURES[i].picture, {
+        title: preset.title,
+        isCurrent: preset === current,
+        onPick: () => load(preset.values),
+      }),
+    );
+  }
+
+  function scores() {
+    const { job, playback } = figure;
+    const wrong = job.result?.value.run.misassigned;
+    return marked(
+      { matches: job.matches || !job.result },
+      html`<div>
+        <p class="learn-verdict">${wrong != null && html`Misassigned at the end <b>${formatPercent(wrong)}</b>`}</p>
+        <div ?hidden=${!hasCenters(job.result?.inputs ?? store.values)}>
+          ${playback.curve.element}${playback.numbers.element}
+        </div>
+      </div>`,
+    );
+  }
+
+  // The objective changes with every frame, which is too often to draw the whole view for.
+  const reading = document.createElement("p");
+  reading.className = "learn-objective";
+  show(
+    reading,
+    () =>
+      html`${figure.job.result?.value.run.setting.objective} <b>${figure.job.matches ? objective.value : "–"}</b>`,
   );
-  return {};
+
+  show(
+    root,
+    () => html`${viewHead(TITLE, LEAD)}
+      <div class="learn-presets" role="group" aria-label="Presets, from easy to treacherous">${presets()}</div>
+      <div class="learn-bench">
+        <div class="learn-middle" tabindex="-1">
+          ${figure.view()}
+          <div class="learn-actions">${reading}${controls("run escape")}</div>
+          ${tools.view()}
+        </div>
+        <div class="learn-side learn-run">
+          <h2 class="eyebrow">The run</h2>
+          ${controls("k center start method")}${scores()}
+        </div>
+        <div class="learn-side learn-points">
+          <h2 class="eyebrow">The points</h2>
+          ${controls("shape n groups spread imbalance outliers seed")}
+          ${folded("Columns", controls("unit noise"), store.differs(["unit", "noise"]))}
+        </div>
+      </div>
+      ${takeaways(figure)}${closer.view()}${lessons.text()}${findings.view()}${lessons.reference()}`,
+  );
+  return { jobs: [figure.job, closer.job, lessons.job, findings.job] };
 }

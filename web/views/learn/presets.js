@@ -1,9 +1,9 @@
 /** The presets, with the runs that the build recorded for them, so that they need no Python. */
 import recorded from "#generated/learn-presets.json" with { type: "json" };
-import { optionsOf } from "../../state/options.js";
+import { optionsOf } from "../../state/tasks.js";
 
 /**
- * @typedef {import("../../state/settings.js").Values} Values
+ * @typedef {import("../../state/store.js").Values} Values
  *
  * @typedef {object} Watched what the task `learn` returns
  * @property {import("../../charts/recording.js").Recording} recording
@@ -33,6 +33,13 @@ export const PRESETS = /** @type {Preset[]} */ (/** @type {unknown} */ (recorded
  */
 export const experimentOf = (values) =>
   Object.fromEntries(OPTIONS.map(({ name }) => [name, values[name]]));
+
+/**
+ * The methods for comparison have none, and so no start and no rounds.
+ * @param {Values} values
+ */
+export const hasCenters = ({ center, method }) =>
+  center === "medoid" || !["mixture", "dbscan", "ward", "spectral"].includes(method);
 
 /**
  * The preset that `values` spell, with either kind of centre.

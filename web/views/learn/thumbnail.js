@@ -1,19 +1,26 @@
 /** A small, still stage. */
+import { guard } from "lit-html/directives/guard.js";
 import { createStage } from "../../charts/stage/stage.js";
-import { el } from "../../controls/element.js";
+import { html } from "../../controls/html.js";
 
 /**
  * A picture with its words. With `onPick` it is a button.
  * @param {import("../../charts/stage/stage.js").Scene} scene
  * @param {import("../../charts/stage/stage.js").Picture} picture
- * @param {{title: string, detail?: string, onPick?: () => void}} words
+ * @param {{title: string, detail?: string, more?: string, isCurrent?: boolean, onPick?: () => void}} words
  */
-export function thumbnail(scene, picture, { title, detail, onPick }) {
-  const stage = createStage({ label: title });
-  stage.setScene({ firstNumber: 1, ...scene, axes: false, note: "" }, picture);
-  stage.element.ariaHidden = "true";
-  const content = [stage.element, el("b", null, title), detail && el("span", null, detail)];
+export function thumbnail(scene, picture, { title, detail, more, isCurrent, onPick }) {
+  const still = guard([scene, picture], () => {
+    const stage = createStage({ label: title });
+    stage.setScene({ firstNumber: 1, ...scene, axes: false, note: "" }, picture);
+    stage.element.setAttribute("aria-hidden", "true");
+    return stage.element;
+  });
+  const content = html`${still}<b>${title}</b>${detail && html`<span>${detail}</span>`}${
+    more && html`<small>${more}</small>`
+  }`;
   return onPick
-    ? el("button", { type: "button", class: "learn-thumbnail", onclick: onPick }, content)
-    : el("div", { class: "learn-thumbnail" }, content);
+    ? html`<button type="button" class="learn-thumbnail" aria-current=${isCurrent && "true"}
+        @click=${onPick}>${content}</button>`
+    : html`<div class="learn-thumbnail">${content}</div>`;
 }

@@ -1,10 +1,14 @@
 /** Drawing on the stage, by pointer or by keyboard, and the outliers' handles. */
+import { signal } from "@preact/signals-core";
 import { pointer, select } from "d3";
 import { ARROWS, makeMovable } from "../../charts/stage/handles.js";
 import { boundsOf, toPixels } from "../../charts/stage/plane.js";
-import { el } from "../../controls/element.js";
 import { segmented } from "../../controls/fields.js";
-import { asOutliers, EDITS, outliersOf } from "./edits.js";
+import { html } from "../../controls/html.js";
+import { button, QUIET } from "../../controls/parts.js";
+import { watch } from "../../state/derivation.js";
+import { during } from "../../state/gestures.js";
+import { asOutliers, byHand, EDITS, outliersOf } from "./edits.js";
 import { grouped, rounded } from "./places.js";
 import { OUTLIER } from "./presets.js";
 
@@ -15,52 +19,55 @@ const TOOLS = {
   move: { label: "Move", hint: "Drag a centre or an outlier." },
   paint: { label: "Paint", hint: "Drag to spray points.", isBrush: true },
   erase: { label: "Erase", hint: "Drag to rub points out.", isBrush: true },
-  centers: { label: "Centres", hint: "Each press places a centre. Then play." },
+  centers: { label: "Centres", hint: "A press adds a centre, or takes one away." },
   outliers: { label: "Outliers", hint: "Each press places an outlier." },
 };
 
 /**
  * @param {import("./figure.js").Figure} figure
- * @param {import("../../state/settings.js").Settings} settings
+ * @param {import("../../state/store.js").Store} store
  */
-export function createTools(figure, settings) {
+export function createTools(figure, store) {
   const { stage } = figure.playback;
   const handles = stage.overlay.append("g");
   const cursor = stage.overlay.append("circle").attr("class", "learn-cursor");
   const frame = select(stage.frame);
-  const hint = el("span", { class: "muted small" });
-  let [tool, strokes] = ["move", 0];
+  const picked = signal("move");
+  let stroke = {};
   /** @type {number[] | undefined} */
   let at;
   /** @type {number[] | undefined} where the brush last left a dab, while it is down */
   let dabbed;
 
   function canvas() {
-    const [run, plane] = [figure.run(), stage.plane()];
-    if (!run || !plane) return;
+    const [shown, plane] = [figure.presented(), stage.plane()];
+    if (!shown || !plane) return;
     const radius = plane.x.invert(BRUSH) - plane.x.invert(0);
-    return { values: settings.values, run, plane, radius, strokes };
+    return { values: store.values, shown, plane, radius, centers: figure.centersOnShow() };
   }
 
   /** @param {number[]} pixel */
   function use([x, y]) {
     const on = canvas();
     if (!on || x < on.plane.box[0] || y > on.plane.box[3]) return;
-    strokes += 1;
+    const tool = picked.value;
     const changes = EDITS[tool](on, [on.plane.x.invert(x), on.plane.y.invert(y)]);
-    figure.apply(changes, { at: tool === "centers" ? 1 : -1, keepsView: true });
+    during(stroke, () =>
+      figure.apply(changes, { at: tool === "centers" ? 1 : -1, keepsView: true }),
+    );
   }
 
   /** @param {number[] | undefined} pixel */
   function point(pixel) {
     at = pixel;
+    const tool = picked.value;
     cursor.attr("r", at && tool !== "move" ? (TOOLS[tool].isBrush ? BRUSH : 7) : 0);
     if (at) cursor.attr("cx", at[0]).attr("cy", at[1]);
   }
 
   /** Outliers lie far out, so there must be room for them. */
   function stepBack() {
-    const run = figure.run();
+    const run = figure.presented()?.run;
     if (!run?.truth.length) return;
     const usual = grouped(run.recording.points).filter((_, i) => run.truth[i] !== OUTLIER);
     const [x0, y0, x1, y1] = boundsOf(usual.flat());
@@ -70,10 +77,8 @@ export function createTools(figure, settings) {
 
   /** @param {string} name */
   function pick(name) {
-    [tool, strokes] = [name, 0];
+    picked.value = name;
     const draws = name !== "move";
-    hint.textContent = TOOLS[name].hint;
-    picker.set(name);
     frame.attr("data-tool", name).attr("tabindex", draws ? 0 : null);
     frame.attr("role", draws ? "application" : null);
     frame.attr("aria-label", draws ? `${TOOLS[name].label}: aim with arrows, press Enter` : null);
@@ -83,7 +88,8 @@ export function createTools(figure, settings) {
 
   frame
     .on("pointerdown.tools", (event) => {
-      if (tool === "move" || event.button) return;
+      if (picked.value === "move" || event.button) return;
+      stroke = {};
       stage.frame.setPointerCapture(event.pointerId);
       dabbed = pointer(event);
       use(dabbed);
@@ -91,7 +97,7 @@ export function createTools(figure, settings) {
     .on("pointermove.tools", (event) => {
       const [x, y] = pointer(event);
       point([x, y]);
-      if (!dabbed || !TOOLS[tool].isBrush) return;
+      if (!dabbed || !TOOLS[picked.value].isBrush) return;
       if (Math.hypot(x - dabbed[0], y - dabbed[1]) < PIXELS_A_DAB) return;
       dabbed = [x, y];
       use(dabbed);
@@ -114,7 +120,9 @@ export function createTools(figure, settings) {
         Math.min(Math.max(x + across * stride, left), right),
         Math.min(Math.max(y + down * stride, top), bottom),
       ]);
-      if (isUse) use([x, y]);
+      if (!isUse) return;
+      stroke = {};
+      use([x, y]);
     });
 
   function drawHandles() {
@@ -148,13 +156,16 @@ export function createTools(figure, settings) {
     Object.entries(TOOLS).map(([name, { label }]) => [name, label]),
   );
   const choices = Object.keys(TOOLS);
-  const picker = segmented({ label: "Tool", choices, labels, value: tool, onChange: pick });
-  pick(tool);
-  settings.subscribe((values, changed) => {
-    if (changed.includes("shape")) pick(values.shape === "blank" ? "paint" : "move");
-  });
+  const shape = () => store.values.shape;
+  watch(shape, () => pick(shape() === "blank" ? "paint" : "move"));
   // Centres lie over outliers, since they are what a reader most often means to drag.
   stage.overlay.lower();
 
-  return { element: el("div", { class: "learn-tools" }, picker.element, hint), drawHandles };
+  const clear = () => figure.apply(byHand(store.values, []), { at: 0, keepsView: true });
+  const view = () => html`<div class="learn-tools">
+    ${segmented({ label: "Tool", choices, labels, value: picked.value, onChange: pick })}
+    <span class="muted small">${TOOLS[picked.value].hint}</span>
+    ${picked.value === "centers" && button("Start from none", clear, QUIET)}
+  </div>`;
+  return { view, drawHandles };
 }

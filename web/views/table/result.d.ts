@@ -1,4 +1,4 @@
-/** What the tasks in `centroidal/tasks/table.py` return. */
+/** What the tasks in `centroidal/segments/task.py` return. */
 
 import type { Recording } from "../../charts/recording.js";
 import type { Tick } from "../../charts/stage/axes.js";
@@ -69,7 +69,8 @@ export interface Result extends Labelling {
   device: string;
   traits: string[][];
   choice: Choice | null;
-  own_names: string[];
+  /** Each segment's centre, by which Python finds the segment again. */
+  portraits: object[];
   colors: number[];
   exports: string[];
   profiles: Profile[];
@@ -96,4 +97,10 @@ export interface Result extends Labelling {
 export interface Legend {
   names: string[];
   colors: string[];
+}
+
+/** The segments on the screen. */
+export interface Shown {
+  result: Result;
+  legend: Legend;
 }

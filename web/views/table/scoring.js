@@ -1,150 +1,183 @@
 // Labels another file, by the segments on screen or by a model that was saved earlier.
 
-import { clusterColor } from "../../charts/colors.js";
+import { signal } from "@preact/signals-core";
 import { counted, formatPercent } from "../../charts/numbers.js";
-import { el, fill } from "../../controls/element.js";
 import { fileDrop } from "../../controls/files.js";
-import { createJob } from "../../controls/job.js";
-import { columns, folded, notice, remark, row, section } from "../../controls/parts.js";
-import { createSaving } from "../../controls/saving.js";
+import { html } from "../../controls/html.js";
+import { marked } from "../../controls/job.js";
+import {
+  button,
+  columns,
+  folded,
+  notice,
+  QUIET,
+  remark,
+  row,
+  section,
+  warningList,
+} from "../../controls/parts.js";
+import { canSave, namedAfter, saveFrom } from "../../controls/saving.js";
+import { isJson } from "../../controls/source/index.js";
 import { readingFields } from "../../controls/source/reading.js";
 import { dataTable } from "../../controls/table.js";
-import { MOST_SHOWN, segmentLabel } from "./legend.js";
+import { checkHandheldLimit } from "../../engine/device.js";
+import { Derivation } from "../../state/derivation.js";
+import { legendOf, MOST_SHOWN, segmentLabel } from "./legend.js";
 
-/** @param {File} file */
-export const isModel = (file) => /\.json$/i.test(file.name);
+/**
+ * @typedef {import("../../engine/session.js").Session} Session
+ * @typedef {import("./result.js").Shown} Shown
+ */
 
-/** @param {import("../../engine/session.js").Session} session */
-export function createScoring(session) {
-  const job = createJob();
-  /** @type {{result: import("./result.js").Result, legend: import("./result.js").Legend} | undefined} */
-  let onScreen;
-  let savedName = "";
-  /** @type {File | undefined} */
-  let file;
-  /** @type {import("../../controls/source/types.js").Reading} */
-  let reading = {};
-  const readingPlace = el("div");
-  const readingFold = folded("How that file is read", readingPlace);
-  readingFold.hidden = true;
-  const saving = createSaving(session, "table.export_scored", () => file?.name ?? "");
-  const [basis, outcome] = [remark(), el("div", { class: "stack scored" })];
-  const drops = columns(
-    fileDrop({
-      label: "Drop a file to score",
-      hint: "With the same columns",
-      name: "scored",
-      onFile: take,
-    }),
-    fileDrop({
-      label: "Drop a saved model",
-      hint: "A .json file from this page or the command",
-      accept: ".json",
-      name: "model",
-      onFile: openModel,
-    }),
-  );
-  const element = section("Score another file", basis, drops, readingFold, job.element, outcome);
-  describe();
+/**
+ * @param {import("../../state/store.js").Store} store
+ * @param {Session} root
+ * @param {import("./segmenting.js").Naming} naming
+ * @param {import("../../state/downloads.js").Downloads} downloads
+ * @param {{value: Shown | undefined}} shown
+ */
+export function createScoring(store, root, naming, downloads, shown) {
+  /** @type {Derivation<File, Session>} */
+  const model = new Derivation({
+    inputs: () => store.values.model,
+    work: (file, how) => root.next("table.open_model", { file }, how),
+    onRefusal: (error) => store.retract(["model"], error),
+  });
 
-  function describe() {
-    basis.textContent = savedName
-      ? `Rows are given the segments of ${savedName}.`
-      : onScreen
+  /** How the scored file was read, which comes first so that a refusal can be mended. */
+  const preview = signal(/** @type {{file?: File, table?: any}} */ ({}));
+
+  /** @type {Derivation<Record<string, any>, Session>} */
+  const scores = new Derivation({
+    inputs() {
+      const { model: saved, scored: file, scoredReading: reading } = store.values;
+      const basis = saved ? model.current : naming.current;
+      return (
+        file && basis && { basis, file, reading, saved, first: saved ? undefined : shown.value }
+      );
+    },
+    async work({ basis, file, reading, saved }, how) {
+      checkHandheldLimit(file);
+      const onStep = (/** @type {unknown} */ table) => {
+        preview.value = { file, table };
+      };
+      const options = { file, by_saved_model: Boolean(saved), ...reading };
+      return basis.next("table.score", options, { ...how, onStep });
+    },
+  });
+
+  /** @param {File} file */
+  const take = (file) =>
+    store.set(isJson(file) ? { model: file } : { scored: file, scoredReading: {} });
+
+  /** @param {string} kind */
+  function save(kind) {
+    const [reserved, name] = [
+      scores.reserve(),
+      namedAfter(store.values.scored.name, `clusters.${kind}`),
+    ];
+    downloads.add(async (how) => {
+      const session = await reserved(how);
+      if (session) await saveFrom(name, session, "table.export_scored", { kind }, how);
+    });
+  }
+
+  function outcome() {
+    const { scored: file, model: saved } = store.values;
+    if (!file) return;
+    if (!saved && !shown.value)
+      return notice("note", `${file.name} waits for segments, or for a saved model.`);
+    const { inputs, value } = scores.result ?? {};
+    if (!value || inputs?.file !== file || inputs?.saved !== saved) return;
+    return html`<div class="stack scored">
+      ${marked(scores, scoreTable(file.name, value.value, inputs?.first))}
+      ${row(
+        ["csv", "xlsx"].map((kind) =>
+          button(`Scored rows as ${kind.toUpperCase()}`, () => save(kind), {
+            disabled: !canSave(scores),
+          }),
+        ),
+      )}
+    </div>`;
+  }
+
+  function view() {
+    const { model: saved, scored: file, scoredReading: reading } = store.values;
+    const table = preview.value.file === file ? preview.value.table : null;
+    const basis = saved
+      ? `Rows are given the segments of ${saved.name}.`
+      : shown.value
         ? "Rows are prepared as this table’s were, and given the segments above."
         : "Saved a model earlier? Drop it here with next month’s file.";
-  }
-
-  /** @param {File} next */
-  function take(next) {
-    if (isModel(next)) return openModel(next);
-    [file, reading] = [next, {}];
-    showReading(null);
-    return score();
-  }
-
-  /** @param {import("../../controls/source/types.js").Preview | null} table */
-  function showReading(table) {
-    readingFold.hidden = Boolean(table?.is_array);
-    fill(
-      readingPlace,
-      readingFields(table, reading, (next) => {
-        reading = next;
-        score();
-      }),
-    );
-  }
-
-  /** @param {File} model */
-  async function openModel(model) {
-    fill(outcome);
-    const opened = await job.run((how) => session.call("table.open_model", { file: model }, how));
-    element.scrollIntoView({ block: "nearest" });
-    if (!opened) return;
-    savedName = model.name;
-    describe();
-    await score();
-  }
-
-  async function score() {
-    fill(outcome);
-    if (!file) return;
-    const [name, earlier] = [file.name, savedName ? undefined : onScreen];
-    if (!savedName && !onScreen)
-      return fill(outcome, notice("note", `${name} waits for segments, or for a saved model.`));
-    const options = { file, by_saved_model: Boolean(savedName), ...reading };
-    /** @type {import("./result.js").Labelling | undefined} */
-    const scored = await job.run((how) =>
-      session.call("table.score", options, { ...how, onStep: showReading }),
-    );
-    if (!scored) return;
-    const legend = {
-      names: scored.names,
-      colors: earlier?.legend.colors ?? [...scored.names.keys()].map(clusterColor),
-    };
-    const rows = scored.sizes
-      .slice(0, MOST_SHOWN)
-      .map((size, j) => [
-        segmentLabel(legend, j),
-        size,
-        formatPercent(size / (scored.n_rows || 1)),
-        ...(earlier ? [formatPercent(earlier.result.sizes[j] / earlier.result.n_rows)] : []),
-      ]);
-    const headings = ["Segment", "Rows", "Share", ...(earlier ? ["Share in the first table"] : [])];
-    fill(
-      outcome,
-      el("p", { role: "status" }, `${counted(scored.n_rows, "row")} of ${name} scored.`),
-      scored.warnings.map((warning) => notice("warning", warning)),
-      dataTable({ label: "Scored rows by segment", columns: headings, rows, numeric: [2, 3] }),
-      row(
-        saving.button("Scored rows as CSV", "csv", "clusters.csv"),
-        saving.button("Scored rows as XLSX", "xlsx", "clusters.xlsx"),
+    return section(
+      "Score another file",
+      remark(basis),
+      columns(
+        fileDrop({
+          label: "Drop a file to score",
+          hint: "With the same columns",
+          name: "scored",
+          onFile: take,
+        }),
+        fileDrop({
+          label: "Drop a saved model",
+          hint: "A .json file from this page or the command",
+          accept: ".json",
+          name: "model",
+          onFile: take,
+        }),
       ),
-      saving.element,
+      (saved || file) &&
+        row(
+          file && button(`Remove ${file.name}`, () => store.set({ scored: null }), QUIET),
+          saved && button("Remove the model", () => store.set({ model: null }), QUIET),
+        ),
+      file &&
+        !table?.is_array &&
+        folded(
+          "How that file is read",
+          readingFields(table, reading, (next) => store.set({ scoredReading: next })),
+        ),
+      outcome(),
     );
   }
 
-  return {
-    element,
-    openModel,
+  /** Says under the main drop zone what becomes of a table while a saved model is open. */
+  function redirection() {
+    const { model: saved, scored: file } = store.values;
+    if (!saved || !model.current) return;
+    if (!file) return notice("note", `The next table will be scored by the model ${saved.name}.`);
+    const toScores = (/** @type {any} */ { target }) =>
+      target.closest(".view").querySelector("[name=scored]").scrollIntoView({ block: "center" });
+    return notice(
+      "note",
+      `${file.name} goes to the model ${saved.name}.`,
+      row(
+        button("Show its scores", toScores),
+        button("Segment it instead", () => store.startOver({ file })),
+      ),
+    );
+  }
 
-    /**
-     * Scores that were made by the segments on screen change with those.
-     * @param {typeof onScreen} next
-     */
-    follow(next) {
-      onScreen = next;
-      if (!savedName) {
-        job.cancel();
-        score();
-      }
-      describe();
-    },
+  const awaitsRows = () => Boolean(store.values.model && !store.values.scored);
+  return { jobs: [model, scores], take, awaitsRows, view, redirection };
+}
 
-    /** A new table takes over from a saved model, and from the file that was scored. */
-    forget() {
-      [savedName, file] = ["", undefined];
-      readingFold.hidden = true;
-    },
-  };
+/** @type {(name: string, scored: import("./result.js").Labelling, first?: Shown) => unknown} */
+function scoreTable(name, { names, sizes, n_rows: nRows, warnings }, first) {
+  const legend = legendOf(names, first?.result.colors);
+  const rows = sizes
+    .slice(0, MOST_SHOWN)
+    .map((size, j) => [
+      segmentLabel(legend, j),
+      size,
+      formatPercent(size / (nRows || 1)),
+      ...(first ? [formatPercent(first.result.sizes[j] / first.result.n_rows)] : []),
+    ]);
+  const headings = ["Segment", "Rows", "Share", ...(first ? ["Share in the first table"] : [])];
+  return [
+    html`<p role="status">${counted(nRows, "row")} of ${name} scored.</p>`,
+    warningList(warnings),
+    dataTable({ label: "Scored rows by segment", columns: headings, rows, numeric: [2, 3] }),
+  ];
 }

@@ -149,6 +149,7 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
         [[f"Top terms: {', '.join(terms)}"] if terms else [] for terms in found.terms],
         TopicModel(titles, found.model),
         choice,
+        terms=found.terms,
     )
 
 

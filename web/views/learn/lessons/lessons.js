@@ -1,10 +1,12 @@
 /** Sets the lessons' text on the page, and draws the figures that the build computed for it. */
 import "./lessons.css";
-import { createCurve } from "../../../charts/curve.js";
+import { unsafeHTML } from "lit-html/directives/unsafe-html.js";
 import { pictureAt } from "../../../charts/recording.js";
-import { el, fill } from "../../../controls/element.js";
-import { errorNotice } from "../../../controls/job.js";
+import { curve } from "../../../controls/curve.js";
+import { drawn, html, show } from "../../../controls/html.js";
+import { jobView } from "../../../controls/job.js";
 import { loadAsset } from "../../../engine/assets.js";
+import { Derivation } from "../../../state/derivation.js";
 import { thumbnail } from "../thumbnail.js";
 
 /**
@@ -16,7 +18,7 @@ import { thumbnail } from "../thumbnail.js";
  */
 
 /**
- * @param {Element} place
+ * @param {HTMLElement} place
  * @param {Illustration} illustration
  * @param {(values: Values) => void} load
  */
@@ -26,35 +28,39 @@ function illustrate(place, { shots, charts }, load) {
     const words = { title, detail, onPick: () => load(values) };
     return thumbnail({ ...setting, points: recording.points }, picture, words);
   });
-  const curves = charts.map((chart) => {
-    const curve = createCurve(chart);
-    curve.update(chart);
-    return curve.element;
-  });
-  fill(place, pictures, curves);
+  const curves = charts.map((chart) => curve(chart, chart));
+  show(place, () => [pictures, curves]);
 }
 
 /** @param {(values: Values) => void} load puts a figure's run on the stage */
 export function createLessons(load) {
-  const lessons = el("section", { class: "section learn-lessons" });
-  const reference = el("section", { class: "section learn-reference" });
+  const job = new Derivation({
+    inputs: () => "learn-lessons.json",
+    work: async (name) => (await loadAsset(name)).json(),
+  });
+  const nearby = new IntersectionObserver(
+    (entries) => {
+      for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+        nearby.unobserve(target);
+        const place = /** @type {HTMLElement} */ (target);
+        illustrate(place, job.current.figures[`${place.dataset.figure}`], load);
+      }
+    },
+    { rootMargin: "900px" },
+  );
+  /** @param {HTMLElement} section whose text is about to be set */
+  const observe = (section) =>
+    queueMicrotask(() => {
+      for (const place of section.querySelectorAll("[data-figure]")) nearby.observe(place);
+    });
 
-  async function write() {
-    const written = await (await loadAsset("learn-lessons.json")).json();
-    // Both texts are files of ours, and hold nothing from the address or the reader.
-    lessons.innerHTML = written.lessons;
-    reference.innerHTML = written.reference;
-    const nearby = new IntersectionObserver(
-      (entries) => {
-        for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-          nearby.unobserve(target);
-          illustrate(target, written.figures[`${target.getAttribute("data-figure")}`], load);
-        }
-      },
-      { rootMargin: "900px" },
-    );
-    for (const place of lessons.querySelectorAll("[data-figure]")) nearby.observe(place);
-  }
-  write().catch((error) => fill(lessons, errorNotice(error)));
-  return { lessons, reference };
+  // Both texts are files of ours, and hold nothing from the address or the reader.
+  return {
+    job,
+    text: () => html`<section class="section learn-lessons" ${drawn(job.current, observe)}>
+      ${job.current ? unsafeHTML(job.current.lessons) : jobView([job])}
+    </section>`,
+    reference: () =>
+      html`<section class="section learn-reference">${unsafeHTML(job.current?.reference)}</section>`,
+  };
 }

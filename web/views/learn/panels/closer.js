@@ -1,11 +1,17 @@
 /** The section under the stage. It computes only the open panel, and only while it is in sight. */
-import { el, fill } from "../../../controls/element.js";
+import { signal } from "@preact/signals-core";
+import { guard } from "lit-html/directives/guard.js";
 import { segmented } from "../../../controls/fields.js";
-import { createJob } from "../../../controls/job.js";
+import { drawn, html } from "../../../controls/html.js";
+import { jobView, marked } from "../../../controls/job.js";
 import { settingControl } from "../../../controls/setting.js";
 import { engine } from "../../../engine/engine.js";
+import { Derivation } from "../../../state/derivation.js";
+import { same } from "../../../state/same.js";
 import { experimentOf } from "../presets.js";
 import { PANELS } from "./panels.js";
+
+/** @typedef {import("../presets.js").Values} Values */
 
 /** @type {import("../../../state/options.js").Option} */
 export const PANEL_OPTION = {
@@ -14,73 +20,54 @@ export const PANEL_OPTION = {
   default: "starts",
   choices: Object.keys(PANELS),
 };
+const LABELS = Object.fromEntries(Object.entries(PANELS).map(([name, { title }]) => [name, title]));
 /** The stage comes first: a panel waits until the controls have come to rest. */
 const REST_MS = 300;
 const ABOUT_ONE_RUN = { start: null, centers: null, run: null, method: null, escape: null };
 
 /**
  * @param {import("../figure.js").Figure} figure
- * @param {import("../../../state/settings.js").Settings} settings
- * @param {(changes: import("../presets.js").Values) => void} play
+ * @param {import("../../../state/store.js").Store} store
+ * @param {(changes: Values) => void} play
  */
-export function createCloserLook(figure, settings, play) {
-  const labels = Object.fromEntries(Object.entries(PANELS).map(([name, p]) => [name, p.title]));
-  const picker = settingControl(settings, "panel", { as: segmented, label: "Compare", labels });
-  const job = createJob();
-  const content = el("div", { class: "stack learn-panel" });
-  const heading = el("h2", null, "Look closer at these points");
-  const body = el("div", { class: "learn-panel-frame" }, content, job.element);
-  const element = el("section", { class: "section learn-closer" }, heading, picker, body);
-  let [shown, asked, timer, isInSight] = ["", "", 0, false];
-  /** @type {((values: import("../presets.js").Values) => void)[]} */
-  let listeners = [];
-
-  function question() {
-    const { panel, center, k } = settings.values;
-    const varied = { center: panel === "starts" ? center : null, k: panel === "k" ? null : k };
-    return { panel, ...experimentOf(settings.values), ...ABOUT_ONE_RUN, ...varied };
-  }
-
-  async function compute() {
-    const [options, run] = [question(), figure.run()];
-    const key = JSON.stringify(options);
-    if (!isInSight || !run || key === shown || key === asked) return;
-    if (figure.element.dataset.state === "running") return;
-    asked = key;
-    const answer = await job.run((how) => engine.call("learn.panel", options, how));
-    if (asked !== key) return;
-    [shown, asked] = [answer ? key : "", ""];
-    listeners = [];
-    /** @type {import("./panels.js").Context} */
-    const context = { setting: run.setting, play, follow: (listener) => listeners.push(listener) };
-    fill(content, answer ? PANELS[options.panel].draw(answer, context) : []);
-    for (const listener of listeners) listener(settings.values);
-    content.dataset.panel = answer ? options.panel : "";
-    content.ariaBusy = "false";
-  }
-
-  /** @param {number} [delay] */
-  function refresh(delay = REST_MS) {
-    const key = JSON.stringify(question());
-    if (key !== asked) {
-      asked = "";
-      job.cancel();
-    }
-    content.ariaBusy = `${key !== shown}`;
-    clearTimeout(timer);
-    timer = window.setTimeout(compute, delay);
-  }
-
-  settings.subscribe((values, changed) => {
-    for (const listener of listeners) listener(values);
-    refresh(changed.join() === "panel" ? 0 : REST_MS);
-  });
-  new IntersectionObserver(
+export function createCloserLook(figure, store, play) {
+  const isInSight = signal(false);
+  const sight = new IntersectionObserver(
     (entries) => {
-      isInSight = Boolean(entries.at(-1)?.isIntersecting);
-      refresh(0);
+      isInSight.value = Boolean(entries.at(-1)?.isIntersecting);
     },
     { rootMargin: "80px" },
-  ).observe(body);
-  return { element, refresh };
+  );
+
+  /** @returns {Values} */
+  function question() {
+    const { panel, center, k } = store.values;
+    const varied = { center: panel === "starts" ? center : null, k: panel === "k" ? null : k };
+    return { panel, ...experimentOf(store.values), ...ABOUT_ONE_RUN, ...varied };
+  }
+
+  /** @type {Derivation<Values, any>} */
+  const job = new Derivation({
+    inputs: () => isInSight.value && figure.job.current && question(),
+    work: (inputs, how) => engine.call("learn.panel", inputs, how),
+    rest: (next, last) => (next.panel === last?.panel ? REST_MS : 0),
+  });
+
+  function view() {
+    const { inputs, value } = (job.phase !== "failed" && job.result) || {};
+    const matches = same(inputs, question());
+    const k = inputs?.panel === "k" && store.values.k;
+    const panel = inputs && guard([value, k], () => PANELS[inputs.panel].draw(value, { play, k }));
+    return html`<section class="section learn-closer">
+      <h2>Look closer at these points</h2>
+      ${settingControl(store, "panel", { as: segmented, label: "Compare", labels: LABELS })}
+      <div class="learn-panel-frame" ${drawn(sight, (frame) => sight.observe(frame))}>
+        <div class="learn-panel" data-panel=${inputs?.panel} aria-busy=${`${!matches}`}>
+          ${panel && marked({ matches }, panel)}
+        </div>
+        ${jobView([job])}
+      </div>
+    </section>`;
+  }
+  return { job, view };
 }

@@ -1,20 +1,19 @@
 /** What each panel under the stage makes of the answer of the task `learn.panel`. */
-import { createCurve } from "../../../charts/curve.js";
 import { counted, formatNumber, formatPercent } from "../../../charts/numbers.js";
-import { el } from "../../../controls/element.js";
-import { columns, notice } from "../../../controls/parts.js";
+import { curve } from "../../../controls/curve.js";
+import { html } from "../../../controls/html.js";
+import { columns, notice, remark } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";
+import { COMPARISON_NAMES } from "../controls.js";
 import { thumbnail } from "../thumbnail.js";
 import { distribution } from "./distribution.js";
 
 /**
  * @typedef {object} Context
- * @property {(listener: (values: import("../presets.js").Values) => void) => void} follow
- *   hears of the settings now and as they change, while the panel is shown
- * @property {import("../../../charts/playback.js").Setting} setting
+ * @property {number} k on the stage
  * @property {(changes: import("../presets.js").Values) => void} play loads a run into the stage
  *
- * @typedef {{title: string, draw: (answer: any, context: Context) => Node[]}} Panel
+ * @typedef {{title: string, draw: (answer: any, context: Context) => unknown[]}} Panel
  * @typedef {Record<string, any>} Entry
  */
 
@@ -25,10 +24,7 @@ const NAMES = {
   fasterpam: "Medoid, FasterPAM",
   exact: "Medoid, p-median",
   "k-means": "k-means",
-  mixture: "Gaussian mixture",
-  dbscan: "DBSCAN",
-  ward: "Ward",
-  spectral: "Spectral",
+  ...COMPARISON_NAMES,
 };
 /** @type {Record<string, string>} */
 const SEEKS = {
@@ -39,11 +35,11 @@ const SEEKS = {
   spectral: "Groups that few neighbour links join.",
 };
 
-const lead = (/** @type {string} */ text) => el("p", null, text);
-const gallery = (/** @type {Node[]} */ items) => el("div", { class: "learn-gallery" }, items);
+const lead = (/** @type {string} */ text) => html`<p>${text}</p>`;
+const gallery = (/** @type {unknown[]} */ items) => html`<div class="learn-gallery">${items}</div>`;
 
 /** @type {Panel["draw"]} */
-function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, play }) {
+function drawStarts({ points, runs, endings, n_endings: nEndings, setting }, { play }) {
   const onPick = (/** @type {Entry} */ { start, run }) => play({ start, run });
   const best = endings[0].objective;
   const cards = endings.map((/** @type {Entry} */ ending, /** @type {number} */ rank) => {
@@ -59,18 +55,13 @@ function drawStarts({ points, runs, endings, n_endings: nEndings }, { setting, p
       `${runs.length} starts on these points led to ${counted(nEndings, "distinct ending")}. ` +
         "Pick a picture or a dot to watch that run.",
     ),
-    el(
-      "div",
-      { class: "learn-halves" },
-      gallery(cards),
-      distribution(runs, setting.objective ?? "", onPick),
-    ),
+    html`<div class="learn-halves">${gallery(cards)}${distribution(runs, setting.objective, onPick)}</div>`,
   ];
 }
 
 /** @type {Panel["draw"]} */
-function drawCenters({ points, results }, { setting, play }) {
-  const cards = results.map((/** @type {Entry} */ { name, sketch, run, gap }) => {
+function drawCenters({ points, results, setting }, { play }) {
+  const cards = results.map((/** @type {Entry} */ { name, sketch, run, start, gap }) => {
     const center = name === "mean" ? "mean" : "medoid";
     const isWatchable = name === center;
     const marker = name === "mean" ? "round" : "square";
@@ -79,8 +70,8 @@ function drawCenters({ points, results }, { setting, play }) {
       : "Proven optimal";
     return thumbnail({ points, cells: setting.cells, marker }, sketch, {
       title: NAMES[name],
-      detail: run ? `Best of 10 starts${isWatchable ? ". Watch it" : ""}` : exact,
-      onPick: isWatchable ? () => play({ center, run, start: "k-means++" }) : undefined,
+      detail: run ? `Best of 20 starts${isWatchable ? ". Watch it" : ""}` : exact,
+      onPick: isWatchable ? () => play({ center, run, start }) : undefined,
     });
   });
   const table = dataTable({
@@ -97,7 +88,8 @@ function drawCenters({ points, results }, { setting, play }) {
   });
   const note =
     "Shift is how far the outliers moved the centres, on average. Misassigned is the share of " +
-    "points outside their true group's cluster.";
+    "points outside their true group's cluster. Half of the starts are by k-means++ and half " +
+    "at random; a lucky start on the stage can still beat them all.";
   return [
     lead(
       "The mean seeks the least inertia, and the medoid the least sum of distances." +
@@ -105,7 +97,7 @@ function drawCenters({ points, results }, { setting, play }) {
     ),
     gallery(cards),
     table,
-    el("p", { class: "muted small" }, note),
+    remark(note),
   ];
 }
 
@@ -118,37 +110,35 @@ function drawMethods({ points, results }) {
       misassigned != null && `${formatPercent(misassigned)} misassigned`,
       name === "dbscan" && `${counted(result.n_clusters, "cluster")}, ${result.n_noise} as noise`,
     ];
-    const card = thumbnail({ points }, sketch, {
+    const limit = mostRows ? ` Up to ${counted(mostRows, "point")}.` : "";
+    return thumbnail({ points }, sketch, {
       title: NAMES[name],
       detail: facts.filter(Boolean).join("; "),
+      more: SEEKS[name] + limit,
     });
-    const limit = mostRows ? ` Up to ${counted(mostRows, "point")}.` : "";
-    card.append(el("small", null, SEEKS[name] + limit));
-    return card;
   });
   const advice = "Try them on the moons, the rings, and the stretched and unequal groups.";
   return [lead(`The same points under five ideas of what a cluster is. ${advice}`), gallery(cards)];
 }
 
 /** @type {Panel["draw"]} */
-function drawK({ results, is_sampled: isSampled }, { play, follow }) {
+function drawK({ results, is_sampled: isSampled }, { play, k }) {
   const x = results.map((/** @type {Entry} */ result) => result.k);
-  const onSelect = (/** @type {number} */ k) => play({ k, center: "mean", escape: true });
+  const onSelect = (/** @type {number} */ picked) =>
+    play({ k: picked, center: "mean", escape: true });
   const curves = ["Inertia", "Silhouette"].map((name) => {
-    const curve = createCurve({ title: name, xLabel: "k", height: 240, onSelect });
     const y = results.map((/** @type {Entry} */ result) => result[name.toLowerCase()]);
-    curve.update({ series: [{ name, x, y }] });
-    return curve;
-  });
-  follow(({ k }) => {
-    for (const curve of curves) curve.mark(k);
+    return curve(
+      { title: name, xLabel: "k", height: 240, onSelect },
+      { series: [{ name, x, y }], marked: k },
+    );
   });
   return [
     lead(
       "The best clustering found for each k. Look for a bend in the inertia and a peak in the " +
         `silhouette${isSampled ? " (of a sample)" : ""}, and pick a k to put it on the stage.`,
     ),
-    columns(curves.map((curve) => curve.element)),
+    columns(curves),
   ];
 }
 

@@ -1,20 +1,8 @@
-// The method and its options. Only those that the chosen method takes are shown, and sent.
+// The method, and those options that it takes.
 import { select } from "../../../controls/fields.js";
 import { columns } from "../../../controls/parts.js";
 import { settingControl } from "../../../controls/setting.js";
 
-/** In the order shown. Threads are left out, as a tab has no say in them. */
-export const METHOD_SETTINGS = [
-  ...["metric", "init", "n_init", "algorithm", "refine", "max_iter", "tol", "batch_size"],
-  ...[
-    "max_no_improvement",
-    "bisecting_strategy",
-    "min_clusters",
-    "max_clusters",
-    "device",
-    "random_state",
-  ],
-];
 const METHOD_NAMES = {
   "mini-batch": "Mini-batch k-means",
   bisecting: "Bisecting k-means",
@@ -25,79 +13,33 @@ const METHOD_NAMES = {
   spectral: "Spectral",
 };
 
-/** @param {import("../../../state/settings.js").Settings} settings */
-export function createMethodChoices(settings) {
-  /** @type {import("../result.js").Survey["methods"]} */
-  let methods = {};
-  const narrowed = Object.entries({ metric: "Metric", algorithm: "Algorithm" }).map(
-    ([name, label]) => ({
-      name,
-      ...select({
-        label,
-        name,
-        value: "",
-        choices: [],
-        onChange: (value) => settings.set({ [name]: value }),
-      }),
-    }),
-  );
-  const refine = select({
-    label: "Refine",
-    name: "refine",
-    help: settings.option("refine").help,
-    value: `${settings.values.refine}`,
-    choices: ["auto", "true", "false"],
-    labels: { true: "yes", false: "no" },
-    onChange: (value) => settings.set({ refine: value === "auto" ? value : value === "true" }),
-  });
-  /** @type {Map<string, HTMLElement>} */
-  const controls = new Map(
-    [...narrowed, { name: "refine", ...refine }].map(({ name, element }) => [name, element]),
-  );
-  for (const name of METHOD_SETTINGS.filter((each) => !controls.has(each))) {
-    const isChoice = settings.option(name).kind === "choice";
-    controls.set(name, settingControl(settings, name, isChoice ? { as: select, labels: {} } : {}));
-  }
-  const options = columns([...METHOD_SETTINGS.map((name) => controls.get(name))]);
-  const method = settingControl(settings, "method", { labels: METHOD_NAMES });
-
+/** @type {(store: import("./panel.js").Store, choices: import("./panel.js").Choices) => unknown} */
+export function methodControls(store, { taken, allowed }) {
   /** @param {string} name */
-  function choicesOf(name) {
-    const taken = methods[settings.values.method];
-    return name === "metric"
-      ? taken?.metrics
-      : name === "algorithm"
-        ? taken?.algorithms
-        : undefined;
+  function changesFor(name) {
+    const [option, value] = [store.option(name), store.values[name]];
+    if (name === "refine") {
+      return {
+        as: select,
+        value: `${value}`,
+        choices: ["auto", "true", "false"],
+        labels: { true: "yes", false: "no" },
+        onChange: (/** @type {string} */ next) =>
+          store.set({ refine: next === "auto" ? next : next === "true" }),
+      };
+    }
+    if (option.kind !== "choice") return {};
+    // A value that belongs to another method is held back.
+    const choices = allowed[name] ?? option.choices;
+    return {
+      as: select,
+      labels: {},
+      choices,
+      value: choices?.includes(value) ? value : option.default,
+    };
   }
-
-  /** @param {string} name */
-  const takes = (name) => methods[settings.values.method]?.options.includes(name) ?? true;
-
-  /** As options of `table.segment`. A value that belongs to another method is held back. */
-  function values() {
-    const fitting = METHOD_SETTINGS.filter(
-      (name) => takes(name) && (choicesOf(name)?.includes(settings.values[name]) ?? true),
-    );
-    return Object.fromEntries(["method", ...fitting].map((name) => [name, settings.values[name]]));
-  }
-
-  function draw() {
-    for (const [name, control] of controls) control.hidden = !takes(name);
-    for (const { name, set } of narrowed)
-      set(values()[name] ?? settings.option(name).default, choicesOf(name) ?? []);
-    refine.set(`${settings.values.refine}`);
-  }
-  settings.subscribe(draw);
-
-  return {
-    elements: [method, options],
-    values,
-    needsK: () => takes("n_clusters"),
-    /** @param {typeof methods} next */
-    offer(next) {
-      methods = next;
-      draw();
-    },
-  };
+  return [
+    settingControl(store, "method", { labels: METHOD_NAMES }),
+    columns(taken.map((name) => settingControl(store, name, changesFor(name)))),
+  ];
 }

@@ -1,16 +1,20 @@
-// The controls beside the stage. Any change starts a new run.
-import { el } from "../../../controls/element.js";
+// The controls beside the stage.
 import { checkbox, select } from "../../../controls/fields.js";
-import { button, columns, folded, stack } from "../../../controls/parts.js";
+import { html } from "../../../controls/html.js";
+import { button, columns, folded } from "../../../controls/parts.js";
 import { settingControl } from "../../../controls/setting.js";
-import { linkedSettings } from "../../../state/address.js";
-import { optionsOf } from "../../../state/options.js";
-import { createColumnChoices } from "./columns.js";
-import { createMethodChoices, METHOD_SETTINGS } from "./method.js";
-import { createRecipeChoices } from "./recipe.js";
+import { choicesFor, METHOD_SETTINGS, PREPARING_SETTINGS } from "../inputs.js";
+import { columnList, columnTreatment } from "./columns.js";
+import { methodControls } from "./method.js";
+import { recipeControls } from "./recipe.js";
 
-const K_SETTINGS = ["k", "k_min", "k_max"];
-const PREPARING_SETTINGS = ["scale", "blanks", "pca"];
+/**
+ * @typedef {import("../../../state/store.js").Store} Store
+ * @typedef {import("../result.js").Survey} Survey
+ * @typedef {ReturnType<typeof choicesFor>} Choices
+ * @typedef {(store: Store, survey: Survey, result?: import("../result.js").Result) => unknown} Controls
+ */
+
 const SCALINGS = {
   auto: "Automatic",
   standard: "Standard",
@@ -19,102 +23,60 @@ const SCALINGS = {
   none: "None",
 };
 
-/** @param {() => void} onChange */
-export function createPanel(onChange) {
-  const names = [...K_SETTINGS, ...PREPARING_SETTINGS, "method", ...METHOD_SETTINGS];
-  const settings = linkedSettings("table", optionsOf("table.segment", names));
-  const [recipe, picks] = [createRecipeChoices(changed), createColumnChoices(changed)];
-  const method = createMethodChoices(settings);
-  settings.subscribe(changed);
+/** @type {Controls} */
+export function mainControls(store, survey, result) {
+  const choices = choicesFor(store.values, survey);
+  const placeholder = result?.choice ? `${result.choice.k} (recommended)` : "Recommended";
+  return [
+    recipeControls(store, survey, choices),
+    choices.needsK &&
+      html`<div class="k-row">
+        ${settingControl(store, "k", { label: "Segments (k)", placeholder })}
+        ${button("Recommend", () => store.set({ k: null }), { disabled: store.values.k === null })}
+      </div>`,
+    survey.is_array &&
+      checkbox({
+        label: "These are embeddings: compare directions (cosine)",
+        value: store.values.metric === "cosine" && choices.taken.includes("metric"),
+        onChange: (isOn) => store.set({ metric: isOn ? "cosine" : null }),
+      }),
+    choices.recipe === "rows" && columnList(store, survey, choices),
+  ];
+}
 
-  const kField = settingControl(settings, "k", {
-    label: "Segments (k)",
-    placeholder: "Recommended",
-  });
-  const recommend = button("Recommend", () => settings.set({ k: null }));
-  const kRow = el("div", { class: "k-row" }, kField, recommend);
-  const range = folded(
-    "Range of k",
+/** @type {Controls} */
+export function rareControls(store, survey, result) {
+  const choices = choicesFor(store.values, survey);
+  const control = settingControl.bind(null, store);
+  const preparing = [
     columns(
-      settingControl(settings, "k_min"),
-      settingControl(settings, "k_max", { placeholder: "10 or more" }),
-    ),
-  );
-  const perColumn = stack(picks.weighting, picks.treatment);
-  const preparing = folded(
-    "Preparing",
-    columns(
-      settingControl(settings, "scale", { labels: SCALINGS }),
-      settingControl(settings, "blanks", {
+      control("scale", { labels: SCALINGS }),
+      control("blanks", {
         as: select,
         labels: { fill: "Fill with averages", skip: "Skip the row" },
       }),
-      settingControl(settings, "pca", { placeholder: "Off" }),
+      control("pca", { placeholder: "Off" }),
     ),
-    perColumn,
-  );
-  const methods = folded("Method", method.elements);
-  const embeddings = checkbox({
-    label: "These are embeddings: compare directions (cosine)",
-    value: false,
-    onChange: (isOn) => settings.set({ metric: isOn ? "cosine" : null }),
-  });
-  const isTopics = () => recipe.current() === "topics";
-
-  function arrange() {
-    kRow.hidden = range.hidden = !(isTopics() || method.needsK());
-    embeddings.set(method.values().metric === "cosine");
-    recommend.disabled = settings.values.k === null;
-    preparing.hidden = methods.hidden = isTopics();
-    picks.element.hidden = perColumn.hidden = recipe.current() !== "rows";
-  }
-
-  function changed() {
-    arrange();
-    onChange();
-  }
-
-  /** @param {string[]} wanted */
-  const among = (wanted) => Object.fromEntries(wanted.map((name) => [name, settings.values[name]]));
-
-  return {
-    settings,
-    main: [recipe.element, kRow, embeddings.element, picks.element],
-    rare: [preparing, methods, range],
-
-    /**
-     * @param {import("../result.js").Survey} survey
-     * @param {string} [firstRecipe] in place of the survey's
-     */
-    offer(survey, firstRecipe) {
-      recipe.offer({ ...survey, recipe: firstRecipe ?? survey.recipe });
-      picks.offer(survey.columns);
-      embeddings.element.hidden = !survey.is_array;
-      method.offer(survey.methods);
-      arrange();
-    },
-
-    /** Choices of columns belong to one file. */
-    forget() {
-      recipe.forget();
-      picks.forget();
-    },
-
-    /** @param {import("../result.js").Result} result */
-    show({ logged, choice }) {
-      if (recipe.current() === "rows") picks.showLogged(logged);
-      const placeholder = choice ? `${choice.k} (recommended)` : "Recommended";
-      kField.querySelector("input")?.setAttribute("placeholder", placeholder);
-    },
-
-    /** The options of `table.segment` that are in sight. */
-    values: () => ({
-      ...recipe.values(),
-      ...(!kRow.hidden && among(K_SETTINGS)),
-      ...(isTopics()
-        ? among(["random_state"])
-        : { ...among(PREPARING_SETTINGS), ...method.values() }),
-      ...(recipe.current() === "rows" && picks.values()),
-    }),
-  };
+    choices.recipe === "rows" && columnTreatment(store, choices, result?.logged ?? []),
+  ];
+  return [
+    choices.recipe !== "topics" && [
+      folded(
+        "Preparing",
+        preparing,
+        store.differs([...PREPARING_SETTINGS, "weight", "weights", "logs"]),
+      ),
+      folded(
+        "Method",
+        methodControls(store, choices),
+        store.differs(["method", ...METHOD_SETTINGS]),
+      ),
+    ],
+    choices.needsK &&
+      folded(
+        "Range of k",
+        columns(control("k_min"), control("k_max", { placeholder: "10 or more" })),
+        store.differs(["k_min", "k_max"]),
+      ),
+  ];
 }

@@ -1,7 +1,7 @@
 // The sweep over k: its verdict, and five scores whose points can be picked.
 import { format } from "d3";
-import { createCurve } from "../../../charts/curve.js";
-import { el } from "../../../controls/element.js";
+import { curve } from "../../../controls/curve.js";
+import { html } from "../../../controls/html.js";
 import { remark, section } from "../../../controls/parts.js";
 
 /** @type {[keyof import("../result.js").Trial, string][]} */
@@ -13,41 +13,24 @@ const SCORES = [
   ["calinski_harabasz", "Calinski-Harabasz: higher is better"],
 ];
 
-/** @param {(k: number) => void} onSelect */
-export function createChoice(onSelect) {
-  const curves = SCORES.map(([, title]) =>
-    createCurve({ title, xLabel: "k", height: 150, format: format(",.3~r"), onSelect }),
+/** @type {(result: import("../result.js").Result, onSelect: (k: number) => void) => unknown} */
+export function choiceSection({ choice, k }, onSelect) {
+  if (!choice) return;
+  const x = choice.trials.map((trial) => trial.k);
+  /** @type {(name: string, score: keyof import("../result.js").Trial) => import("../../../charts/curve.js").Series} */
+  const seriesOf = (name, score) => ({ name, x, y: choice.trials.map((trial) => trial[score]) });
+  const curves = SCORES.map(([score, title]) => {
+    const series = [seriesOf(title.split(":")[0], score)];
+    if (score === "silhouette") series.push(seriesOf("Data without groups", "chance"));
+    const options = { title, xLabel: "k", height: 150, format: format(",.3~r"), onSelect };
+    return curve(options, { series, marked: x.includes(k) ? k : undefined });
+  });
+  return section(
+    "How many segments?",
+    html`<p class="prose">${choice.reason}</p>`,
+    x.length > 0 && [
+      html`<div class="choice-curves">${curves}</div>`,
+      remark(`Pick a point to use that k. ${choice.sampling}`),
+    ],
   );
-  const [reason, sampling] = [el("p", { class: "prose" }), remark()];
-  const grid = el(
-    "div",
-    { class: "choice-curves" },
-    curves.map((curve) => curve.element),
-  );
-  const element = section("How many segments?", reason, grid, sampling);
-
-  /** @param {import("../result.js").Result} result */
-  function update({ choice, k }) {
-    element.hidden = !choice;
-    if (!choice) return;
-    const x = choice.trials.map((trial) => trial.k);
-    reason.textContent = choice.reason;
-    grid.hidden = sampling.hidden = !x.length;
-    sampling.textContent = `Pick a point to use that k. ${choice.sampling}`;
-    SCORES.forEach(([score, title], i) => {
-      const series = [
-        { name: title.split(":")[0], x, y: choice.trials.map((trial) => trial[score]) },
-      ];
-      if (score === "silhouette") {
-        series.push({
-          name: "Data without groups",
-          x,
-          y: choice.trials.map(({ chance }) => chance),
-        });
-      }
-      curves[i].update({ series, marked: x.includes(k) ? k : undefined });
-    });
-  }
-
-  return { element, update };
 }

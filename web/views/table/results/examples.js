@@ -1,5 +1,5 @@
 // Rows of the user's own table: the most typical of each segment, and the most unusual of all.
-import { el } from "../../../controls/element.js";
+import { html } from "../../../controls/html.js";
 import { remark, section } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";
 import { MOST_SHOWN, segmentLabel } from "../legend.js";
@@ -11,7 +11,7 @@ import { MOST_SHOWN, segmentLabel } from "../legend.js";
 export function exampleSections({ findings: { headings, typical, anomalies } }, legend) {
   const hasOddest = anomalies.some(({ oddest }) => oddest);
   /** @param {Parameters<typeof dataTable>[0]} table */
-  const examples = (table) => el("div", { class: "examples" }, dataTable(table));
+  const examples = (table) => html`<div class="examples">${dataTable(table)}</div>`;
   return [
     section(
       "Typical rows",

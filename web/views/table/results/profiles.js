@@ -1,6 +1,6 @@
 // Each segment's averages and shares in the columns' own units, beside those of all rows.
 import { format } from "d3";
-import { el } from "../../../controls/element.js";
+import { html, styled } from "../../../controls/html.js";
 import { remark, section } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";
 import { MOST_SHOWN, segmentLabel } from "../legend.js";
@@ -29,8 +29,8 @@ export function profileSection({ profiles }, legend) {
     const shown = all.slice(0, MOST_CELLS / segments.length);
     const rows = shown.map(({ profile, measure, isFirst }) => [
       [
-        el("span", { class: isFirst ? "profile-column" : "unseen" }, profile.column),
-        measure.level !== null && el("span", { class: "profile-level" }, ` ${measure.level}`),
+        html`<span class=${isFirst ? "profile-column" : "unseen"}>${profile.column}</span>`,
+        measure.level !== null && html`<span class="profile-level"> ${measure.level}</span>`,
       ],
       isFirst ? format(".0%")(profile.separation) : "",
       measure.overall,
@@ -44,7 +44,7 @@ export function profileSection({ profiles }, legend) {
     ];
     return [
       rows.length > 0 &&
-        el("div", { class: "profiles" }, dataTable({ label, columns, rows, numeric: [1, 2] })),
+        html`<div class="profiles">${dataTable({ label, columns, rows, numeric: [1, 2] })}</div>`,
       shown.length < all.length &&
         remark("These are the most telling columns. The report has them all."),
     ];
@@ -73,9 +73,6 @@ function departure(text, effect, color) {
   const reach = Math.max(-1, Math.min(1, effect / LONGEST_BAR));
   const style = { "--segment": color, "--reach": reach.toFixed(3) };
   const title = `${Math.abs(effect).toFixed(1)} standard deviations ${effect < 0 ? "below" : "above"} all rows`;
-  return el(
-    "span",
-    { class: `departure${Math.abs(effect) >= 0.5 ? " is-strong" : ""}`, style, title },
-    text || "–",
-  );
+  const kind = Math.abs(effect) >= 0.5 ? "departure is-strong" : "departure";
+  return html`<span class=${kind} title=${title} ${styled(style)}>${text || "–"}</span>`;
 }

@@ -1,102 +1,84 @@
 // Everything under the stage: the segments, the reasons for them, and the ways to take them away.
-import { el, fill } from "../../../controls/element.js";
-import { createJob } from "../../../controls/job.js";
-import { folded, remark, section } from "../../../controls/parts.js";
-import { createSaving, takeawaySection } from "../../../controls/saving.js";
-import { legendOf } from "../legend.js";
+import { guard } from "lit-html/directives/guard.js";
+import { html } from "../../../controls/html.js";
+import { marked } from "../../../controls/job.js";
+import { button, folded, remark, section } from "../../../controls/parts.js";
+import { takeawaySection } from "../../../controls/saving.js";
 import { segmentCards } from "./cards.js";
-import { createChoice } from "./choice.js";
+import { choiceSection } from "./choice.js";
 import { exampleSections } from "./examples.js";
 import { profileSection } from "./profiles.js";
 import { createSilhouettePlot } from "./silhouette.js";
 
-/**
- * @param {object} options
- * @param {import("../../../engine/session.js").Session} options.session
- * @param {() => string} options.sourceName
- * @param {(k: number) => void} options.onSelectK
- * @param {(legend: import("../result.js").Legend) => void} options.onLegend when names or colours change
- */
-export function createResults({ session, sourceName, onSelectK, onLegend }) {
-  const [renaming, saving] = [createJob(), createSaving(session, "table.export", sourceName)];
-  const [cards, profiles, examples] = [el("div", { class: "stack" }), el("div"), el("div")];
-  const [choice, plot, plotNote] = [createChoice(onSelectK), createSilhouettePlot(), remark()];
-  const fit = section("How well each row fits", plotNote, plot.element);
-  const buttons = [
-    saving.button("Rows as CSV", "csv", "clusters.csv"),
-    saving.button("Rows as XLSX", "xlsx", "clusters.xlsx"),
-    saving.button("Report", "report", "report.html"),
-    saving.button("Model", "model", "model.json"),
-    saving.button("SQL", "sql", "model.sql"),
-  ];
-  const methods = el("p", { class: "prose methods" });
-  const element = el(
-    "div",
-    null,
-    section(
-      "The segments",
-      remark(
-        "Type over a name to change it. Names and colours stay with their rows when you run again.",
-      ),
-      cards,
-      renaming.element,
-    ),
-    profiles,
-    choice.element,
-    fit,
-    examples,
-    takeawaySection(
-      "Your rows come back unaltered and in order, with each one’s cluster, its name and its distance.",
-      buttons,
-      saving.element,
-      folded("The methods, in a paragraph", methods),
-    ),
-  );
+const FILES = [
+  ["Rows as CSV", "csv", "clusters.csv"],
+  ["Rows as XLSX", "xlsx", "clusters.xlsx"],
+  ["Report", "report", "report.html"],
+  ["Model", "model", "model.json"],
+  ["SQL", "sql", "model.sql"],
+];
+const NO_CENTRES = "This needs a method with centres among the table’s own columns.";
 
-  /** @param {import("../result.js").Result} result */
-  function showNamed(result) {
-    const [legend, { silhouettes }] = [legendOf(result), result.findings];
-    fill(profiles, profileSection(result, legend));
-    fill(examples, exampleSections(result, legend));
-    fit.hidden = !silhouettes;
-    if (silhouettes) {
-      plot.update(silhouettes, legend);
-      plotNote.textContent =
-        "Near 1, a row is deep inside its segment; below 0, it is nearer to another. The dashed " +
-        `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`;
-    }
-    onLegend(legend);
+/**
+ * Returns their template.
+ * @param {object} options
+ * @param {import("../../../state/store.js").Store} options.store
+ * @param {{value: import("../result.js").Shown | undefined}} options.shown
+ * @param {{matches: boolean}} options.freshness
+ * @param {(segment: number, name: string) => void} options.rename
+ * @param {(kind: string, ending: string) => void} options.save
+ */
+export function createResults({ store, shown, freshness, rename, save }) {
+  const plot = createSilhouettePlot();
+
+  /** @param {import("../result.js").Shown} segments */
+  function reasons({ result, legend }) {
+    const { silhouettes } = result.findings;
+    if (silhouettes) plot.update(silhouettes, legend);
+    const fit =
+      silhouettes &&
+      section(
+        "How well each row fits",
+        remark(
+          "Near 1, a row is deep inside its segment; below 0, it is nearer to another. The dashed " +
+            `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`,
+        ),
+        plot.element,
+      );
+    return html`<div>${profileSection(result, legend)}${choiceSection(result, (k) => store.set({ k }))}${fit}${exampleSections(result, legend)}</div>`;
   }
 
-  return {
-    element,
-
-    /**
-     * Segments that no longer match the controls can be read, but not named or saved.
-     * @param {boolean} isLocked
-     */
-    lock(isLocked) {
-      for (const part of [cards, ...buttons]) part.inert = isLocked;
-    },
-
-    /** @param {import("../result.js").Result} result */
-    show(result) {
-      /** @type {(segment: number, name: string) => void} */
-      const rename = (segment, name) => {
-        result.own_names[segment] = name;
-        renaming.run((how) => session.call("table.rename", { names: result.own_names }, how));
-        showNamed(result);
-      };
-      fill(cards, segmentCards(result, legendOf(result), rename));
-      choice.update(result);
-      showNamed(result);
-      methods.textContent = result.methods;
-      for (const each of buttons) {
-        each.disabled = !result.exports.includes(each.value);
-        each.title = each.disabled
-          ? "This needs a method with centres among the table’s own columns."
-          : "";
-      }
-    },
+  return (/** @type {boolean} */ canSave) => {
+    const segments = shown.value;
+    if (!segments) return;
+    const { result } = segments;
+    const buttons = FILES.map(([text, kind, ending]) => {
+      const isOffered = result.exports.includes(kind) || !freshness.matches;
+      return button(text, () => save(kind, ending), {
+        disabled: !canSave || !isOffered,
+        title: !isOffered && NO_CENTRES,
+      });
+    });
+    return [
+      section(
+        "The segments",
+        remark(
+          "Type over a name to change it. It stays with that centre, in other runs and sheets.",
+        ),
+        marked(freshness, segmentCards(segments, store.values.names, rename)),
+      ),
+      marked(
+        freshness,
+        guard([segments], () => reasons(segments)),
+      ),
+      takeawaySection(
+        "Your rows come back unaltered and in order, with each one’s cluster, its name and its distance.",
+        buttons,
+        folded(
+          "The methods, in a paragraph",
+          marked(freshness, html`<p class="prose methods">${result.methods}</p>`),
+        ),
+      ),
+    ];
   };
 }

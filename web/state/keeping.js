@@ -1,0 +1,116 @@
+// "Keep my work in this browser": each view's inputs, files included, in IndexedDB.
+import { signal } from "@preact/signals-core";
+import { clear, createStore, get, promisifyRequest } from "idb-keyval";
+import { watch } from "./derivation.js";
+import { preference, setPreference } from "./preferences.js";
+
+/**
+ * @typedef {import("./store.js").Values} Values
+ * @typedef {{version: 1, values: Values, files: Record<string, string>}} Kept `files` has the key
+ *   under which each file lies by itself, so that an edit does not copy it again
+ */
+
+// Several copies of the site may share an origin.
+const NAME = `centroidal-work ${new URL(".", location.href).pathname}`;
+const database = createStore(NAME, "work");
+/** @type {WeakMap<Blob, string>} */
+const fileKeys = new WeakMap();
+
+export const isKeeping = signal(Boolean(preference(NAME)));
+export const pendingWrites = signal(0);
+/** The views whose latest inputs the browser would not store, or could not give back. */
+export const unkept = signal(/** @type {string[]} */ ([]));
+
+addEventListener("storage", () => {
+  isKeeping.value = Boolean(preference(NAME));
+});
+
+/** @param {boolean} isOn turning it off forgets all that was kept */
+export function setKeeping(isOn) {
+  setPreference(NAME, isOn ? "yes" : null);
+  isKeeping.value = isOn;
+  unkept.value = [];
+  if (!isOn) counted("", () => clear(database));
+}
+
+/**
+ * Gives `store` what was kept for `view`, and says whether there was anything.
+ * @param {string} view
+ * @param {import("./store.js").Store} store
+ */
+export async function restore(view, store) {
+  if (!isKeeping.value) return false;
+  /** @type {Kept | undefined} */
+  const kept = await get(view, database).catch(() => undefined);
+  if (!kept) return false;
+  for (const [name, key] of Object.entries(kept.files)) {
+    const file = await get(key, database).catch(() => undefined);
+    if (!file) return false;
+    fileKeys.set(file, key);
+    kept.values[name] = file;
+  }
+  store.amend(kept.values);
+  return true;
+}
+
+/**
+ * @param {string} view
+ * @param {import("./store.js").Store} store
+ */
+export function keep(view, store) {
+  let [isWriting, isOwed] = [false, false];
+  async function catchUp() {
+    isWriting = true;
+    try {
+      while (isOwed && isKeeping.value) {
+        isOwed = false;
+        await write(view, store.values);
+      }
+    } finally {
+      isWriting = false;
+    }
+  }
+  watch(
+    () => isKeeping.value && store.values,
+    (values) => {
+      isOwed = Boolean(values);
+      if (isOwed && !isWriting) counted(view, catchUp);
+    },
+  );
+}
+
+/** @type {(view: string, work: () => Promise<unknown>) => Promise<void>} */
+async function counted(view, work) {
+  pendingWrites.value += 1;
+  const others = () => unkept.value.filter((each) => each !== view);
+  unkept.value = await (async () => work())().then(others, () => [...others(), view]);
+  pendingWrites.value -= 1;
+}
+
+/**
+ * In one transaction, so that two tabs cannot leave half of each.
+ * @param {string} view
+ * @param {Values} inputs
+ */
+function write(view, { offer: _, ...inputs }) {
+  /** @type {Kept} */
+  const kept = { version: 1, values: {}, files: {} };
+  for (const [name, value] of Object.entries(inputs)) {
+    if (value instanceof Blob) {
+      kept.files[name] = fileKeys.get(value) ?? `${view} ${Date.now()} ${Math.random()}`;
+      fileKeys.set(value, kept.files[name]);
+    } else kept.values[name] = value;
+  }
+  return database("readwrite", (table) => {
+    const listing = table.getAllKeys(IDBKeyRange.bound(`${view} `, `${view}!`));
+    listing.onsuccess = () => {
+      const wanted = Object.values(kept.files);
+      for (const key of listing.result) if (!wanted.includes(`${key}`)) table.delete(key);
+      for (const [name, key] of Object.entries(kept.files)) {
+        if (!listing.result.includes(key)) table.put(inputs[name], key);
+      }
+      table.put(kept, view);
+    };
+    return promisifyRequest(table.transaction);
+  });
+}

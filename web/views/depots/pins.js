@@ -1,0 +1,121 @@
+// Which depots are pinned: today's table, and over it what the user has done by hand.
+import { same } from "../../state/same.js";
+
+/**
+ * @typedef {import("./shapes.js").Site} Site
+ *
+ * @typedef {object} Pin
+ * @property {number} number of its row and its marker, which it keeps
+ * @property {Site} site unpinned only for one of today's depots that the user has let go
+ * @property {string} [origin] which of today's depots it is, or was before it moved
+ * @property {boolean} [isMoved]
+ * @property {boolean} [hasOwnCapacity] typed by the user, and not from a table
+ *
+ * @typedef {Pin & {planned?: number}} Row `planned` is its place in the plan on show
+ */
+
+/** @param {Site[]} today */
+function originsOf(today) {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return today.map((site) => {
+    const key = JSON.stringify([site.name, site.position]);
+    seen.set(key, (seen.get(key) ?? 0) + 1);
+    return { site, origin: `${key}${seen.get(key)}` };
+  });
+}
+
+/**
+ * The pins in force, by number. An edit of one of today's depots goes when that depot does.
+ * @param {Pin[]} edits
+ * @param {Site[]} today
+ * @returns {Pin[]}
+ */
+export function pinsOf(edits, today) {
+  const listed = originsOf(today);
+  const isLive = (/** @type {Pin} */ { origin, isMoved, site }) =>
+    site.pinned && (!origin || isMoved || listed.some((each) => each.origin === origin));
+  const pins = edits.filter(isLive);
+  const isFree = (/** @type {number} */ number) => pins.every((pin) => pin.number !== number);
+  const untouched = listed
+    .filter(({ site }) => site.pinned)
+    .map((pin, number) => ({ ...pin, number }))
+    .filter(({ origin }) => edits.every((edit) => edit.origin !== origin));
+  const displaced = untouched.filter(({ number }) => !isFree(number));
+  pins.push(...untouched.filter(({ number }) => isFree(number)));
+  for (const pin of displaced) {
+    let number = 0;
+    while (!isFree(number)) number += 1;
+    pins.push({ ...pin, number });
+  }
+  return pins.sort((a, b) => a.number - b.number);
+}
+
+/**
+ * The depots to show and to edit: those of a plan, which may be out of date, under the present pins.
+ * @param {Pin[]} pins
+ * @param {Site[]} sites
+ * @param {Site[]} today
+ * @returns {Row[]}
+ */
+export function rowsOf(pins, sites, today) {
+  const listed = originsOf(today);
+  const waiting = new Set(pins);
+  const rows = sites.map((site, number) => {
+    // A pin whose number is beyond the plan's was given one of the free numbers.
+    const pin =
+      pins.find((each) => each.number === number) ??
+      [...waiting].find(
+        (each) =>
+          each.number >= sites.length && site.pinned && same(each.site.position, site.position),
+      );
+    const place = { number, planned: number };
+    if (!pin) {
+      const { origin } = listed.find((each) => same(each.site.position, site.position)) ?? {};
+      return { ...place, origin, site: { ...site, pinned: false } };
+    }
+    waiting.delete(pin);
+    return { ...pin, ...place, was: pin.number };
+  });
+  return [...rows, ...waiting];
+}
+
+/**
+ * `edits`, after a change to one row.
+ * @param {Pin[]} edits
+ * @param {Row & {was?: number}} row
+ * @param {Partial<Site>} changes
+ * @returns {Pin[]}
+ */
+export function edited(edits, { number, origin, isMoved, hasOwnCapacity, site, was }, changes) {
+  const pin = {
+    number,
+    origin,
+    site: { ...site, pinned: true, ...changes },
+    isMoved: Boolean(isMoved || changes.position),
+    hasOwnCapacity: "capacity" in changes ? changes.capacity !== null : Boolean(hasOwnCapacity),
+  };
+  const isReplaced = (/** @type {Pin} */ edit) =>
+    (origin && edit.origin === origin) ||
+    (edit.site.pinned && (edit.number === number || edit.number === was));
+  const others = edits.filter((edit) => !isReplaced(edit));
+  return pin.site.pinned || origin ? [...others, pin] : others;
+}
+
+/**
+ * The edits that turn today's pins into those of a saved plan.
+ * @param {Site[]} sites
+ * @param {Site[]} today
+ * @returns {Pin[]}
+ */
+export function savedPins(sites, today) {
+  const released = originsOf(today)
+    .filter(({ site }) => site.pinned)
+    .map(({ site, origin }, number) => ({ number, origin, site: { ...site, pinned: false } }));
+  const pins = sites.map((site, number) => ({
+    number,
+    site,
+    hasOwnCapacity: site.capacity !== null,
+  }));
+  return [...released, ...pins.filter(({ site }) => site.pinned)];
+}
