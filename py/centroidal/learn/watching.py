@@ -86,7 +86,7 @@ def _compared(experiment: Experiment, setting: dict[str, Any], truth: np.ndarray
     inside, sizes = labels >= 0, np.bincount(labels[labels >= 0])
     caption = f"{METHODS[method].title} finds {counted(len(sizes), 'cluster')}, without centres."
     if not inside.all():
-        caption += f" It leaves {counted(np.count_nonzero(~inside), 'point')} (grey) as noise."
+        caption += f" It leaves {counted(int((~inside).sum()), 'point')} (grey) as noise."
     recorder = Recorder(points, experiment.project)
     recorder.show("result", points[:0], caption=caption)
     recorder.frames[0]["labels"] = labels.astype(np.int32)
