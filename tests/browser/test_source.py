@@ -52,7 +52,9 @@ def test_roles_change_and_ambiguities_are_settled(page, accessibility_faults):
 def test_the_encoding_is_shown_and_can_be_changed(page):
     drop(page, "towns.csv", "town,x,y\nBrno Líšeň,1,5\nCheb,2,9\nZlín,8,3\n".encode("cp1250"))
     preview = open_preview(page, "towns.csv")
-    expect(preview.get_by_label("Encoding")).to_have_value("cp1252")
+    expect(preview.get_by_label("Encoding")).to_have_value("cp1250")
+    preview.get_by_label("Encoding").select_option("cp1252")
+    expect(preview).to_contain_text("Líšeò")
     preview.get_by_label("Encoding").select_option("cp1250")
     expect(preview.locator("td").first).to_have_text("Brno Líšeň")
 

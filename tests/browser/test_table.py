@@ -2,11 +2,14 @@
 
 import json
 import re
+from datetime import UTC, datetime
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import xlsxwriter
 from playwright.sync_api import expect
+from pyarrow import parquet
 
 from centroidal.cli import main
 from gestures import choose_file, enter, follow_link, idle, press, saved
@@ -280,3 +283,45 @@ def test_nothing_old_stays_after_a_cancel_and_a_refused_file(page, january, tmp_
     expect(page.get_by_label("Segments (k)")).to_have_attribute("placeholder", "Recommended")
     press(page, "Find the segments")
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_parquet_goes_in_and_out_with_ordered_answers_and_sql_for_a_database(page, tmp_path):
+    table = customers(200)[0] | {"Use": ["never", "often", "always", "rarely"] * 50}
+    table |= {"Seen": [datetime(2025, 1, 1 + row % 28, tzinfo=UTC) for row in range(200)]}
+    parquet.write_table(
+        pa.table(table | {"Shape": [b"\xff"] * 200}), path := tmp_path / "t.parquet"
+    )
+    drop(page, path)
+    page.locator("details:has(.source-preview)").evaluate("details => details.open = true")
+    expect(page.locator(".source-preview").first).to_contain_text("never to always")
+    page.get_by_text("The order of answers").click()
+    order = "always | never | often | rarely"
+    enter(page, "Order of Use", order)
+    settled(page)
+    page.get_by_label("The SQL is for").select_option("postgres")
+    flags = [
+        "--order",
+        f"Use={order}",
+        "--sql-dialect",
+        "postgres",
+        "--sql",
+        str(tmp_path / "c.sql"),
+    ]
+    assert main(["cluster", str(path), *flags, "--out", str(tmp_path / "c.parquet")]) == 0
+    assert saved(page, "SQL", tmp_path).read_text() == (tmp_path / "c.sql").read_text()
+    in_page = parquet.read_table(saved(page, "Rows as Parquet", tmp_path))
+    assert in_page.equals(parquet.read_table(tmp_path / "c.parquet"))
+
+
+def test_rfm_states_its_formula_heeds_none_and_scores_up_to_a_day(page, tmp_path):
+    rows = np.arange(300)
+    orders = {"Customer": rows * 7 % 41 + 1000, "Date": np.datetime64("2025-01-01") + rows}
+    orders |= {"Quantity": rows % 5 + 1, "Price": rows % 13 + 2.5}
+    drop(page, path := write_csv(tmp_path / "orders.csv", orders))
+    page.get_by_text("Customers (RFM)").click()
+    expect(page.get_by_text("the sum of Quantity times Price.").first).to_be_visible()
+    page.get_by_label("or Quantity").select_option("")
+    expect(page.get_by_text("the sum of Price.").first).to_be_visible()
+    page.set_input_files("input[name=scored]", path)
+    enter(page, "Count that file’s recency up to (its last day, if blank)", "2026-02-01")
+    expect(page.locator(".scored")).to_contain_text("to 2026-02-01")

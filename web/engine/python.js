@@ -49,8 +49,10 @@ export async function startPython(load) {
  */
 export function partsFor(module) {
   if (module === "highs_js") return ["highs.wasm"];
-  const wheel = new Map(Object.entries(runtime.wheels)).get(module);
-  return ["rare-libraries", ...(wheel ? [runtime.wheels.micropip, wheel] : [])];
+  const wheels = Object.entries(runtime.wheels)
+    .filter(([name]) => name.split(".")[0] === module)
+    .map(([, wheel]) => wheel);
+  return ["rare-libraries", ...(wheels.length ? [runtime.wheels.micropip, ...wheels] : [])];
 }
 
 /**

@@ -7,6 +7,7 @@ its arguments, and `run(arguments) -> Work[Outcome]`.
 import atexit
 import gc
 import os
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from centroidal.cli.flags import with_bare_efforts, with_flags
-from centroidal.cli.terminal import show_outcome, watch
+from centroidal.cli.terminal import printable, show_outcome, watch
 from centroidal.support.errors import InputError
 
 COMMANDS = {
@@ -40,6 +41,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # and again at exit, takes a sixth of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        # Python would die of these at once, and leave its drafts behind.
+        for name in ("SIGTERM", "SIGHUP"):
+            if (ending := getattr(signal, name, None)) and signal.getsignal(
+                ending
+            ) == signal.SIG_DFL:
+                signal.signal(ending, lambda number, _: sys.exit(128 + number))
     arguments = Namespace(flags={})
     try:
         arguments = _parse(sys.argv[1:] if argv is None else list(argv))
@@ -83,5 +90,5 @@ def _drop_output() -> None:
 
 
 def _fail(message: str, status: int) -> int:
-    print(f"centroidal: {message}", file=sys.stderr)
+    print(printable(f"centroidal: {message}"), file=sys.stderr)
     return status

@@ -9,6 +9,7 @@ from centroidal.cli.outputs import Outputs
 from centroidal.cli.segments import OUT, closing_line, rows_output, segment_lines
 from centroidal.cli.terminal import Outcome
 from centroidal.segments import task as segments
+from centroidal.segments.exporting.exports import SQL_DIALECT
 from centroidal.segments.options import (
     COLUMN_OPTIONS,
     COMPARISONS,
@@ -29,6 +30,7 @@ _OUTPUT_OPTIONS = (
     OUT,
     Option("save_model", "file", help="Write a JSON model, for centroidal predict."),
     Option("sql", "file", help="Write the model as a SQL expression."),
+    SQL_DIALECT,
     Option("report", "file", help="Write an HTML report."),
     Option(
         "names", "texts", (), "Names for the clusters, in order, in place of the suggested ones."
@@ -69,6 +71,7 @@ def run(arguments: Namespace) -> Work[Outcome]:
     ]
     outputs = Outputs(targets, [arguments.file, wanted.get("names_from")])
 
+    dialect = flag_values(arguments, [SQL_DIALECT])
     state: State = {}
     yield from source.load.run({"file": arguments.file, "may_sample": True, **reading}, state)
     summary = yield from segments.segment.run(values | {"explain": False}, state)
@@ -83,7 +86,7 @@ def run(arguments: Namespace) -> Work[Outcome]:
     if names:
         summary = yield from segments.rename.run({"names": names}, state)
     yield from outputs.write(
-        lambda kind, stream: segments.export.run({"kind": kind, "stream": stream}, state)
+        lambda kind, stream: segments.export.run({"kind": kind, "stream": stream, **dialect}, state)
     )
     return Outcome(summary, _text(summary, outputs), summary["warnings"])
 
@@ -91,6 +94,7 @@ def run(arguments: Namespace) -> Work[Outcome]:
 def _text(summary: dict[str, Any], outputs: Outputs) -> str:
     choice, device = summary["choice"], summary["device"]
     paragraphs = [
+        summary["formula"],
         f"{choice.reason} {choice.sampling}".strip() if choice else "",
         f"{counted(summary['n_rows'], 'row')} in {counted(summary['k'], 'cluster')}, "
         f"by {listed(summary['columns'], 12)}. Inertia: {summary['inertia']:,.6g}.",

@@ -9,6 +9,7 @@ from centroidal.cli.outputs import Outputs
 from centroidal.cli.segments import OUT, closing_line, rows_output, segment_lines
 from centroidal.cli.terminal import Outcome
 from centroidal.segments import task as segments
+from centroidal.segments.recipes.rfm import AS_OF
 from centroidal.support.tasks import State
 from centroidal.tables.options import READ_OPTIONS
 from centroidal.work import Work
@@ -20,7 +21,7 @@ def declare(parser: ArgumentParser) -> None:
         "model", type=Path, metavar="MODEL", help="From cluster --save-model, or the page."
     )
     parser.add_argument("file", type=Path, metavar="FILE", help="A table with the model's columns.")
-    add_flags(parser, [OUT])
+    add_flags(parser, [OUT, AS_OF])
     add_flags(parser, READ_OPTIONS, "reading")
 
 
@@ -28,7 +29,7 @@ def run(arguments: Namespace) -> Work[Outcome]:
     request = {
         "file": arguments.file,
         "by_saved_model": True,
-        **flag_values(arguments, READ_OPTIONS),
+        **flag_values(arguments, [AS_OF, *READ_OPTIONS]),
     }
     out = flag_values(arguments, [OUT]).get("out")
     outputs = Outputs([rows_output(out)], [arguments.model, arguments.file])
@@ -39,6 +40,5 @@ def run(arguments: Namespace) -> Work[Outcome]:
         return segments.score.run(request | {"kind": kind, "stream": stream}, state)
 
     summary = (yield from outputs.write(score))[0] if out else (yield from score("csv", None))
-    return Outcome(
-        summary, f"{segment_lines(summary)}\n\n{closing_line(outputs)}", summary["warnings"]
-    )
+    paragraphs = summary["formula"], segment_lines(summary), closing_line(outputs)
+    return Outcome(summary, "\n\n".join(filter(None, paragraphs)), summary["warnings"])

@@ -15,7 +15,7 @@ _MOST_LISTED, _MOST_EXPLAINED = 100, 12
 OUT = Option(
     "out",
     "file",
-    help="Write the rows with their clusters, as .csv, .tsv or .xlsx; or labels as .npy.",
+    help="Write the rows with their clusters, as .csv, .tsv, .xlsx or .parquet; or labels as .npy.",
 )
 
 
@@ -38,5 +38,4 @@ def segment_lines(summary: Mapping[str, Any]) -> str:
             lines += [" " * 30 + trait for trait in traits[j]]
     if len(sizes) > _MOST_LISTED:
         lines.append(f"and {len(sizes) - _MOST_LISTED:,} more, which --json lists")
-    # Names come from the user's cells, which must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines)
+    return "\n".join(line.replace("\n", " ") for line in lines)

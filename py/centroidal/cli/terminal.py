@@ -1,6 +1,7 @@
 """What a command shows: progress and warnings on standard error, its outcome on standard output."""
 
 import json
+import re
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
@@ -9,9 +10,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from centroidal.cli.flags import with_flags
+from centroidal.support.wording import LONGEST_MESSAGE, clipped
 from centroidal.work import Progress, Result, Work, finish, relaying
 
 _COMPILING = "Compiling for this machine, which takes a few seconds. Later runs skip this."
+# With the marks that turn the direction of text.
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,11 @@ class Outcome:
     summary: Mapping[str, Any]
     text: str
     warnings: Sequence[str] = ()
+
+
+def printable(line: str) -> str:
+    """Users' text must neither steer the terminal nor flood it."""
+    return _CONTROLS.sub(" ", clipped(line, 2 * LONGEST_MESSAGE))
 
 
 def watch(work: Work[Result]) -> Result:
@@ -48,10 +57,11 @@ def show_outcome(outcome: Outcome, as_json: bool, flags: Mapping[str, str]) -> N
         print(json.dumps(plain(outcome.summary)), flush=True)
         return
     for warning in outcome.warnings:
-        print(f"Warning: {with_flags(warning, flags)}", file=sys.stderr)
+        print(printable(f"Warning: {with_flags(warning, flags)}"), file=sys.stderr)
     # A console that lacks a character in the user's data must not lose the whole outcome.
     encoding = sys.stdout.encoding or "utf-8"
-    print(outcome.text.encode(encoding, "replace").decode(encoding), flush=True)
+    text = "\n".join(map(printable, outcome.text.split("\n")))
+    print(text.encode(encoding, "replace").decode(encoding), flush=True)
 
 
 class _ProgressLine:
@@ -66,7 +76,7 @@ class _ProgressLine:
 
     def show(self, text: str) -> None:
         if sys.stderr.isatty() and text != self._shown:
-            text = text[: shutil.get_terminal_size().columns - 1]
+            text = printable(text)[: shutil.get_terminal_size().columns - 1]
             print(text.ljust(len(self._shown)), end="\r", file=sys.stderr, flush=True)
             self._shown = text
 

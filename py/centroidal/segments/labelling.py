@@ -1,7 +1,7 @@
 """Each row of a table with its cluster, and the file that holds both."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, BinaryIO, cast
 
 import numpy as np
@@ -24,6 +24,7 @@ class Labelling:
     notes: np.ndarray  # into NOTES
     names: tuple[str, ...]
     warnings: tuple[str, ...]
+    formula: str = field(default="", kw_only=True)  # by which a recipe made these rows of others
 
     @classmethod
     def of(
@@ -64,6 +65,7 @@ class Labelling:
             "sizes": sizes,
             "names": self.names,
             "warnings": self.warnings,
+            "formula": self.formula,
         }
 
     def write(

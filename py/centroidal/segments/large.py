@@ -12,7 +12,7 @@ from centroidal.backends.files.spool import spool
 from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.segments.labelling import Labelling
-from centroidal.segments.model import CenterModel, Model, predict
+from centroidal.segments.model import Model, is_rfm, predict
 from centroidal.segments.preparing.encoding import NOTES, encode, find_columns, is_as_stored
 from centroidal.segments.preparing.features import values_of
 from centroidal.segments.preparing.learning import Prepared
@@ -127,7 +127,7 @@ def of_whole(
 
 def is_labelled_in_chunks(model: Model, path: Path) -> bool:
     """A customer's transactions may lie in any chunk, so RFM needs the whole table."""
-    return is_streamable(path) and not (isinstance(model, CenterModel) and model.rfm)
+    return is_streamable(path) and not is_rfm(model)
 
 
 def label_file(
@@ -139,8 +139,9 @@ def label_file(
     known: Totals | None = None,
 ) -> Work[WholeLabelling]:
     """Each chunk is written as soon as it has labels. An array's values are not repeated."""
-    if file_format == "xlsx":
-        raise InputError(f"{path.name} is too large for a workbook. Write a .csv file instead.")
+    if file_format in ("xlsx", "parquet"):
+        kind = "a workbook" if file_format == "xlsx" else "Parquet"
+        raise InputError(f"{path.name} is too large for {kind}. Write a .csv file instead.")
     totals, writer = Totals(sizes=np.zeros(len(model.names), np.int64)), None
     for chunk in table_chunks(path, reading):
         progress = Progress(

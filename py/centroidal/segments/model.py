@@ -1,7 +1,7 @@
 """What a segmentation leaves behind for other files, and how it labels their rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,8 +9,17 @@ import numpy as np
 from centroidal.rows.assign import assign_given
 from centroidal.rows.metric import METRICS
 from centroidal.segments.labelling import Labelling
-from centroidal.segments.preparing.encoding import WORDLESS, Preparation, encode, find_columns
+from centroidal.segments.preparing.drift import drift_warnings
+from centroidal.segments.preparing.encoding import (
+    UNKNOWN_WORDS,
+    WORDLESS,
+    Preparation,
+    encode,
+    find_columns,
+    rows_at,
+)
 from centroidal.segments.recipes import rfm, topics
+from centroidal.support.errors import InputError
 from centroidal.tables.table import Table
 from centroidal.work import Work
 
@@ -35,17 +44,41 @@ class TopicModel:
 Model = CenterModel | TopicModel
 
 
-def predict(model: Model, table: Table) -> Work[Labelling]:
+def predict(model: Model, table: Table, as_of: str | None = None) -> Work[Labelling]:
+    """`as_of` is the day to count recency to."""
+    if as_of and not is_rfm(model):
+        raise InputError("as_of is for models of the RFM recipe. Leave it out.", "as_of")
     if isinstance(model, TopicModel):
-        labels, distances = yield from topics.score(model.topics, table)
-        notes = np.where(labels < 0, WORDLESS, 0).astype(np.uint8)
-        return Labelling(table, labels, distances, notes, model.names, ())
+        return (yield from _by_topics(model, table))
     warnings: Sequence[str] = ()
-    features = model.preparation.features
+    features, formula = model.preparation.features, ""
     if model.rfm is not None and not all(table.find(feature.column) for feature in features):
-        table, _, warnings = yield from rfm.customers(table, **model.rfm)
+        table, options, warnings = yield from rfm.customers_again(table, model.rfm, as_of)
+        formula = rfm.formula(options)
     columns = find_columns(features, table)
     encoded = yield from encode(model.preparation, table, columns)
-    warnings = (*warnings, *table.warnings_on(columns))
+    warnings = (*warnings, *table.warnings_on(columns), *drift_warnings(features, columns))
     found = yield from assign_given(encoded.points, model.centers, METRICS[model.metric])
-    return Labelling.of(table, encoded, found.labels, found.distances, model.names, warnings)
+    labelling = Labelling.of(table, encoded, found.labels, found.distances, model.names, warnings)
+    return replace(labelling, formula=formula)
+
+
+def is_rfm(model: Model | None) -> bool:
+    return isinstance(model, CenterModel) and model.rfm is not None
+
+
+def _by_topics(model: TopicModel, table: Table) -> Work[Labelling]:
+    labels, distances = yield from topics.score(model.topics, table)
+    column, left_out = table.column(model.topics["column"]), np.flatnonzero(labels < 0)
+    notes, warnings = np.zeros(table.n_rows, np.uint8), table.warnings_on([column])
+    notes[left_out] = [
+        UNKNOWN_WORDS if any(map(str.isalnum, text)) else WORDLESS
+        for text in table.texts(column, left_out)
+    ]
+    for note, reason in ((WORDLESS, "no words"), (UNKNOWN_WORDS, "no known words")):
+        if (rows := notes == note).any():
+            warnings.append(
+                f"Left out of the clusters, but kept in the output: {rows_at(table, rows)}, with "
+                f"{reason} in {column.name}."
+            )
+    return Labelling(table, labels, distances, notes, model.names, tuple(warnings))

@@ -17,11 +17,12 @@ from centroidal.segments.exporting.model_file import read_model
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.memory import Memory
-from centroidal.segments.model import predict
+from centroidal.segments.model import is_rfm, predict
 from centroidal.segments.options import COMPARISONS, FINDING_THEIR_K, OPTIONS
 from centroidal.segments.preparing.selection import default_forming, objection
 from centroidal.segments.recipes import rfm, topics
 from centroidal.segments.recipes.choice import follow_recipe, may_be_transactions, usual_recipe
+from centroidal.segments.recipes.rfm_parts import guess_parts
 from centroidal.segments.segmentation import Segmentation
 from centroidal.support.errors import InputError
 from centroidal.support.options import Option, among
@@ -46,7 +47,7 @@ def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryvie
     stream = io.BytesIO()
     for progress in write(stream):
         yield progress
-        if kind != "xlsx" and stream.tell() > _PART_BYTES:
+        if kind not in ("xlsx", "parquet") and stream.tell() > _PART_BYTES:
             yield {"part": stream.getvalue()}
             stream.seek(0)
             stream.truncate()
@@ -57,7 +58,7 @@ def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryvie
 def survey(state: State) -> dict[str, Any]:
     """What the controls offer for this table."""
     table = kept(state, "table", _REMEDY)
-    forming, guesses = set(default_forming(table)), rfm.guess_parts(table)
+    forming, guesses = set(default_forming(table)), guess_parts(table)
     has_texts = any(column.role == "text" for column in table.columns)
     comparisons = {
         name: {"options": ["random_state", *(() if name in FINDING_THEIR_K else ["n_clusters"])]}
@@ -148,16 +149,18 @@ def names_from(file: Path, state: State) -> Work[list[str]]:
     return [before.names[heirs[j]] if j in heirs else "" for j in range(len(after.names))]
 
 
-@task(Option("kind", "choice", "csv", choices=(*exports.KINDS, "npy")), STREAM)
-def export(kind: str, stream: BinaryIO | None, state: State) -> Work[Any]:
-    write = partial(exports.export, _named(state), kind, colors=state["colors"])
+@task(Option("kind", "choice", "csv", choices=(*exports.KINDS, "npy")), exports.SQL_DIALECT, STREAM)
+def export(kind: str, sql_dialect: str, stream: BinaryIO | None, state: State) -> Work[Any]:
+    write = partial(
+        exports.export, _named(state), kind, colors=state["colors"], sql_dialect=sql_dialect
+    )
     return write(stream) if stream else _saved(kind, write)
 
 
 @task(Option("file", "file", required=True))
 def open_model(file: Path, state: State) -> dict[str, Any]:
     state["model"] = model = read_model(file)
-    return {"names": model.names}
+    return {"names": model.names, "is_rfm": is_rfm(model)}
 
 
 @task(
@@ -171,6 +174,7 @@ def open_model(file: Path, state: State) -> dict[str, Any]:
         choices=(*exports.TABLE_KINDS, "npy"),
     ),
     STREAM,
+    rfm.AS_OF,
     *READ_OPTIONS,
 )
 def score(
@@ -178,6 +182,7 @@ def score(
     by_saved_model: bool,
     kind: str,
     stream: BinaryIO | None,
+    as_of: str | None,
     state: State,
     **reading: Any,
 ) -> Work[dict[str, Any]]:
@@ -188,7 +193,7 @@ def score(
     else:
         table = yield from read_table(file, among(ReadOptions, reading))
         yield preview(table)  # first, so that another sheet can be chosen if this one is refused
-        labelling = yield from predict(model, table)
+        labelling = yield from predict(model, table, as_of)
         if stream:
             yield from labelling.write(stream, kind)
     state["scored"] = labelling

@@ -42,7 +42,7 @@ class DocumentFormat:
                 raise refusal(f"it is not JSON ({error})") from None
         if not isinstance(content, dict) or content.get("format") != self.name:
             raise refusal(f'its "format" is not "{self.name}"')
-        if content.get("version") != self.version:
+        if content.get("version") not in range(1, self.version + 1):
             raise InputError(
                 f"{path.name} has version {shortened(content.get('version'))} of its format, and "
                 f"this release reads up to version {self.version}. Update Centroidal."

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterable
 
+from centroidal.support.wording import LONGEST_MESSAGE, clipped
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message gives the place, the value and the remedy.
@@ -12,7 +14,7 @@ class InputError(ValueError):
     """
 
     def __init__(self, message: str, *options: str) -> None:
-        super().__init__(message)
+        super().__init__(clipped(message, LONGEST_MESSAGE))
         self.options = options
 
 
@@ -23,7 +25,7 @@ class Note(str):
     values: dict[str, str]
 
     def __new__(cls, message: str, *options: str, **values: str) -> "Note":
-        note = super().__new__(cls, message)
+        note = super().__new__(cls, clipped(message, LONGEST_MESSAGE))
         note.options, note.values = (*options, *values), values
         return note
 

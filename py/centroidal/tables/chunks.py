@@ -14,10 +14,10 @@ from centroidal.tables.grid import Grid, padded
 from centroidal.tables.inference.interpret import read_columns
 from centroidal.tables.inference.layout import (
     data_rows,
-    split_footer,
     with_blank_cells,
     without_empty_rows,
 )
+from centroidal.tables.inference.totals import set_aside
 from centroidal.tables.kernels.cells import PADDING
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.options import AUTOMATIC, ReadOptions
@@ -43,8 +43,8 @@ def read_chunks(
     sources = _sources(path, reading, chunk_bytes)
     first = finish(understand(path.name, next(sources)[0], reading))
     yield first
-    assert first.layout and first.habits
-    layout, habits = first.layout, first.habits
+    assert first.layout and first.layout.top and first.habits
+    layout, top, habits = first.layout, first.layout.top, first.habits
     requests = tuple(
         replace(
             first.requests[column.position],
@@ -56,16 +56,16 @@ def read_chunks(
     template = replace(first, columns=(), requests=requests)
     del first
     for source, is_last in sources:
-        notes: list[str] = []
-        body, footer = without_empty_rows(source.grid), source.grid.take(slice(0))
+        notes, filled = list(source.notes), without_empty_rows(source.grid)
+        body, aside = filled, filled.take(slice(0))
         if is_last:
-            body, footer = split_footer(body, layout.width, layout.top, notes)
+            body, aside = set_aside(filled, layout.width, top, notes)
         if layout.width == 1:
             body = with_blank_cells(source.grid, body, 0)
         body = data_rows(path.name, body, layout.header, layout.width, notes)
         if len(body):
             columns = tuple(finish(read_columns(body, requests, habits)))
-            own = replace(layout, body=body, footer=footer)
+            own = replace(layout, body=body, aside=aside)
             yield replace(
                 template,
                 n_rows=len(body),
@@ -92,11 +92,13 @@ def _sources(path: Path, reading: ReadOptions, chunk_bytes: int) -> Iterator[tup
             check_limit(place, len(data), MAX_BYTES, "bytes or more", "Close its quotes.")
             block = stream.read(chunk_bytes)
             separator = separator or find_separator(data[:-PADDING])
-            grid = split_delimited(data, separator, is_whole=not block)
+            grid, faults = split_delimited(data, separator, is_whole=not block)
             if block:
                 rest, grid = _without_last_row(grid)
             if len(grid):
-                source = Source(grid.renumbered(n_rows), encoding, separator, has_mark, notes=notes)
+                place = f"Counting from row {n_rows + 1}: " * bool(n_rows)
+                own = (*notes, *(place + fault for fault in faults))
+                source = Source(grid.renumbered(n_rows), encoding, separator, has_mark, notes=own)
                 yield source, not block
             n_rows += len(grid)
 

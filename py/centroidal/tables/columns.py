@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from centroidal.support.errors import Note
+from centroidal.tables.grid import Grid
 from centroidal.tables.options import UNSTATED, Role, Spelling
 
 DAY = 86_400  # seconds
@@ -38,7 +40,7 @@ class Ambiguity:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers and dates have `values`; categories have `codes` and `levels`."""
+    """Numbers, ordinals and dates have `values`; categories have `codes` and `levels`."""
 
     name: str  # unique in its table
     position: int  # among the file's cells
@@ -47,7 +49,8 @@ class Column:
     values: np.ndarray | None = None  # (n,) float64, NaN if blank; dates count days from 1970
     codes: np.ndarray | None = None  # (n,) int32 into `levels`, -1 if blank
     levels: tuple[str, ...] = ()  # the commonest spelling of each, in the order of `category_key`
-    unit: str = ""  # written in the cells; "%" was divided by 100, and "time" is a time of day
+    # As in the cells, where "%" was divided by 100; or "time" of day, or "duration" in days.
+    unit: str = ""
     sentinel: float | None = None  # a number that was taken for a blank
     spelling: Spelling = UNSTATED  # what the cells or the user settled
     reason: str = ""  # for the role, where that is not plain
@@ -64,11 +67,24 @@ class Column:
         if self.role == "date":
             moment = datetime(1970, 1, 1) + timedelta(seconds=round(value * DAY))
             return f"{moment:%H:%M}" if self.unit == "time" else moment.date().isoformat()
+        if self.unit == "duration":
+            return spell_duration(round(value * DAY))
+        if scale := self.spelling.scale:
+            return f"{value:.3g} ({min(scale, key=lambda step: abs(step.value - value)).label})"
         shown = value * 100 if self.unit == "%" else value
         if 1000 <= shown < 2200 and _YEARS & set(name_words(self.name)):
             return f"{shown:.1f}".removesuffix(".0")
         digits = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown:.{3 + (abs(shown) >= 1)}g}"
         return digits + self.unit if self.unit == "%" else f"{digits} {self.unit}".strip()
+
+
+class Stored(NamedTuple):
+    """A column whose type its source states. Only what has no `values` is parsed."""
+
+    role: Role | None  # where the type settles it
+    unit: str
+    values: np.ndarray | None  # as `Column.values`
+    cells: Callable[[], Grid]  # its cells as text, at its position
 
 
 @dataclass(frozen=True)
@@ -82,14 +98,19 @@ class Request:
     stated: Spelling = UNSTATED  # binding
     usual: Spelling = UNSTATED  # for what the cells leave open
     has_points: bool = False  # its fractions were stored as numbers, so their mark is a point
+    has_durations: bool = False  # its clock times were stored as lengths of time
+    is_index: bool = False  # it comes first, and is the one that the header does not name
+    stored: Stored | None = None
+
+    def cells_in(self, body: Grid) -> Grid:
+        return self.stored.cells() if self.stored else body
 
     @property
     def blank(self) -> Column:
         """The column before any cell is read."""
         missing = self.usual.missing if self.stated.missing is None else self.stated.missing
-        return Column(
-            self.name, self.position, "constant", spelling=replace(self.stated, missing=missing)
-        )
+        spelling = replace(self.stated, missing=missing, open_ends=self.usual.open_ends)
+        return Column(self.name, self.position, "constant", spelling=spelling)
 
 
 def category_key(text: str) -> str:
@@ -102,3 +123,9 @@ def name_words(name: str) -> list[str]:
     """The words of a column's name, whether it is written CustomerID or customer_id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return re.findall(r"[^\W_]+|[#%]", spaced.casefold())
+
+
+def spell_duration(seconds: float) -> str:
+    minutes, rest = divmod(round(abs(seconds), 6), 60)
+    clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:09.6f}".rstrip("0").removesuffix(".")
+    return "-" * (seconds < 0) + clock

@@ -62,6 +62,9 @@ class Grid:
     cells: Cells
     filled: np.ndarray  # (rows,) cells up to the last that is not empty
     numbers: np.ndarray  # (rows,) as a spreadsheet would number them
+    # Of the whole text, as it was split.
+    n_folded: int = 0  # quoted cells that span lines
+    unclosed_row: int = 0  # the first whose opening quote had to be taken for text
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -78,6 +81,13 @@ class Grid:
         if len(self) <= count:
             return self
         return self.take(np.sort(np.arange(count) * 0.6180339887 % 1 * len(self)).astype(np.intp))
+
+    def shifted(self, position: int) -> "Grid":
+        """A grid of one column, as if that stood at `position`. No other column may be read."""
+        _, _, firsts, counts = self.cells
+        return replace(
+            self, cells=self.cells._replace(firsts=firsts - position, counts=counts + position)
+        )
 
     def renumbered(self, before: int) -> "Grid":
         return replace(self, numbers=self.numbers.astype(np.int64) + before)
@@ -154,7 +164,7 @@ def split_text(text: bytes | bytearray, separator: int, is_whole: bool = True) -
 
 def split_padded(data: np.ndarray, separator: int, is_whole: bool = True) -> Grid:
     """Find the cells of a text. Without `is_whole` it may end within quotes."""
-    head, totals = data[:_GUESS_BYTES], np.empty(2, np.int32)
+    head, totals = data[:_GUESS_BYTES], np.empty(4, np.int32)
     growth = 1.1 * len(data) / len(head)
     n_rows = int(max(np.count_nonzero(head == byte) for byte in b"\r\n") * growth) + 2
     n_cells = min(int(np.count_nonzero(head == separator) * growth) + n_rows, MAX_CELLS)
@@ -162,13 +172,15 @@ def split_padded(data: np.ndarray, separator: int, is_whole: bool = True) -> Gri
         starts = np.empty(n_cells + 1, np.int32)
         firsts, filled = np.empty((2, min(n_rows, n_cells) + 1), np.int32)
         split_cells(data, separator, is_whole, starts, firsts, filled, totals)
-        n_cells, n_rows = totals.tolist()
+        n_cells, n_rows, n_folded, unclosed_row = totals.tolist()
         check_limit("The table", n_cells, MAX_CELLS, "cells", "Leave out rows or columns.")
         if n_cells < len(starts) and n_rows < len(firsts):
             break
     firsts[n_rows] = n_cells
     cells = Cells(data, starts, firsts[:n_rows], np.diff(firsts[: n_rows + 1]))
-    return Grid(cells, filled[:n_rows], np.arange(1, n_rows + 1, dtype=np.int32))
+    return Grid(
+        cells, filled[:n_rows], np.arange(1, n_rows + 1, dtype=np.int32), n_folded, unclosed_row
+    )
 
 
 def quoted(text: str) -> str:

@@ -4,6 +4,7 @@ from centroidal.support.errors import InputError
 
 MAX_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30
+MAX_REPEATED_BYTES = 1 << 28  # of text that a small file stores once and uses in many cells
 MAX_CELLS = 150_000_000
 MAX_WORKBOOK_CELLS = 40_000_000
 MAX_COLUMNS = 16_384

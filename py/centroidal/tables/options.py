@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from centroidal.support.options import declared, options_of
 
-Role = Literal["number", "category", "date", "text", "identifier", "constant"]
+Role = Literal["number", "ordinal", "category", "date", "text", "identifier", "constant"]
 ROLES: tuple[Role, ...] = get_args(Role)
 DECIMALS = {"point": ".", "comma": ","}
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -26,6 +26,9 @@ class ReadOptions:
     roles: tuple[str, ...] = declared(
         "texts", (), f"COLUMN=ROLE, where a role is one of {', '.join(ROLES)}."
     )
+    order: tuple[str, ...] = declared(
+        "texts", (), "COLUMN=LOW|MIDDLE|HIGH: the answers of an ordinal column, rising."
+    )
     decimal: tuple[str, ...] = declared(
         "texts", (), "The decimal mark, point or comma; COLUMN=MARK for one column."
     )
@@ -38,12 +41,22 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """One step of an ordinal scale."""
+
+    label: str
+    value: float
+
+
+@dataclass(frozen=True)
 class Spelling:
     """How one column's cells are written. None means that the cells themselves decide."""
 
     decimal: str | None = None  # a key of DECIMALS
     date_order: str | None = None
     missing: tuple[str, ...] | None = None
+    scale: tuple[Answer, ...] | None = None  # rising
+    open_ends: bool = True  # 10+ and <5 count as their bounds, and not as blanks
 
 
 READ_OPTIONS = options_of(ReadOptions)

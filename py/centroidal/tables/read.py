@@ -1,14 +1,16 @@
 """Reads a file of any supported format into a table."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from reprlib import repr as shortened
 from typing import cast
 
 import numpy as np
 
 from centroidal.support.errors import InputError
 from centroidal.support.files import opened
-from centroidal.tables.columns import Request
+from centroidal.tables.columns import Request, category_key
 from centroidal.tables.formats.delimited import read_delimited
 from centroidal.tables.grid import padded
 from centroidal.tables.inference.ambiguities import Habits
@@ -21,15 +23,18 @@ from centroidal.tables.options import (
     DATE_ORDERS,
     DECIMALS,
     ROLES,
+    Answer,
     ReadOptions,
     Role,
     Spelling,
 )
 from centroidal.tables.source import Source
-from centroidal.tables.table import Table, find_name, no_such_column
+from centroidal.tables.table import NameIndex, Table, no_such_column
 from centroidal.work import Progress, Work
 
 _BLOCK_BYTES = 1 << 22
+# What pandas, R and Polars call the row labels that they saved.
+_INDEX = re.compile(r"|index|level_0|__index_level_0__|\.\.\.1|row\.names|column_1")
 
 
 def read_table(path: Path, reading: ReadOptions = AUTOMATIC) -> Work[Table]:
@@ -47,7 +52,7 @@ def read_table(path: Path, reading: ReadOptions = AUTOMATIC) -> Work[Table]:
     elif opening.startswith(b"PAR1"):
         from centroidal.tables.formats.parquet import read_parquet
 
-        source = read_parquet(path.name, raw)
+        source = yield from read_parquet(path.name, raw)
     else:
         source = read_delimited(path.name, data, reading)
     del raw, data
@@ -73,8 +78,18 @@ def _read_padded(path: Path) -> Work[np.ndarray]:
 
 
 def understand(name: str, source: Source, reading: ReadOptions) -> Work[Table]:
-    header_row = source.header_row if reading.header_row is None else reading.header_row
-    layout = find_layout(name, source.grid, header_row)
+    if source.frame:
+        layout = Layout(
+            source.frame.names,
+            1,
+            len(source.frame.names),
+            source.grid,
+            source.grid.take(slice(0)),
+            [],
+            None,
+        )
+    else:
+        layout = find_layout(name, source.grid, reading.header_row)
     requests, habits = _requests(name, source, layout, reading), Habits(source.separator)
     columns = yield from read_columns(layout.body, requests, habits)
     kept = tuple(
@@ -94,23 +109,52 @@ def _requests(
     decimals = by_column(name, names, "decimal", reading.decimal, tuple(DECIMALS))
     orders = by_column(name, names, "date_order", reading.date_order, DATE_ORDERS)
     missing = by_column(name, names, "missing", reading.missing)
+    scales = _scales(name, names, reading.order)
     return tuple(
         Request(
             column,
             position,
             is_named=bool(layout.header and layout.header[position]),
-            role=cast(Role, roles[position][-1]) if roles[position] else None,
+            role=cast(Role, roles[position][-1])
+            if roles[position]
+            else "ordinal"
+            if position in scales
+            else None,
             stated=Spelling(
                 decimals[position][-1] if decimals[position] else None,
                 orders[position][-1] if orders[position] else None,
                 tuple(mark for mark in missing[position] if mark != "none")
                 if missing[position]
                 else None,
+                scales.get(position) if roles[position][-1:] in ([], ["ordinal"]) else None,
             ),
             has_points=position in source.fractional,
+            has_durations=position in source.durations,
+            is_index=position == 0 and _INDEX.fullmatch((layout.header or ["?"])[0]) is not None,
+            stored=source.frame.stored(position) if source.frame else None,
         )
         for position, column in enumerate(names)
     )
+
+
+def _scales(table: str, names: list[str], items: Sequence[str]) -> dict[int, tuple[Answer, ...]]:
+    """Answers, such as ">=65", may hold an equals sign too."""
+    scales, named = {}, NameIndex(names)
+    for item in items:
+        cuts = [sign.start() for sign in re.finditer("=", item)]
+        cut = next((cut for cut in cuts if named.find(item[:cut].strip()) is not None), None)
+        if cut is None and cuts:
+            raise no_such_column(table, item[: cuts[0]].strip(), names)
+        labels = [label.strip() for label in item[(cut or 0) + 1 :].split("|")]
+        if cut is None or len(set(map(category_key, labels)) - {""}) < max(len(labels), 2):
+            raise InputError(
+                f"order has {shortened(item)}. Name a column and each of its answers once, "
+                "as in Size=small|medium|large.",
+                "order",
+            )
+        steps = tuple(Answer(label, float(rank)) for rank, label in enumerate(labels, 1))
+        scales[cast(int, named.find(item[:cut].strip()))] = steps
+    return scales
 
 
 def by_column(
@@ -118,6 +162,7 @@ def by_column(
 ) -> list[list[str]]:
     """Each column's values among `COLUMN=VALUE` items, or else those given for all columns."""
     general: list[str] = []
+    named = NameIndex(names)
     own: list[list[str]] = [[] for _ in names]
     for item in items:
         name, has_name, value = (part.strip() for part in item.rpartition("="))
@@ -127,7 +172,7 @@ def by_column(
                 f"{option} has {item!r}, but takes {', '.join(allowed)}. "
                 "Put COLUMN= before it for one column."
             )
-        index = find_name(name, names) if has_name else None
+        index = named.find(name) if has_name else None
         if has_name and index is None:
             raise no_such_column(table, name, names)
         (general if index is None else own[index]).append(value)

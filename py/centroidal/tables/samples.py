@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -78,7 +78,13 @@ def read_or_sample(path: Path, reading: ReadOptions) -> Work[Table]:
         return (yield from read_table(path, reading))
     sampling = _sample_array(path) if is_array_file(path) else _sample_text(path, reading)
     table, n_whole, lines = yield from sampling
-    return TableSample(**vars(table), path=path, reading=reading, n_whole=n_whole, lines=lines)
+    return TableSample(
+        **{each.name: getattr(table, each.name) for each in fields(table)},
+        path=path,
+        reading=reading,
+        n_whole=n_whole,
+        lines=lines,
+    )
 
 
 def _sample_array(path: Path) -> Work[tuple[Table, int, np.ndarray]]:
@@ -96,9 +102,9 @@ def _sample_text(path: Path, reading: ReadOptions) -> Work[tuple[Table, int, np.
     text, lines, n_whole = io.BytesIO(), [], 0
     for number, chunk in enumerate(table_chunks(path, reading)):
         assert chunk.layout and chunk.source
-        body, footer = chunk.layout.body, chunk.layout.footer
+        body = chunk.layout.body
         drawn = body.take(np.flatnonzero(rng.random(len(body)) < SAMPLE_BYTES / size))
-        layout = replace(chunk.layout, body=drawn, footer=footer.take(slice(0)))
+        layout = replace(chunk.layout, body=drawn, aside=body.take(slice(0)))
         part = replace(chunk, n_rows=len(drawn), layout=layout)
         kind: Format = "tsv" if chunk.source.separator == "tab" else "csv"
         finish(write_table(part, {}, text, kind, is_continued=number > 0))

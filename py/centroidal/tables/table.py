@@ -1,16 +1,19 @@
 """A table that has been read: its columns, and the original cells behind them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from functools import cached_property
 from reprlib import repr as shortened
 from typing import Any
 
 import numpy as np
 
+from centroidal.support.blocks import split_range
 from centroidal.support.errors import InputError
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Ambiguity, Column, Request, category_key, name_words
+from centroidal.tables.grid import Grid
 from centroidal.tables.inference.ambiguities import Habits
 from centroidal.tables.inference.interpret import read_columns
 from centroidal.tables.inference.layout import Layout
@@ -19,14 +22,28 @@ from centroidal.tables.source import Source
 from centroidal.work import finish
 
 
-def find_name(name: str, names: Sequence[str]) -> int | None:
-    """The one of `names` that is meant, in whatever case and with whatever joins its words."""
-    for key in (str, category_key, lambda text: "".join(name_words(text))):
-        wanted = key(name)
-        found = [index for index, other in enumerate(names) if key(other) == wanted]
-        if len(found) == 1 and wanted:
-            return found[0]
-    return None
+class NameIndex:
+    """Finds the name that is meant, in whatever case and with whatever joins its words."""
+
+    _KEYS: tuple[Callable[[str], str], ...] = (
+        str,
+        category_key,
+        lambda text: "".join(name_words(text)),
+    )
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._places: dict[Callable[[str], str], dict[str, int | None]] = {}
+
+    def find(self, name: str) -> int | None:
+        for key in self._KEYS:
+            if key not in self._places:
+                places = self._places[key] = {}
+                for index, other in enumerate(map(key, self._names)):
+                    places[other] = None if other in places or not other else index
+            if (found := self._places[key].get(key(name))) is not None:
+                return found
+        return None
 
 
 def no_such_column(table_name: str, name: str, names: Sequence[str]) -> InputError:
@@ -63,8 +80,12 @@ class Table:
         messages = dict.fromkeys(found.message for each in columns for found in each.ambiguities)
         return [*self.notes, *(note for column in columns for note in column.notes), *messages]
 
+    @cached_property
+    def _names(self) -> NameIndex:
+        return NameIndex([column.name for column in self.columns])
+
     def find(self, name: str) -> Column | None:
-        index = find_name(name, [column.name for column in self.columns])
+        index = self._names.find(name)
         return None if index is None else self.columns[index]
 
     def column(self, name: str) -> Column:
@@ -76,6 +97,25 @@ class Table:
         """The number that a spreadsheet shows beside a row."""
         return int(self.layout.body.numbers[row]) if self.layout else row + 1
 
+    def cells(self, column: Column) -> Grid | None:
+        """A grid that has the column's cells at its position, unless the table has no source."""
+        return self.requests[column.position].cells_in(self.layout.body) if self.layout else None
+
+    def runs(self, longest: int) -> Iterator[tuple[Grid | None, slice | None]]:
+        """What is written back, in order: the source's cells, and their rows unless set aside."""
+        frame, layout = self.source and self.source.frame, self.layout
+        if not layout:
+            yield from ((None, span) for span in split_range(self.n_rows, longest))
+            return
+        for run in layout.runs(longest):
+            if isinstance(run, Grid):
+                yield run, None
+            else:
+                yield (
+                    frame.spelled(range(layout.width), run) if frame else layout.body.take(run),
+                    run,
+                )
+
     def texts(self, column: Column, rows: Any = None) -> list[str]:
         """The cells of all rows, or of those that an index picks, as they were written."""
         rows = (
@@ -83,6 +123,8 @@ class Table:
         )
         if not isinstance(rows, slice) and not rows.size:
             return []
+        if self.source and self.source.frame:
+            return self.source.frame.spelled([column.position], rows).texts(0)
         if self.layout:
             return self.layout.body.take(rows).texts(column.position)
         if column.codes is not None:
@@ -104,10 +146,12 @@ class Table:
         if role == column.role and usual in (None, column.spelling):
             return column
         if not self.layout or not self.habits:
-            if column.values is None or role in ("category", "text"):
+            if column.values is None or role in ("category", "ordinal", "text"):
                 raise InputError(f"{column.name} of {self.name} cannot be read as a {role}.")
             return replace(column, role=role)
-        request = next(each for each in self.requests if each.position == column.position)
+        request = self.requests[column.position]
         if usual:
             request = replace(request, usual=replace(usual, missing=usual.missing or ()))
+        if role != "ordinal":
+            request = replace(request, stated=replace(request.stated, scale=None))
         return finish(read_columns(self.layout.body, [replace(request, role=role)], self.habits))[0]

@@ -53,6 +53,7 @@ def preview(table: Table) -> dict[str, Any]:
                 "reason": column.reason,
                 "unit": column.unit,
                 "n_missing": column.n_missing,
+                "scale": [step.label for step in column.spelling.scale or ()],
                 "n_levels": len(column.levels),
                 "cells": [text[:_PREVIEW_CHARACTERS] for text in table.texts(column, rows)],
             }

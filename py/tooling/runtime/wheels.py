@@ -11,10 +11,14 @@ from tooling.stamps import kept
 _FOR_PYODIDE = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32"]
 
 # In the page from the start.
-BUILT_IN = ("numpy==2.6.0", "charset-normalizer==3.5.3")
+BUILT_IN = ("numpy==2.6.0",)
 # Installed by micropip when a task first imports the module.
 ON_DEMAND = {
     "micropip": "micropip==0.11.1",
+    "arro3.core": "arro3-core==0.9.1",
+    "arro3.io": "arro3-io==0.9.1",
+    "chardet": "chardet==7.8.0",
+    "sqlglot": "sqlglot==30.41.0",
     "python_calamine": "python-calamine==0.12.0",
 }
 

@@ -1,6 +1,8 @@
 """`centroidal cluster` and `centroidal predict`."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from python_calamine import CalamineWorkbook
@@ -132,3 +134,32 @@ def test_bad_input_gets_one_message_and_changes_no_file(capsys, tmp_path, line, 
     shown = capsys.readouterr()
     assert message in shown.err and shown.err.count("\n") == 1 and not shown.out
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize(
+    "line", ["cluster e.csv -k 2", "cluster e.csv --columns z", "depots e.csv -k 2"]
+)
+def test_users_text_neither_steers_nor_floods_the_terminal(capsys, tmp_path, line):
+    rows = [
+        f"a\x1b[2J\x9b{row},{row}.5,{row * row},{row % 2 or 'x' * 9000}\x07" for row in range(6)
+    ]
+    (tmp_path / "e.csv").write_text(
+        "\n".join([f"name,x,y,\x1b]0;{'w' * 9000}", *rows]), encoding="utf-8"
+    )
+    main(line.split())
+    shown = "".join(capsys.readouterr())
+    assert 50 < len(shown) < 9000
+    assert not set(shown) & set("\x1b\x9b\x07")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to handle")
+def test_sigterm_leaves_no_draft(tmp_path):
+    script = (
+        "import os, signal, sys; from centroidal.cli import main\n"
+        "os.fsync = lambda _: print(*os.listdir()) or os.kill(os.getpid(), signal.SIGTERM)\n"
+        "sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, "cluster", "t.csv", "-k", "2", "--out", "o.csv"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, ".part" in done.stdout) == (143, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["t.csv"]

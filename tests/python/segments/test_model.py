@@ -145,7 +145,7 @@ def test_a_model_of_version_1_is_read_as_it_was_written(tmp_path):
         ("a,b\n1,2\n", "it is not JSON"),
         ("[" * 100_000, "it is not JSON"),
         ('{"format": "other"}', "is not a model"),
-        ('{"format": "centroidal-model", "version": 2}', "version 2 .* Update Centroidal"),
+        ('{"format": "centroidal-model", "version": 3}', "version 3 .* Update Centroidal"),
         ('{"format": "centroidal-model", "version": 1}', 'damaged: model has no "names"'),
     ],
     ids=range(5),

@@ -25,7 +25,8 @@ SPREAD = (np.arange(60) * 7919 % 1009).tolist()
         ("sales to date", [n + 40_000 for n in SPREAD], "number"),
         ("income", [*SPREAD, *["refused"] * 20], "number"),
         ("Region", [1, 2, 3] * 20, "category"),
-        ("rooms", [1, 2, 3, "4+"] * 15, "category"),
+        ("rooms", [1, 2, 3, "4+"] * 15, "number"),
+        ("rooms", [1, 2, 3, "many"] * 15, "category"),
         ("x", ["1st", "2nd", "3rd"] * 20, "category"),
         ("x", ["true", "false"] * 20, "category"),
         ("x", ["red", "green", "blue", "red"], "category"),
@@ -57,7 +58,7 @@ def test_the_user_changes_a_role(column):
     assert column(range(1, 61), roles=["x=number"]).role == "number"
     with pytest.raises(InputError, match="no column 'whom'. Did you mean who"):  # noqa: RUF043
         column([1, 2], roles=["whom=text"])
-    with pytest.raises(InputError, match="takes number, category"):
+    with pytest.raises(InputError, match="takes number, ordinal, category"):
         column([1, 2], roles=["x=float"])
 
 

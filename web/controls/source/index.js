@@ -9,7 +9,7 @@ import { html } from "../html.js";
 import { button, folded } from "../parts.js";
 import { pasteBox } from "./paste.js";
 import { createPreview } from "./preview.js";
-import { ambiguityList, noteList, readingFields } from "./reading.js";
+import { ambiguityList, noteList, orderFields, readingFields } from "./reading.js";
 
 /**
  * @typedef {import("./types.d.ts").Preview} Preview
@@ -17,7 +17,7 @@ import { ambiguityList, noteList, readingFields } from "./reading.js";
  * @typedef {import("../../engine/session.js").Session<Preview>} Table
  */
 
-const ACCEPT = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.npy,.fvecs,.json";
+const ACCEPT = ".csv,.tsv,.tab,.txt,.dat,.xlsx,.xlsm,.xlsb,.xls,.ods,.parquet,.npy,.fvecs,.json";
 const KEYS = ["file", "reading"];
 
 /** @param {{name: string}} [file] */
@@ -63,6 +63,7 @@ export function createTableSource({ store, session, samples, noun, streams, onPa
         </div>`,
       ),
       html`<div class="source-findings">${[
+        orderFields(table, reading, change),
         ambiguityList(table.ambiguities, reading, change),
         noteList(table.notes),
       ]}</div>`,
@@ -94,7 +95,7 @@ export function createTableSource({ store, session, samples, noun, streams, onPa
     /** @param {...unknown} more */
     view: (...more) => html`<div class="stack source">
       ${openingBar(
-        { noun, formats: "CSV, Excel, ODS or .npy", accept: ACCEPT, name: "table" },
+        { noun, formats: "CSV, Excel, ODS, Parquet or .npy", accept: ACCEPT, name: "table" },
         paste.opener(),
         html`<span class="muted small">or try</span>`,
         Object.entries(samples).map(([label, inputs]) =>

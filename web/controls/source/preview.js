@@ -8,7 +8,9 @@ import { withItems } from "./reading.js";
 
 /** @typedef {import("./types.d.ts").PreviewColumn} PreviewColumn */
 
-const ROLES = ["number", "category", "date", "text", "identifier", "constant"];
+const ROLES = ["number", "ordinal", "category", "date", "text", "identifier", "constant"];
+/** @type {Record<string, string | undefined>} */
+const UNITS = { time: "time of day", duration: "length of time" };
 const PAGE_COLUMNS = 60;
 
 export function createPreview() {
@@ -57,10 +59,11 @@ export function createPreview() {
 }
 
 /** @param {PreviewColumn} column */
-function facts({ n_levels, n_missing, unit }) {
+function facts({ n_levels, n_missing, unit, scale }) {
   const parts = [
     n_levels > 0 && `${n_levels.toLocaleString("en")} kinds`,
-    unit === "time" ? "time of day" : unit && `in ${unit}`,
+    scale.length > 0 && `${scale[0]} to ${scale.at(-1)}`,
+    UNITS[unit] ?? (unit && `in ${unit}`),
     n_missing > 0 && `${n_missing.toLocaleString("en")} blank`,
   ];
   return parts.filter(Boolean).join(", ");

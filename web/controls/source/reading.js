@@ -20,7 +20,7 @@ const ENCODINGS = {
   cp1256: "Arabic",
   cp874: "Thai",
   gb18030: "Chinese, simplified",
-  cp950: "Chinese, traditional",
+  big5hkscs: "Chinese, traditional",
   cp932: "Japanese",
   cp949: "Korean",
 };
@@ -35,6 +35,7 @@ const SEPARATORS = {
 const DECIMALS = { "": "By column", point: "Point: 1,234.5", comma: "Comma: 1.234,5" };
 const ORDERS = { "": "By column", dmy: "Day first", mdy: "Month first", ymd: "Year first" };
 const NOTES_IN_SIGHT = 2;
+const MOST_LISTED = 200;
 
 /**
  * `items` of the form COLUMN=VALUE, in place of those that `list` has for their columns.
@@ -127,6 +128,27 @@ export function readingFields(table, reading, change) {
 }
 
 /**
+ * @param {import("./types.d.ts").Preview | null} table
+ * @param {Reading} reading
+ * @param {Change} change
+ */
+export function orderFields(table, reading, change) {
+  const ordinals = table?.columns.filter(({ scale }) => scale.length > 0) ?? [];
+  const fields = ordinals.slice(0, MOST_LISTED).map(({ name, scale }) =>
+    textField({
+      name: "order",
+      label: `Order of ${name}`,
+      value: scale.join(" | "),
+      onChange: (text) => {
+        const others = (reading.order ?? []).filter((item) => !item.startsWith(`${name}=`));
+        change({ ...reading, order: text.trim() ? [...others, `${name}=${text}`] : others });
+      },
+    }),
+  );
+  return fields.length > 0 && folded("The order of answers, from low to high", fields);
+}
+
+/**
  * Those that are settled no longer come from the table, and stay in sight so that they can be undone.
  * @param {import("./types.d.ts").Ambiguity[]} open
  * @param {Reading} reading
@@ -165,6 +187,6 @@ export const noteList = (notes) =>
  */
 function someInSight(notices, noun) {
   if (notices.length <= NOTES_IN_SIGHT + 1) return notices;
-  const rest = notices.slice(NOTES_IN_SIGHT, 200);
+  const rest = notices.slice(NOTES_IN_SIGHT, MOST_LISTED);
   return [...notices.slice(0, NOTES_IN_SIGHT), folded(`${rest.length} more ${noun}s`, rest)];
 }

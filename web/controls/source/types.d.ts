@@ -1,4 +1,4 @@
-export type Role = "number" | "category" | "date" | "text" | "identifier" | "constant";
+export type Role = "number" | "ordinal" | "category" | "date" | "text" | "identifier" | "constant";
 
 export interface PreviewColumn {
   name: string;
@@ -7,6 +7,8 @@ export interface PreviewColumn {
   unit: string;
   n_missing: number;
   n_levels: number;
+  /** The answers of an ordinal column, rising. */
+  scale: string[];
   cells: string[];
 }
 
@@ -39,6 +41,7 @@ export interface Reading {
   separator?: string;
   header_row?: number | null;
   roles?: string[];
+  order?: string[];
   decimal?: string[];
   date_order?: string[];
   missing?: string[];

@@ -78,7 +78,8 @@ export function mount(root, store) {
         how,
       );
       if (!named) return;
-      await saveFrom(namedAfter(values.file.name, ending), named, "table.export", { kind }, how);
+      const options = { kind, sql_dialect: values.sql_dialect };
+      await saveFrom(namedAfter(values.file.name, ending), named, "table.export", options, how);
       if (kind !== "sql") store.markSaved(values);
     });
   }

@@ -51,6 +51,8 @@ export const createStore = () =>
       model: null,
       scored: null,
       scoredReading: {},
+      scoredAsOf: "",
+      sql_dialect: "sqlite",
     },
     handmade: ["names"],
     offered: {
@@ -122,10 +124,16 @@ export function segmentOptions(values, survey) {
   const choices = choicesFor(values, survey);
   const { recipe, parts, taken, allowed } = choices;
   const fitting = taken.filter((name) => allowed[name]?.includes(values[name]) ?? true);
+  // Python would guess again at a part that is merely left out.
+  const refused = Object.fromEntries(
+    Object.keys(PARTS.rfm)
+      .filter((part) => values.parts[part] === null)
+      .map((part) => [part, "none"]),
+  );
   return {
     recipe,
     ...pick(parts, Object.keys(PARTS[recipe])),
-    ...(recipe === "rfm" && { invoice: parts.invoice ?? "none", as_of: values.as_of || null }),
+    ...(recipe === "rfm" && { ...refused, as_of: values.as_of || null }),
     ...(choices.needsK && pick(values, K_SETTINGS)),
     ...pick(
       values,

@@ -60,6 +60,8 @@ export interface Labelling {
   sizes: number[];
   names: string[];
   warnings: string[];
+  /** How a recipe made these rows of the file’s, if one did. */
+  formula: string;
 }
 
 export interface Result extends Labelling {

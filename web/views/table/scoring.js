@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals-core";
 import { counted, formatPercent } from "../../charts/numbers.js";
+import { textField } from "../../controls/fields.js";
 import { fileDrop } from "../../controls/files.js";
 import { html } from "../../controls/html.js";
 import { marked } from "../../controls/job.js";
@@ -18,7 +19,8 @@ import {
 } from "../../controls/parts.js";
 import { canSave, namedAfter, saveFrom } from "../../controls/saving.js";
 import { isJson } from "../../controls/source/index.js";
-import { readingFields } from "../../controls/source/reading.js";
+import { createPreview } from "../../controls/source/preview.js";
+import { ambiguityList, readingFields } from "../../controls/source/reading.js";
 import { dataTable } from "../../controls/table.js";
 import { checkHandheldLimit } from "../../engine/device.js";
 import { Derivation } from "../../state/derivation.js";
@@ -44,6 +46,8 @@ export function createScoring(store, root, naming, downloads, shown) {
     onRefusal: (error) => store.retract(["model"], error),
   });
 
+  const isRfm = () =>
+    store.values.model ? model.current?.value.is_rfm : Boolean(shown.value?.result.formula);
   /** How the scored file was read, which comes first so that a refusal can be mended. */
   const preview = signal(/** @type {{file?: File, table?: any}} */ ({}));
 
@@ -52,23 +56,23 @@ export function createScoring(store, root, naming, downloads, shown) {
     inputs() {
       const { model: saved, scored: file, scoredReading: reading } = store.values;
       const basis = saved ? model.current : naming.current;
-      return (
-        file && basis && { basis, file, reading, saved, first: saved ? undefined : shown.value }
-      );
+      const day = (isRfm() && store.values.scoredAsOf) || null;
+      const first = saved ? undefined : shown.value;
+      return file && basis && { basis, file, reading, day, saved, first };
     },
-    async work({ basis, file, reading, saved }, how) {
+    async work({ basis, file, reading: { settled: _, ...reading }, day, saved }, how) {
       checkHandheldLimit(file);
       const onStep = (/** @type {unknown} */ table) => {
         preview.value = { file, table };
       };
-      const options = { file, by_saved_model: Boolean(saved), ...reading };
+      const options = { file, by_saved_model: Boolean(saved), as_of: day, ...reading };
       return basis.next("table.score", options, { ...how, onStep });
     },
   });
 
   /** @param {File} file */
   const take = (file) =>
-    store.set(isJson(file) ? { model: file } : { scored: file, scoredReading: {} });
+    store.set(isJson(file) ? { model: file } : { scored: file, scoredReading: {}, scoredAsOf: "" });
 
   /** @param {string} kind */
   function save(kind) {
@@ -92,14 +96,17 @@ export function createScoring(store, root, naming, downloads, shown) {
     return html`<div class="stack scored">
       ${marked(scores, scoreTable(file.name, value.value, inputs?.first))}
       ${row(
-        ["csv", "xlsx"].map((kind) =>
-          button(`Scored rows as ${kind.toUpperCase()}`, () => save(kind), {
+        ["CSV", "XLSX", "Parquet"].map((kind) =>
+          button(`Scored rows as ${kind}`, () => save(kind.toLowerCase()), {
             disabled: !canSave(scores),
           }),
         ),
       )}
     </div>`;
   }
+
+  const cells = createPreview();
+  const change = (/** @type {object} */ next) => store.set({ scoredReading: next });
 
   function view() {
     const { model: saved, scored: file, scoredReading: reading } = store.values;
@@ -136,7 +143,20 @@ export function createScoring(store, root, naming, downloads, shown) {
         !table?.is_array &&
         folded(
           "How that file is read",
-          readingFields(table, reading, (next) => store.set({ scoredReading: next })),
+          readingFields(table, reading, change),
+          table && cells(table, reading, change),
+        ),
+      file && table && ambiguityList(table.ambiguities, reading, change),
+      file &&
+        isRfm() &&
+        columns(
+          textField({
+            type: "date",
+            label: "Count that file’s recency up to (its last day, if blank)",
+            name: "scored_as_of",
+            value: store.values.scoredAsOf,
+            onChange: (next) => store.set({ scoredAsOf: next }),
+          }),
         ),
       outcome(),
     );
@@ -164,7 +184,7 @@ export function createScoring(store, root, naming, downloads, shown) {
 }
 
 /** @type {(name: string, scored: import("./result.js").Labelling, first?: Shown) => unknown} */
-function scoreTable(name, { names, sizes, n_rows: nRows, warnings }, first) {
+function scoreTable(name, { names, sizes, n_rows: nRows, warnings, formula }, first) {
   const legend = legendOf(names, first?.result.colors);
   const rows = sizes
     .slice(0, MOST_SHOWN)
@@ -177,6 +197,7 @@ function scoreTable(name, { names, sizes, n_rows: nRows, warnings }, first) {
   const headings = ["Segment", "Rows", "Share", ...(first ? ["Share in the first table"] : [])];
   return [
     html`<p role="status">${counted(nRows, "row")} of ${name} scored.</p>`,
+    formula && remark(formula),
     warningList(warnings),
     dataTable({ label: "Scored rows by segment", columns: headings, rows, numeric: [2, 3] }),
   ];

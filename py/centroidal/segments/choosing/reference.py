@@ -51,7 +51,9 @@ def groupless_like(
         wanted = count if count <= _MOST_AXES else _MOST_AXES // 4
         components = yield from principal_components(sample[:, smooth], None, wanted)
         left = max(components.total_variance - float(components.variances.sum()), 0.0)
-        variances = np.append(components.variances, np.full(count - wanted, left / count))
+        variances = np.append(
+            components.variances, np.full(count - len(components.variances), left / count)
+        )
     steps = np.diff(np.unique(sample[:, smooth])) if count == 1 else np.empty(0)
     step = float(steps.min()) if _MOST_SCALE_POINTS <= len(steps) < len(sample) // 8 else 0.0
     return Groupless(sample, [*categories, *scales], np.sqrt(variances), origins, step)

@@ -1,6 +1,5 @@
 """The methods paragraph: what was done to the table, in enough detail to do it again."""
 
-from centroidal.segments.model import CenterModel
 from centroidal.segments.options import COMPARISONS, OPTIONS
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
 from centroidal.segments.preparing.learning import Prepared
@@ -18,14 +17,13 @@ _TOLD_IN_WORDS = "columns describe scale log weight pca k method metric recipe r
 
 
 def methods_paragraph(segmentation: Segmentation) -> str:
-    labelling, values, model = segmentation.labelling, segmentation.values, segmentation.model
+    labelling, values = segmentation.labelling, segmentation.values
     table, columns = labelling.table, listed(segmentation.columns, _MOST_NAMED)
     sentences = [
         f"Centroidal put {labelling.sizes.sum():,} of the {counted(labelling.n_rows, 'row')} of "
         f"{table.name} into {counted(len(labelling.names), 'segment')} by {columns}."
     ]
-    if isinstance(model, CenterModel) and model.rfm is not None:
-        sentences.append("Each row is one customer, summed up from transactions.")
+    sentences.append(labelling.formula)
     if segmentation.prepared is None:
         sentences.append("The texts became TF-IDF vectors, and were clustered by cosine k-means.")
     else:
@@ -60,6 +58,10 @@ def _preparing(prepared: Prepared, is_automatic: bool) -> list[str]:
         sentences.append(_SCALING[prepared.scale])
     if is_automatic and prepared.scale == "standard":
         sentences.append("Any column of just two numbers counted as a category.")
+    if ordinals := [feature.column for feature in features if feature.role == "ordinal"]:
+        sentences.append(
+            f"Ordered answers ({listed(ordinals, _MOST_NAMED)}) were numbered by step."
+        )
     if categories := [
         feature.column for feature in features if isinstance(feature, CategoryFeature)
     ]:

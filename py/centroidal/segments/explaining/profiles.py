@@ -69,13 +69,15 @@ def find_profiles(prepared: Prepared, labels: np.ndarray, k: int) -> Work[list[P
     }
     forming, describing = prepared.selection.forming, prepared.selection.describing
 
+    is_forming = set(forming)
+
     def describe(column: Column) -> Profile:
         with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
             if column.role == "category":
                 separation, measures = _shares(column, members)
             else:
                 separation, measures = _means(column, members, units.get(column.name))
-        return Profile(column.name, column.role, column in forming, separation, measures)
+        return Profile(column.name, column.role, column in is_forming, separation, measures)
 
     columns, cost = (
         (*forming, *describing),
@@ -93,7 +95,9 @@ def _means(
     values = np.where(known, values, 0.0)
     sizes, sums = members.totals(known.astype(np.float64)), members.totals(values)
     means, overall = sums / sizes, sums.sum() / sizes.sum()
-    is_flag = not column.unit and bool(((values == 0) | (values == 1)).all())
+    is_flag = (
+        column.role == "number" and not column.unit and bool(((values == 0) | (values == 1)).all())
+    )
     shown = _percentages([overall, *means]) if is_flag else [*map(column.spell, [overall, *means])]
 
     # Differences are judged on the scale that formed the segments.

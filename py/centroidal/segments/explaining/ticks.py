@@ -24,6 +24,9 @@ def ticks_of(feature: Feature, column: Column) -> list[Tick]:
         return [
             Tick(at, level or "blank") for at, level in zip(places, feature.levels, strict=False)
         ]
+    if scale := {step.value: step.label for step in reversed(column.spelling.scale or ())}:
+        steps = sorted(scale)[:: len(scale) // _MOST_TICKS + 1]
+        return [*map(Tick, feature.encode(np.array(steps)).tolist(), map(scale.__getitem__, steps))]
     known = values_of(column)[np.isfinite(values_of(column))]
     low, high = float(known.min()), float(known.max())
     values = _even(low, high)
@@ -53,7 +56,7 @@ def _powers(low: float, high: float) -> list[float]:
 
 
 def _text(column: Column, value: float) -> str:
-    if column.role == "date" or column.unit == "%":
+    if column.role == "date" or column.unit in ("%", "duration"):
         return column.spell(value)
     # Years go without a thousands mark.
     return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"

@@ -6,10 +6,21 @@ from typing import BinaryIO
 from centroidal.segments.large import WholeLabelling
 from centroidal.segments.model import CenterModel
 from centroidal.segments.segmentation import Segmentation
+from centroidal.support.options import Option
 from centroidal.work import Work
 
-TABLE_KINDS = ("csv", "tsv", "xlsx")
+TABLE_KINDS = ("csv", "tsv", "xlsx", "parquet")
 KINDS = (*TABLE_KINDS, "model", "sql", "report")
+
+
+SQL_DIALECT = Option(
+    "sql_dialect",
+    "choice",
+    "sqlite",
+    "The database that the SQL is for.",
+    choices=("sqlite", "postgres", "mysql", "duckdb", "tsql", "bigquery", "snowflake"),
+    label="SQL for",
+)
 
 
 def kinds_for(segmentation: Segmentation) -> list[str]:
@@ -17,12 +28,16 @@ def kinds_for(segmentation: Segmentation) -> list[str]:
     lacking = (
         ("model", "sql") if model is None else () if isinstance(model, CenterModel) else ("sql",)
     )
-    too_long = ("xlsx",) if isinstance(segmentation.labelling, WholeLabelling) else ()
+    too_long = ("xlsx", "parquet") if isinstance(segmentation.labelling, WholeLabelling) else ()
     return [kind for kind in KINDS if kind not in lacking + too_long]
 
 
 def export(
-    segmentation: Segmentation, kind: str, stream: BinaryIO, colors: Sequence[int] = ()
+    segmentation: Segmentation,
+    kind: str,
+    stream: BinaryIO,
+    colors: Sequence[int] = (),
+    sql_dialect: str = "sqlite",
 ) -> Work[None]:
     """Each writer is imported only when it is wanted, because start-up time counts."""
     if kind == "model":
@@ -32,7 +47,8 @@ def export(
     elif kind == "sql":
         from centroidal.segments.exporting.sql import model_sql
 
-        stream.write(model_sql(segmentation.require_model(), segmentation.labelling.table).encode())
+        model, table = segmentation.require_model(), segmentation.labelling.table
+        stream.write(model_sql(model, table, sql_dialect).encode())
     elif kind == "report":
         from centroidal.segments.exporting.report import report_html
 

@@ -1,7 +1,8 @@
 """Models as JSON. Whatever one release writes, every later release must read."""
 
+import functools
 import math
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass, replace
 from pathlib import Path
 from reprlib import repr as shortened
 from types import NoneType, UnionType
@@ -15,7 +16,8 @@ from centroidal.support.documents import DocumentFormat
 from centroidal.support.errors import InputError
 from centroidal.support.messages import plain
 
-_FORMAT = DocumentFormat("centroidal-model", 1, "model")
+_FORMAT = DocumentFormat("centroidal-model", 2, "model")
+_hints = functools.cache(get_type_hints)  # a wide model has thousands of records
 
 
 class _DamageError(ValueError):
@@ -32,9 +34,19 @@ def read_model(path: Path) -> Model:
         model: Model = _parsed(TopicModel if "topics" in content else CenterModel, content, "model")
         if isinstance(model, CenterModel):
             _check_shapes(model)
+            model = _from_version_1(model) if content["version"] == 1 else model
     except _DamageError as error:
         raise InputError(f"{path.name} is damaged: {error}. Save the model again.") from None
     return model
+
+
+def _from_version_1(model: CenterModel) -> CenterModel:
+    """Its averages and centres were learnt with cells such as 10+ counted as blanks."""
+    features = tuple(
+        replace(each, spelling=replace(each.spelling, open_ends=False))
+        for each in model.preparation.features
+    )
+    return replace(model, preparation=replace(model.preparation, features=features))
 
 
 def _parsed(kind: Any, value: Any, place: str) -> Any:
@@ -73,7 +85,7 @@ def _record(kind: Any, value: dict[str, Any], place: str) -> Any:
             and field.default_factory is MISSING
         ):
             raise _DamageError(f'{place} has no "{field.name}"')
-    hints = get_type_hints(kind).items()
+    hints = _hints(kind).items()
     return kind(
         **{
             name: _parsed(hint, value[name], f"{place}.{name}")

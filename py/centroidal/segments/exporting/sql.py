@@ -1,191 +1,163 @@
 """A model as one SQL expression, with the same arithmetic as `predict`."""
 
-import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from centroidal.rows.metric import METRICS
+from centroidal.segments.exporting.sql_cells import Cell, literal
+from centroidal.segments.exporting.sql_dialects import DIALECTS, Dialect
 from centroidal.segments.model import CenterModel, Model
 from centroidal.segments.preparing.encoding import find_columns
-from centroidal.segments.preparing.features import (
-    BLANK,
-    CategoryFeature,
-    NumberFeature,
-    blanks_of,
-    codes_of,
-)
+from centroidal.segments.preparing.features import BLANK, Feature, NumberFeature
 from centroidal.support.errors import InputError
-from centroidal.tables.columns import Column, category_key
+from centroidal.tables.limits import check_limit
 from centroidal.tables.table import Table
 
-# SQLite allows 2,000 columns in a row, and expressions 1,000 deep.
-MOST_COORDINATES = 1_900
-_TERMS_IN_A_SUM = 400
-_JULIAN_1970 = 2440587.5
-# Every database's LOWER folds these letters, and some fold no others.
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_STORED_AS = {"true": ["1"], "false": ["0"]}
+# PostgreSQL allows 1,664 columns in a row. SQLite and DuckDB allow expressions 1,000 deep.
+MOST_COORDINATES = 1_600
+_TERMS_IN_A_SUM = 40
 _HEADER = """\
-/* The number of a row's cluster, or NULL if the row cannot be scored. Use it as in:
+/* For {}. The number of a row's cluster, or NULL if the row cannot be scored. Use it as in:
    SELECT *, <this expression> AS cluster FROM my_table */
 """
 
 
-def model_sql(model: Model, table: Table) -> str:
-    """`table` is the training table, whose ways of spelling levels and blanks are all matched."""
+class _Steps:
+    """Subqueries, each of which names what it works out from the one before."""
+
+    def __init__(self, dialect: Dialect, columns: Sequence[str]) -> None:
+        self.dialect, self.source, self._prefix = dialect, "", "x_"
+        while any(name.lower().startswith(self._prefix) for name in columns):
+            self._prefix += "q"
+
+    def name(self, terms: Sequence[str]) -> list[str]:
+        if not self.dialect.names_terms:
+            self.check(sum(map(len, terms)))
+            return [f"({term})" for term in terms]
+        self._prefix += "p"
+        names = [f"{self._prefix}{index}" for index in range(len(terms))]
+        items = ",\n    ".join(f"{term} AS {name}" for term, name in zip(terms, names, strict=True))
+        inner = f"\n  FROM {self.source}" if self.source else ""
+        self.source = f"(SELECT\n    {items}{inner}) AS {self._prefix}step"
+        return names
+
+    def check(self, length: int) -> None:
+        what, remedy = (
+            f"The SQL for {self.dialect.name}",
+            "Use fewer columns or clusters, or save the model instead.",
+        )
+        check_limit(what, length, self.dialect.longest, "characters or more", remedy)
+
+
+def model_sql(model: Model, table: Table, dialect: str = "sqlite") -> str:
+    """`table` is the training table."""
     if not isinstance(model, CenterModel):
         raise InputError(
             "Topics have no SQL form, as SQL cannot split texts into words. Save the model instead."
         )
     preparation = model.preparation
-    if (width := preparation.spans[-1].stop) > MOST_COORDINATES:
-        raise InputError(
-            f"The model has {width:,} coordinates, and databases take about {MOST_COORDINATES:,}. "
-            "Use fewer columns, or save the model instead."
-        )
-    cells, coordinates, blanks = [], [], []
+    remedy = "Use fewer columns, or save the model instead."
+    check_limit("The model", preparation.spans[-1].stop, MOST_COORDINATES, "coordinates", remedy)
     columns = find_columns(preparation.features, table)
-    for index, (feature, column) in enumerate(zip(preparation.features, columns, strict=True)):
-        name, cell = f"v{index}", '"' + column.name.replace('"', '""') + '"'
-        is_blank = (
-            f"COALESCE({_folded(cell)}, '') IN ({_spellings(table, column, blanks_of(column), '')})"
-        )
-        if isinstance(feature, NumberFeature):
-            # A blank such as NA must not reach a CAST, which most databases refuse.
-            value = f"CASE WHEN {is_blank} THEN NULL {_value_cases(feature, column, cell)} END"
-            if feature.sentinel is not None:
-                is_blank += f" OR {value} = {_number(feature.sentinel)}"
-            cells.append(f"{value} AS {name}")
-            coordinates.append(
-                f"CASE WHEN b{index} = 1 THEN {_number(feature.fill)} ELSE "
-                f"{_scaled(feature, name)} END"
-            )
-        else:
-            cells.append(f"{_level(feature, table, column, cell, is_blank)} AS {name}")
-            coordinates += _positions(feature, name)
-        if isinstance(feature, NumberFeature) or BLANK not in feature.levels:
-            blanks.append(f"CASE WHEN {is_blank} THEN 1 ELSE 0 END AS b{index}")
-
-    most_blanks = len(columns) - preparation.least_present
-    count = _sum([item.rpartition(" ")[2] for item in blanks] or ["0"])
-    steps = {"cells": _select(cells)}
-    if blanks:
-        steps["blanks"] = _select(blanks)
-    source = f"FROM {', '.join(steps)} WHERE {count} <= {most_blanks}"
-    steps["prepared"] = _select(_numbered(coordinates), source)
+    steps = _Steps(DIALECTS[dialect], [column.name for column in columns])
+    cells = [Cell(table, column, steps.dialect) for column in columns]
+    n_blank, *point = _prepared(preparation.features, cells, steps)
     if components := preparation.components:
-        centred = [f"(x{axis} - {_number(mean)})" for axis, mean in enumerate(components.mean)]
-        sums = [
-            _sum(
-                [f"{term} * {_number(factor)}" for term, factor in zip(centred, axis, strict=True)]
-            )
-            for axis in components.axes.T
+        centred = [
+            f"({x} - {literal(mean)})" for x, mean in zip(point, components.mean, strict=True)
         ]
-        steps["projected"] = _select(_numbered(sums), "FROM prepared")
-    return _HEADER + _nearest(model, steps)
-
-
-def _nearest(model: CenterModel, steps: dict[str, str]) -> str:
-    centers = METRICS[model.metric].project(model.centers, model.centers)
-    axes, points = range(centers.shape[1]), [*steps][-1]
-    term = {
-        "euclidean": "(x{0} - c{0}) * (x{0} - c{0})",
-        "manhattan": "ABS(x{0} - c{0})",
-        "cosine": "x{0} * (0 - c{0})",
-    }
-    if model.metric == "haversine":
-        north, east = (f"POWER(SIN(RADIANS(x{axis} - c{axis}) / 2), 2)" for axis in axes)
-        distance = f"{north} + COS(RADIANS(x0)) * COS(RADIANS(c0)) * {east}"
-    else:
-        distance = _sum([term[model.metric].format(axis) for axis in axes])
-    rows = [f"({label}, {', '.join(map(_number, center))})" for label, center in enumerate(centers)]
-    steps[f"centers (label, {', '.join(f'c{axis}' for axis in axes)})"] = (
-        "VALUES\n    " + ",\n    ".join(rows)
-    )
-    steps["distances"] = _select(["label", f"{distance} AS distance"], f"FROM {points}, centers")
-    body = ",\n".join(f"  {name} AS ({query})" for name, query in steps.items())
-    return (
-        f"(WITH\n{body}\n"
-        "SELECT label FROM distances WHERE distance IS NOT NULL ORDER BY distance, label LIMIT 1)\n"
-    )
-
-
-def _value_cases(feature: NumberFeature, column: Column, cell: str) -> str:
-    """NULL for text that is no number, which SQLite's CAST alone would quietly take for 0."""
-    if feature.role == "date":
-        return f"ELSE JULIANDAY({cell}) - " + (
-            "JULIANDAY('00:00')" if column.unit == "time" else str(_JULIAN_1970)
+        n_blank, *point = steps.name(
+            [n_blank, *(_dot(centred, axis) for axis in components.axes.T)]
         )
-    number = f"CAST({cell} AS DOUBLE PRECISION)"
-    cases = f"WHEN {number} = {cell} THEN {number}"
-    if feature.spelling.decimal == "comma":
-        pointed = f"REPLACE(REPLACE(CAST({cell} AS VARCHAR), '.', ''), ',', '.')"
-        number = f"CAST({pointed} AS DOUBLE PRECISION)"
-        cases += f" WHEN {number} = CAST({pointed} AS VARCHAR) THEN {number}"
-    return cases
+    is_kept = f"{n_blank} <= {len(columns) - preparation.least_present}"
+    centers = METRICS[model.metric].project(model.centers, model.centers)
+    nearest = _first_sorted if steps.dialect.sorts_centers else _first_least
+    return f"{_HEADER.format(dialect)}({nearest(point, centers, model.metric, is_kept, steps)})\n"
 
 
-def _scaled(feature: NumberFeature, value: str) -> str:
+def _prepared(features: Sequence[Feature], cells: Sequence[Cell], steps: _Steps) -> list[str]:
+    """The number of blanks, and then the coordinates."""
+    blanks, read = ["0"], []
+    for feature, cell in zip(features, cells, strict=True):
+        if isinstance(feature, NumberFeature):
+            scaled = _scaled(feature, cell.number(feature), steps.dialect)
+            read.append(f"CASE WHEN {cell.is_blank} THEN {literal(feature.fill)} ELSE {scaled} END")
+        else:
+            read.append(cell.level(feature))
+        if isinstance(feature, NumberFeature) or BLANK not in feature.levels:
+            blanks.append(f"CASE WHEN {cell.is_blank} THEN 1 ELSE 0 END")
+    n_blank, *names = steps.name([_sum(blanks), *read])
+    point = []
+    for feature, name in zip(features, names, strict=True):
+        if isinstance(feature, NumberFeature):
+            point.append(name)
+            continue
+        for axis, fill in enumerate(feature.fill):
+            steps_on_axis = (
+                {-1: fill} | dict.fromkeys(range(len(feature.levels)), 0.0) | {axis: feature.step}
+            )
+            cases = " ".join(f"WHEN {at} THEN {literal(x)}" for at, x in steps_on_axis.items())
+            point.append(f"CASE {name} {cases} END")
+    return [n_blank, *names] if point == names else steps.name([n_blank, *point])
+
+
+def _scaled(feature: NumberFeature, value: str, dialect: Dialect) -> str:
     if feature.log_unit is not None:
-        value = f"SIGN({value}) * LN(1 + ABS({value}) / {_number(feature.log_unit)})"
-    return f"({value} - {_number(feature.offset)}) / {_number(feature.scale)}"
+        value = dialect.sql("SIGN({0}) * LN(1 + ABS({0}) / {1})", value, literal(feature.log_unit))
+    return f"({value} - {literal(feature.offset)}) / {literal(feature.scale)}"
 
 
-def _level(feature: CategoryFeature, table: Table, column: Column, cell: str, is_blank: str) -> str:
-    """The level's place in the feature, or -1."""
-    places = feature.places(column)[codes_of(column)]
-    # SQLite takes the name of a column that is missing for a text, which must not get a cluster.
-    is_a_level = category_key(column.name) in map(category_key, feature.levels)
-    cases = (
-        [] if is_a_level else [f"WHEN CAST({cell} AS VARCHAR) = {_quoted(column.name)} THEN NULL"]
+def _distance(point: Sequence[str], center: Sequence[str], metric: str, dialect: Dialect) -> str:
+    pairs = list(zip(point, center, strict=True))
+    if metric == "haversine":
+        radians = literal(np.pi / 180)
+        north, east = (f"POWER(SIN(({x} - {c}) * {radians} / 2), 2)" for x, c in pairs)
+        return f"{north} + COS({point[0]} * {radians}) * COS({center[0]} * {radians}) * {east}"
+    square = "({0} - {1}) * ({0} - {1})" if dialect.names_terms else "POWER({0} - {1}, 2)"
+    term = {"euclidean": square, "manhattan": "ABS({0} - {1})", "cosine": "{0} * (0 - {1})"}
+    return _sum([term[metric].format(*pair) for pair in pairs])
+
+
+def _first_sorted(
+    point: Sequence[str], centers: np.ndarray, metric: str, is_kept: str, steps: _Steps
+) -> str:
+    rows = ",\n    ".join(
+        f"({label}, {', '.join(map(literal, center))})" for label, center in enumerate(centers)
     )
-    for place, level in enumerate(feature.levels):
-        is_level = f"{_folded(cell)} IN ({_spellings(table, column, places == place, level)})"
-        cases.append(f"WHEN {is_blank if level == BLANK else is_level} THEN {place}")
-    return "CASE\n      " + "\n      ".join(cases) + "\n      ELSE -1 END"
+    # SQLite gives the columns of VALUES these names, and takes no others.
+    label, *center = names = [f"column{number + 1}" for number in range(len(point) + 1)]
+    header = "" if steps.dialect.name == "sqlite" else f" ({', '.join(names)})"
+    distance = _distance(point, center, metric, steps.dialect)
+    ranked = (
+        f"(SELECT {label} AS label, {distance} AS distance\n  FROM {steps.source}\n"
+        f"  CROSS JOIN (VALUES\n    {rows}) AS centers{header}\n  WHERE {is_kept}) AS distances"
+    )
+    first = "SELECT label FROM {0} WHERE distance < 1e300 ORDER BY distance, label LIMIT 1"
+    return steps.dialect.sql(first, ranked)
 
 
-def _positions(feature: CategoryFeature, place: str) -> Iterator[str]:
-    for axis, fill in enumerate(feature.fill):
-        own, average = _number(feature.step), _number(fill)
-        yield f"CASE {place} WHEN {axis} THEN {own} WHEN -1 THEN {average} ELSE 0 * {place} END"
+def _first_least(
+    point: Sequence[str], centers: np.ndarray, metric: str, is_kept: str, steps: _Steps
+) -> str:
+    steps.check(2 * len(centers) * sum(map(len, point)))
+    distances = [_distance(point, [*map(literal, each)], metric, steps.dialect) for each in centers]
+    is_kept, *distances = steps.name([is_kept, *distances])
+    cases = "\n  ".join(f"WHEN {each} THEN {label}" for label, each in enumerate(distances))
+    # LEAST wants two terms.
+    least = ",\n  ".join(distances * (2 if len(distances) == 1 else 1))
+    label = f"CASE WHEN {is_kept} THEN CASE LEAST({least})\n  {cases} END END"
+    text = f"SELECT {label} FROM {steps.source}" if steps.source else label
+    steps.check(len(text))
+    return text
 
 
-def _folded(cell: str) -> str:
-    return f"LOWER(TRIM(CAST({cell} AS VARCHAR)))"
-
-
-def _spellings(table: Table, column: Column, rows: np.ndarray, usual: str) -> str:
-    """All that `_folded` may make of the marked rows' cells, in whatever type they are stored."""
-    found = set()
-    for text in {usual, *table.texts(column, np.flatnonzero(rows))}:
-        text = text.strip(" ").replace("\0", "")
-        found |= {text.lower(), text.translate(_ASCII_LOWER), *_STORED_AS.get(text.lower(), ())}
-        if (whole := text.removesuffix(".0")).isdecimal() and len(whole) < 16:
-            found |= {str(int(whole)), f"{int(whole)}.0"}
-    return ", ".join(map(_quoted, sorted(found)))
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
-
-
-def _number(value: float) -> str:
-    """With an exponent, so that it is a double everywhere, and never an integer or a decimal."""
-    text = repr(float(value))
-    text += "" if "e" in text else "e0"
-    return f"({text})" if text.startswith("-") else text
+def _dot(terms: Sequence[str], factors: np.ndarray) -> str:
+    return _sum(
+        [f"{term} * {literal(factor)}" for term, factor in zip(terms, factors, strict=True)]
+    )
 
 
 def _sum(terms: Sequence[str]) -> str:
     starts = range(0, len(terms), _TERMS_IN_A_SUM)
     return " + ".join(f"({' + '.join(terms[start : start + _TERMS_IN_A_SUM])})" for start in starts)
-
-
-def _numbered(coordinates: Iterable[str]) -> list[str]:
-    return [f"{coordinate} AS x{axis}" for axis, coordinate in enumerate(coordinates)]
-
-
-def _select(items: Sequence[str], source: str = "") -> str:
-    return "SELECT\n    " + ",\n    ".join(items) + (f"\n    {source}" if source else "")

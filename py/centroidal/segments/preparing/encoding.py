@@ -30,8 +30,9 @@ NOTES = (
     "left out: too many blanks",
     "left out: no words",
     "in no cluster",
+    "left out: no known words",
 )
-FILLED, UNKNOWN, TOO_BLANK, WORDLESS, NOISE = range(1, len(NOTES))
+FILLED, UNKNOWN, TOO_BLANK, WORDLESS, NOISE, UNKNOWN_WORDS = range(1, len(NOTES))
 # Of one value, in any pass that NumPy makes over a column.
 CELL_COST = 64
 _SHORTEST_SPAN = 1024  # each span calls NumPy for every column
@@ -164,13 +165,13 @@ def _examine(
             else "half or more of the values blank"
         )
         warnings.append(
-            f"Left out of the clusters, but kept in the output: {_rows_at(table, ~kept)}, with "
+            f"Left out of the clusters, but kept in the output: {rows_at(table, ~kept)}, with "
             f"{share} (in {blank_in(~kept)})."
         )
     if filled.any():
         warnings.append(
             f"Blanks in {blank_in(filled)} were filled with the average, in "
-            f"{_rows_at(table, filled)}."
+            f"{rows_at(table, filled)}."
         )
     for feature, column in pairs:
         if isinstance(feature, CategoryFeature):
@@ -181,12 +182,12 @@ def _examine(
                 warnings.append(
                     f"{column.name} has values that are new or too rare to have a place in the "
                     f"model ({listed(levels, 4)}). They count as the average, in "
-                    f"{_rows_at(table, rows)}."
+                    f"{rows_at(table, rows)}."
                 )
     return notes, warnings
 
 
-def _rows_at(table: Table, marked: np.ndarray) -> str:
+def rows_at(table: Table, marked: np.ndarray) -> str:
     rows = np.flatnonzero(marked)
     lines = [str(table.line(int(row))) for row in rows[:3]]
     place = (

@@ -36,13 +36,14 @@ class NumberFeature:
     """One coordinate: (value - offset) / scale, of the value's `signed_log` if there is a unit."""
 
     column: str
-    role: Literal["number", "date"] = "number"
+    role: Literal["number", "ordinal", "date"] = "number"
     log_unit: float | None = None
     offset: float = 0.0
     scale: float = 1.0
     fill: float = 0.0  # the coordinate of a blank
     sentinel: float | None = None  # a number that stands for a blank
     spelling: Spelling = field(default_factory=Spelling)
+    spread: float | None = None  # the standard deviation of the training rows' coordinates
 
     @property
     def width(self) -> int:

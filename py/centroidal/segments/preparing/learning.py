@@ -130,7 +130,11 @@ def _features(
         if log or not is_bare:
             feature, variance = _number(column, weights, scale, log, options.scale == "auto")
         factor = math.sqrt(emphasis.get(column.name, 1.0))
-        return replace(feature, scale=feature.scale / factor, fill=feature.fill * factor), variance
+        spread = feature.spread and feature.spread * factor
+        scaled = replace(
+            feature, scale=feature.scale / factor, fill=feature.fill * factor, spread=spread
+        )
+        return scaled, variance
 
     learnt = yield from map_blocks(
         learn, numbers, len(numbers) * table.n_rows * CELL_COST, "Measuring the columns", None
@@ -184,13 +188,15 @@ def _number(
     fill = (spread.mean - offset) / size
     feature = NumberFeature(
         column.name,
-        "date" if column.role == "date" else "number",
+        column.role if column.role in ("date", "ordinal") else "number",
         unit,
         offset,
         size,
         fill,
         column.sentinel,
         column.spelling,
+        # A later file has no weights to be compared by.
+        spread.deviation / size if weights is None else None,
     )
     return feature, 0.0 if is_flag else (spread.deviation / size) * (spread.deviation / size)
 

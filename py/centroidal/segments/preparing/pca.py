@@ -19,6 +19,7 @@ from centroidal.work import Work, finish
 _SPARE_AXES = 24
 _NARROWING_ROUNDS = 40
 _WIDEST_SOLVED_WHOLE = 128
+_NEGLIGIBLE = 1e-12  # as a share of the whole variance
 _ROWS_IN_CACHE = 2048  # every column passes over them
 
 
@@ -44,10 +45,12 @@ class Components:
 def principal_components(
     points: np.ndarray, weights: np.ndarray | None, count: int
 ) -> Work[Components]:
-    """The first `count` components of `points` (n, d), or all d if that is fewer."""
+    """The first `count` components of `points` (n, d), or as many as there can be."""
     n, d = points.shape
     shares = np.full(n, 1 / n) if weights is None else weights / weights.sum()
     mean = (yield from multiply(shares[None], points))[0]
+    if n < d > _WIDEST_SOLVED_WHOLE:
+        return (yield from _of_few_rows(points - mean, shares, mean, count))
     covariance = np.zeros((d, d))
 
     def add(span: slice) -> None:
@@ -58,14 +61,38 @@ def principal_components(
     total = float(covariance.diagonal().copy().sum())
     covariance /= total or 1.0
 
-    if d <= max(_WIDEST_SOLVED_WHOLE, count + _SPARE_AXES):
-        variances, vectors = yield from eigenpairs(covariance)
+    variances, vectors = yield from _leading(covariance, count)
+    return _components(mean, vectors, variances, total)
+
+
+def _of_few_rows(
+    centred: np.ndarray, shares: np.ndarray, mean: np.ndarray, count: int
+) -> Work[Components]:
+    """The rows' products with one another have the same eigenvalues, and are n by n."""
+    rows = centred * np.sqrt(shares)[:, None]
+    products = yield from multiply(rows, rows.T)
+    total = float(products.diagonal().copy().sum())
+    variances, mixtures = yield from _leading(products / (total or 1.0), count)
+    vectors = yield from multiply(mixtures, rows)
+    # Rows that span fewer directions leave the last axes with nothing but rounding.
+    lengths = np.where(variances > _NEGLIGIBLE, np.sqrt(np.abs(variances) * total), np.inf)
+    return _components(mean, vectors / lengths[:, None], variances, total)
+
+
+def _leading(matrix: np.ndarray, count: int) -> Work[tuple[np.ndarray, np.ndarray]]:
+    if len(matrix) <= max(_WIDEST_SOLVED_WHOLE, count + _SPARE_AXES):
+        values, vectors = yield from eigenpairs(matrix)
     else:
-        basis = np.random.default_rng(0).standard_normal((count + _SPARE_AXES, d))
-        times = partial(multiply, right=covariance)
-        variances, vectors = yield from leading_eigenpairs(times, basis, _NARROWING_ROUNDS)
-    vectors = vectors[:count]
+        basis = np.random.default_rng(0).standard_normal((count + _SPARE_AXES, len(matrix)))
+        times = partial(multiply, right=matrix)
+        values, vectors = yield from leading_eigenpairs(times, basis, _NARROWING_ROUNDS)
+    return values[:count], vectors[:count]
+
+
+def _components(
+    mean: np.ndarray, vectors: np.ndarray, variances: np.ndarray, total: float
+) -> Components:
     # An axis has no sign of its own. Let its heaviest column count upwards.
     heaviest = vectors[np.arange(len(vectors)), np.abs(vectors).argmax(axis=1)]
     axes = np.ascontiguousarray(vectors.T * np.where(heaviest < 0, -1.0, 1.0))
-    return Components(mean, axes, np.maximum(variances[:count], 0) * total, total)
+    return Components(mean, axes, np.maximum(variances, 0) * total, total)

@@ -14,12 +14,12 @@ from centroidal.tables.table import Table
 
 ADDED_COLUMNS = ("cluster", "cluster_name", "cluster_distance", "cluster_note")
 _MOST_LEVELS_BY_DEFAULT = 20
-_MEASURABLE = ("number", "date", "category")
+_MEASURABLE = ("number", "ordinal", "date", "category")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Columns of one table, each read as a number, a date or a category."""
+    """Columns of one table, each read as a number, an ordinal, a date or a category."""
 
     forming: tuple[Column, ...]
     describing: tuple[Column, ...]
@@ -33,7 +33,7 @@ class Selection:
 
 def objection(table: Table, column: Column) -> str:
     """Why a column does not form segments unless it is asked to; empty if it does."""
-    if column.role not in ("number", "category"):
+    if column.role not in ("number", "ordinal", "category"):
         return {"date": "a date", "text": "free text", "identifier": "an identifier"}.get(
             column.role, "the same in every row"
         )
@@ -136,7 +136,7 @@ def logged_columns(
     for column in columns:
         if column.role != "number":
             raise InputError(
-                f"{column.name} is a {column.role}, and only numbers have a logarithm."
+                f"{column.name} has the role {column.role}, and only numbers have a logarithm."
             )
     return {column.name for column in columns}
 

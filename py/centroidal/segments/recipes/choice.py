@@ -17,6 +17,7 @@ from centroidal.segments.options import OPTIONS
 from centroidal.segments.preparing.encoding import WORDLESS, Encoded
 from centroidal.segments.preparing.selection import objection
 from centroidal.segments.recipes import rfm, topics
+from centroidal.segments.recipes.rfm_parts import guess_parts
 from centroidal.segments.segmentation import Segmentation
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted
@@ -32,12 +33,12 @@ def usual_recipe(table: Table) -> str:
     """Topics, if a table has texts and next to nothing else."""
     roles = [column.role for column in table.columns if not objection(table, column)]
     has_texts = any(column.role == "text" for column in table.columns)
-    return "topics" if has_texts and roles in ([], ["category"]) else "rows"
+    return "topics" if has_texts and roles in ([], ["category"], ["ordinal"]) else "rows"
 
 
 def may_be_transactions(table: Table) -> bool:
     """It has dates, and is not plainly a list of customers, with one row for each."""
-    parts = rfm.guess_parts(table)
+    parts = guess_parts(table)
     if not (parts["customer"] and parts["date"]):
         return any(column.role == "date" for column in table.columns)
     keys = table.texts(table.column(parts["customer"]), slice(10_000))
@@ -90,7 +91,8 @@ def _customers(
     if values["log"] is None and values["columns"] is None and values["describe"] is None:
         values = {**values, "log": ("Frequency", "Monetary")}
     found = yield from segment(customers, values, watch, memory)
-    labelling = replace(found.labelling, warnings=(*notes, *found.labelling.warnings))
+    warnings = (*notes, *found.labelling.warnings)
+    labelling = replace(found.labelling, warnings=warnings, formula=rfm.formula(options))
     model = replace(found.model, rfm=options) if isinstance(found.model, CenterModel) else None
     names = dict(enumerate(customer_names(found.profiles, len(found.centers))))
     return replace(found, labelling=labelling, model=model).named(names)

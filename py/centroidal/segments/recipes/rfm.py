@@ -1,20 +1,27 @@
 """The RFM recipe: from transactions to each customer's recency, frequency and monetary value."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from centroidal.segments.recipes.rfm_parts import PARTS, resolve_parts
 from centroidal.support.errors import InputError
 from centroidal.support.options import Option
-from centroidal.support.wording import listed
-from centroidal.tables.columns import Column, name_words
+from centroidal.support.wording import counted
+from centroidal.tables.columns import Column
 from centroidal.tables.inference.blanks import is_blank
-from centroidal.tables.inference.roles import names_a_date
 from centroidal.tables.options import Spelling
 from centroidal.tables.table import Table
 from centroidal.work import Progress, Work
 
+AS_OF = Option(
+    "as_of",
+    "text",
+    None,
+    "RFM: the day to count recency to, as 2025-12-31. Default: the last in the file.",
+)
 OPTIONS = (
     Option("customer", "text", None, "RFM: the column that says who bought."),
     Option("date", "text", None, "RFM: the column that says when."),
@@ -22,99 +29,9 @@ OPTIONS = (
     Option("quantity", "text", None, "RFM: with the price, in place of the amount."),
     Option("price", "text", None, "RFM: the column with the price of one unit."),
     Option("invoice", "text", None, "RFM: the column that groups rows into one purchase, or none."),
-    Option(
-        "as_of",
-        "text",
-        None,
-        "RFM: the day to count recency to, as 2025-12-31. Default: the last in the file.",
-    ),
+    AS_OF,
 )
-
-_KEY = r"( ?(id|no|nr|number|num|code|key|ref|#))"
-_PEOPLE = "(customer|cust|cliente?|kunden?|buyer|shopper|member|user|account|donor|guest|contact)"
-_SUMS = "(amount|amt|total|revenue|sales|spend|spent|value|payment|paid|betrag|umsatz|montant)"
-# For each part, the names that it goes by, best first.
-_NAMES = {
-    "customer": (
-        rf"{_PEOPLE} ?unique{_KEY}",
-        rf"{_PEOPLE}{_KEY}|id {_PEOPLE}|kundennummer",
-        rf"{_PEOPLE}( name| email)?",
-        r".*e ?mail.*",
-    ),
-    "date": (
-        r"(invoice|order|purchase|transaction|sale|txn) ?(date|time|timestamp|datetime)|date|datum",
-        r"(?!.*(birth|dob|ship|deliver|due|sign|join)).*",
-    ),
-    "amount": (
-        r"(line |order |net |grand )?(total|amount)( amount| price| value| paid| spent| sales)?",
-        rf"(?!.*(tax|vat|discount|shipping|unit|quantity|qty|items)).*\b{_SUMS}\b.*",
-    ),
-    "quantity": (r".*\b(quantity|qty|units|menge|anzahl|cantidad)\b.*",),
-    "price": (r"unit ?price.*|price (each|per unit)", r".*(price|preis|prix|precio).*"),
-    "invoice": (rf"(invoice|order|receipt|transaction|basket|bill|txn|rechnungs?){_KEY}?",),
-}
-
-
-def _could_be(part: str, column: Column) -> bool:
-    is_date = column.role == "date" or (column.role == "constant" and names_a_date(column.name))
-    if part == "date" or is_date:
-        return part == "date" and is_date and column.unit != "time"
-    return part in ("customer", "invoice") or column.role in ("number", "constant")
-
-
-def guess_parts(table: Table) -> dict[str, str | None]:
-    """The column that each part most likely is, by its name and its role."""
-    found: dict[str, str | None] = {}
-    for part, patterns in _NAMES.items():
-        fitting = [
-            column
-            for column in table.columns
-            if column.name not in found.values() and column.n_missing < table.n_rows
-            if _could_be(part, column)
-        ]
-        matches = (
-            c.name
-            for pattern in patterns
-            for c in fitting
-            if re.fullmatch(pattern, " ".join(name_words(c.name)))
-        )
-        found[part] = next(matches, None)
-    return found
-
-
-def _resolved(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
-    guessed = guess_parts(table)
-    if given["amount"] and (given["quantity"] or given["price"]):
-        raise InputError("Give either an amount or a quantity and a price, but not both.", "amount")
-    parts = {part: given[part] or guessed[part] for part in _NAMES}
-    numbers = [
-        column.name
-        for column in table.columns
-        if column.role == "number" and column.name not in (parts["customer"], parts["invoice"])
-    ]
-    if (
-        given["quantity"]
-        or given["price"]
-        or (not parts["amount"] and parts["quantity"] and parts["price"])
-    ):
-        parts["amount"], needed = None, ("customer", "date", "quantity", "price")
-    else:
-        only = numbers[0] if len(numbers) == 1 and not parts["quantity"] else None
-        parts |= {
-            "amount": parts["amount"] or parts["price"] or only,
-            "quantity": None,
-            "price": None,
-        }
-        needed = ("customer", "date", "amount")  # type: ignore[assignment]
-    for part in needed:
-        if not parts[part]:
-            names = listed([column.name for column in table.columns], 30)
-            raise InputError(
-                f"RFM cannot tell which column of {table.name} is the {part}. "
-                f"Name it; the columns are {names}.",
-                part,
-            )
-    return parts | {"invoice": parts["invoice"] or "none"}
+_UNLIKE_SPAN = 2  # times as long as the training file, or as short
 
 
 def _keys(table: Table, column: Column) -> tuple[np.ndarray, list[str]]:
@@ -124,9 +41,9 @@ def _keys(table: Table, column: Column) -> tuple[np.ndarray, list[str]]:
     """
     if column.codes is not None:
         return column.codes, list(column.levels)
-    if not table.layout:
+    if not (cells := table.cells(column)):
         raise InputError(f"{table.name} is an array, and RFM needs a table of transactions.")
-    distinct = table.layout.body.distinct(column.position)
+    distinct = cells.distinct(column.position)
     texts = [text.strip().removesuffix(".0") for text in table.texts(column, distinct.first_rows)]
     keys = [
         "" if not text.isdigit() and is_blank(text) else text.lower() if "@" in text else text
@@ -137,9 +54,7 @@ def _keys(table: Table, column: Column) -> tuple[np.ndarray, list[str]]:
     return np.array([numbers.get(key, -1) for key in keys], np.int32)[distinct.codes], names
 
 
-def _last_day(as_of: str | None, days: np.ndarray) -> float:
-    if as_of is None:
-        return float(np.fmax.reduce(days))
+def _day(as_of: str) -> float:
     try:
         if re.fullmatch(r"\d{4}-\d\d-\d\d", as_of):
             return float(np.datetime64(as_of, "D").astype(np.int64))
@@ -148,11 +63,46 @@ def _last_day(as_of: str | None, days: np.ndarray) -> float:
     raise InputError(f"{as_of!r} is not a day. Give one such as 2025-12-31.", "as_of")
 
 
+def _spelled(day: float) -> str:
+    return str(np.datetime64(int(day), "D"))
+
+
+def formula(options: Mapping[str, Any]) -> str:
+    value = options["amount"] or f"{options['quantity']} times {options['price']}"
+    visit = options["date" if options["invoice"].lower() == "none" else "invoice"]
+    return (
+        f"For each {options['customer']}, Recency is the days from the last {options['date']} to "
+        f"{options['as_of']}, Frequency counts the different values of {visit}, and Monetary is "
+        f"the sum of {value}."
+    )
+
+
+def customers_again(
+    table: Table, saved: Mapping[str, Any], as_of: str | None
+) -> Work[tuple[Table, dict[str, Any], list[str]]]:
+    """As `customers`, by a model's options. A file that ends as the first did is dated as that."""
+    given = {part: saved.get(part) for part in (*PARTS, "usual_order")}
+    found, options, notes = yield from customers(table, as_of, **given)
+    if not as_of and options["last_day"] == saved.get("last_day") != saved.get("as_of"):
+        found, options, notes = yield from customers(table, saved["as_of"], **given)
+    if all(map(saved.get, ("as_of", "first_day", "last_day"))):
+        now, then = (
+            _day(min(each["as_of"], each["last_day"])) - _day(each["first_day"]) + 1
+            for each in (options, saved)
+        )
+        if not then / _UNLIKE_SPAN <= now <= then * _UNLIKE_SPAN:
+            notes.append(
+                f"{table.name} spans {counted(int(now), 'day')}, and the model's file spanned "
+                f"{then:,.0f}. Frequency and Monetary grow with time, so score a like span."
+            )
+    return found, options, notes
+
+
 def customers(
     table: Table, as_of: str | None = None, usual_order: str | None = None, **given: str | None
 ) -> Work[tuple[Table, dict[str, Any], list[str]]]:
     """One row for each customer, the options that do the same for a later file, and notes."""
-    parts = _resolved(table, {part: given.get(part) for part in _NAMES})
+    parts = resolve_parts(table, {part: given.get(part) for part in PARTS})
     customer = table.column(parts["customer"])
     date = table.read_as(
         table.column(parts["date"]),
@@ -169,7 +119,8 @@ def customers(
     yield Progress("Summing up customers")
     amounts = np.prod([factor.values for factor in factors], axis=0)  # type: ignore[arg-type]
     days, notes = np.floor(date.values), table.warnings_on([customer, date, *factors])
-    last_day, is_used = _last_day(as_of, days), np.ones(table.n_rows, bool)
+    latest, is_used = float(np.fmax.reduce(days)), np.ones(table.n_rows, bool)
+    last_day = latest if as_of is None else _day(as_of)
     for is_out, why in (
         (who < 0, f"have no {customer.name}"),
         (np.isnan(days), f"have no {date.name}"),
@@ -200,6 +151,7 @@ def customers(
         codes=np.arange(len(active), dtype=np.int32),
         levels=tuple(names[code] for code in active.tolist()),
     )
+    dates = {"as_of": last_day, "first_day": days[is_used].min(), "last_day": latest}
     unit = next((factor.unit for factor in factors[-1:]), "")
     columns = (
         Column(name, position, "number", values=values, unit=each)
@@ -209,7 +161,9 @@ def customers(
     )
     return (
         Table(table.name, len(active), (key, *columns)),
-        parts | {"usual_order": date.spelling.date_order},
+        parts
+        | {"usual_order": date.spelling.date_order}
+        | {key: _spelled(day) for key, day in dates.items()},
         notes,
     )
 

@@ -7,7 +7,9 @@ from collections import Counter
 import numpy as np
 
 from centroidal.support.errors import InputError
+from centroidal.tables.formats.aligned import find_cuts, with_single_spaces
 from centroidal.tables.formats.encodings import encoding_notes, find_encoding, recoder
+from centroidal.tables.formats.quotes import split_with_quotes
 from centroidal.tables.grid import Grid, padded, split_padded, split_text
 from centroidal.tables.inference.numerals import is_number
 from centroidal.tables.kernels.cells import PADDING
@@ -39,7 +41,8 @@ def read_delimited(name: str, data: np.ndarray, reading: ReadOptions) -> Source:
         opening.startswith(codecs.BOM_UTF8),
         encoding_notes(encoding, reading.encoding),
     )
-    return Source(split_delimited(data, separator), encoding, separator, has_mark, notes=notes)
+    grid, faults = split_delimited(data, separator)
+    return Source(grid, encoding, separator, has_mark, notes=(*notes, *faults))
 
 
 def without_mark(data: np.ndarray) -> np.ndarray:
@@ -58,6 +61,9 @@ def find_separator(text: np.ndarray) -> str:
     shares = {name: _evenness(split_text(head, SEPARATORS[name], is_whole)) for name in names}
     best = max(names, key=shares.__getitem__, default="none")
     lines = [line.decode(errors="replace") for line in head.splitlines() if line.strip()]
+    is_in_numbers = best == "comma" and not re.search(rb"\D,|,\D", head) and shares[best] < 1
+    if (best == "none" or shares[best] <= 0.3 or is_in_numbers) and find_cuts(lines)[1]:
+        return "space"
     if best == "comma" and _is_one_column(lines):
         return "none"
     if best != "none" and shares[best] > 0.3:
@@ -87,8 +93,15 @@ def _is_one_column(lines: list[str]) -> bool:
     return all(map(is_number, rest)) or (is_prose and is_ragged and is_unquoted)
 
 
-def split_delimited(data: np.ndarray, separator: str, is_whole: bool = True) -> Grid:
+def split_delimited(
+    data: np.ndarray, separator: str, is_whole: bool = True
+) -> tuple[Grid, list[str]]:
+    """The cells, and notes on what was amiss."""
     if separator == "space":
         single = re.sub(rb"(?m)^[ \t]+|[ \t]+(?=[ \t\r\n])", b"", data.data)
-        data = np.frombuffer(single, np.uint8)
-    return split_padded(data, SEPARATORS[separator], is_whole)
+        grid = split_padded(np.frombuffer(single, np.uint8), SEPARATORS[separator], is_whole)
+        is_even = len(np.unique(grid.filled[grid.filled > 0])) <= 1
+        text = "" if is_even or not is_whole else str(data[:-PADDING].data, "utf-8", "replace")
+        aligned = with_single_spaces(text)
+        return split_text(aligned, SEPARATORS[separator]) if aligned else grid, []
+    return split_with_quotes(data, SEPARATORS[separator], is_whole)

@@ -1,39 +1,17 @@
 """From a text file's bytes to UTF-8."""
 
 import codecs
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from centroidal.support.errors import InputError, Note
 
-# Those that people really save, each with a head start on charset-normalizer's measure of mess.
-# Its own ranking takes prices in euros for Cyrillic, and some valid UTF-8 for Korean.
-ENCODINGS = {
-    "utf_8": math.inf,
-    "utf_16": 3,
-    "cp1252": 0.05,
-    "cp1251": 0,
-    "gb18030": 0,
-    "cp932": 0,
-    "cp949": -0.05,  # it decodes most Japanese too, as clean nonsense
-    "utf_16_le": 0,
-    "utf_16_be": 0,
-}
-_MOST_MESS = 2.5
-_JUDGED_BYTES = 1 << 16
-
-
-def _telling_lines(raw: np.ndarray) -> bytes:
-    """Whole lines from the first that is not ASCII on, cut at even places for UTF-16's sake."""
-    blocks = range(0, len(raw), _JUDGED_BYTES)
-    block = next((start for start in blocks if raw[start : start + _JUDGED_BYTES].max() > 127), 0)
-    text = raw[block : block + 2 * _JUDGED_BYTES].tobytes()
-    first = int(np.argmax(raw[block : block + _JUDGED_BYTES] > 127)) if text else 0
-    start = (text.rfind(b"\n", 0, first) + 1) & ~1
-    stop = max(text.find(end, start + _JUDGED_BYTES // 2) for end in (b"\n", b"\r"))
-    return text[start : (stop + 1) & ~1 if stop > 0 else None]
+# What people save today. Left open, the detector takes euro signs for DOS Hebrew.
+_ENCODINGS = (
+    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 "
+    "cp1256 cp1257 cp874 mac-roman gb18030 big5hkscs cp932 cp949 euc_jis_2004"
+)
 
 
 def find_encoding(name: str, raw: np.ndarray, chosen: str | None) -> str:
@@ -43,23 +21,20 @@ def find_encoding(name: str, raw: np.ndarray, chosen: str | None) -> str:
         except (LookupError, ValueError):
             raise InputError(f"There is no encoding {chosen!r}. Try utf-8 or cp1252.") from None
         return codecs.lookup(chosen).name
-    from charset_normalizer import from_bytes
+    if raw.view(np.int8).min(initial=1) > 0:  # ASCII, for which the page need load no detector
+        return "utf-8"
+    import chardet
 
-    matches = from_bytes(
-        _telling_lines(raw),
-        cp_isolation=list(ENCODINGS),
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    )
-    mess = {same: match.chaos for match in matches for same in match.could_be_from_charset}
-    scores = {each: mess[each] - lead for each, lead in ENCODINGS.items() if each in mess}
-    if min(scores.values(), default=_MOST_MESS) >= _MOST_MESS:
+    found = chardet.detect(
+        raw.tobytes(), max_bytes=len(raw), include_encodings=_ENCODINGS.split(), compat_names=False
+    )["encoding"]
+    if not found:
         raise InputError(
             f"{name} is not text in a usual encoding, and no workbook. Save it as CSV in UTF-8, "
             "or give its encoding.",
             "encoding",
         )
-    return codecs.lookup(min(scores, key=scores.__getitem__)).name
+    return codecs.lookup(found).name.removesuffix("-sig")
 
 
 def is_legacy(encoding: str | None) -> bool:

@@ -8,8 +8,9 @@ import numpy as np
 
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Ambiguity, Column, Interpretation
-from centroidal.tables.inference.blanks import find_sentinel
+from centroidal.tables.inference.blanks import blank_numbers, find_sentinel, rating_codes
 from centroidal.tables.inference.numerals import Numerals, take_apart
+from centroidal.tables.inference.roles import names_a_count
 
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _AMBIGUOUS = re.compile(r"\d+([.,])\d\d(\d)")
@@ -140,12 +141,12 @@ def settle_order(
 
 def without_sentinels(columns: list[Column]) -> list[Column]:
     """Blank out the numbers that surely mean "not measured", and point out those that may."""
+    columns = _without_rating_codes(columns)
     suspects: dict[float, dict[int, int]] = {}
     for index, column in enumerate(columns):
         is_open = column.role == "number" and column.spelling.missing is None
         if is_open and column.values is not None and (found := find_sentinel(column.values)):
             suspects.setdefault(found[0], {})[index] = found[1]
-    columns = list(columns)
     for value, counts in suspects.items():
         mark, names = f"{value:.12g}", [columns[index].name for index in counts]
         # A refund of -100 or a price of 999 may be real, but not -999, nor -200 in many columns.
@@ -166,13 +167,43 @@ def without_sentinels(columns: list[Column]) -> list[Column]:
     return columns
 
 
+def _without_rating_codes(columns: list[Column]) -> list[Column]:
+    """Ratings that have no code yet get the far ones too, for the sake of later files."""
+    ratings = {
+        index: (codes, column.values)
+        for index, column in enumerate(columns)
+        if column.role == "number" and column.spelling.missing is None and not column.unit
+        if column.values is not None and (codes := rating_codes(column.values)) is not None
+        if not names_a_count(column.name)
+    }
+    coded = [index for index, (codes, _) in ratings.items() if codes]
+    every = sorted({code for index in coded for code in ratings[index][0]})
+    if not every:
+        return list(columns)
+    names, marks = [columns[index].name for index in coded], [f"{code:g}" for code in every]
+    count = sum(int(np.isin(ratings[index][1], ratings[index][0]).sum()) for index in coded)
+    finding = (
+        f"In {listed(names, 3)}, {listed(marks)} {'lies' if len(marks) == 1 else 'lie'} outside "
+        f"the scale, like a code for no answer ({count:,} of the cells)."
+    )
+    # Each column has its own codes, so the first choice is to leave them to be found.
+    number = Interpretation("a number", tuple(f"{name}=none" for name in names))
+    question = Ambiguity(finding, "missing", (Interpretation("a blank", ()), number))
+    found = list(columns)
+    for index, (codes, _) in ratings.items():
+        if own := sorted({*codes, *(code for code in every if not -5 <= code <= 10)}):
+            column = blanked(columns[index], tuple(f"{code:g}" for code in own))
+            found[index] = replace(
+                column, ambiguities=column.ambiguities + (question,) * bool(codes)
+            )
+    return found
+
+
 def blanked(column: Column, marks: tuple[str, ...]) -> Column:
     """The column without the numbers among `marks`. Its values are changed in place."""
     assert column.values is not None
     sentinel = None
-    for mark in marks:
-        if re.fullmatch(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?", mark):
-            sentinel = float(mark.replace(",", "."))
-            column.values[column.values == sentinel] = np.nan
+    for sentinel in blank_numbers(marks):
+        column.values[column.values == sentinel] = np.nan
     n_missing = int(np.count_nonzero(np.isnan(column.values)))
     return replace(column.spelled(missing=marks), sentinel=sentinel, n_missing=n_missing)

@@ -1,6 +1,7 @@
 """The words and the numbers that people write for a missing value."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -21,6 +22,11 @@ _MARKS_AMONG_NUMBERS = MARKS_AMONG_WORDS | {
     "-nan",
     "n.d",
 }
+
+
+_FAR_CODES = {77, 88, 97, 98, 99, 997, 998, 999, 9999, -7, -8, -9, -77, -88, -98, -99, -999}
+_NEAR_CODES = {-1, -2}
+_FEWEST_RATINGS, _MOST_RATINGS = 10, 16
 
 
 def is_blank(text: str, among_numbers: bool = True) -> bool:
@@ -45,3 +51,36 @@ def find_sentinel(values: np.ndarray) -> tuple[float, int] | None:
         if stands_apart and len(others) >= 5 and (has_nines or count >= 2):
             return value, count
     return None
+
+
+def rating_codes(values: np.ndarray) -> tuple[float, ...] | None:
+    """For a column of ratings, the codes for "don't know" that lie outside its scale; else None."""
+    head = values[:64]
+    if np.any(np.abs(head) > max(_FAR_CODES)) or np.any(head % 1 > 0):
+        return None
+    found, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    tally = dict(zip(found.tolist(), counts.tolist(), strict=True))
+    if counts.sum() < _FEWEST_RATINGS or len(tally) > _MOST_RATINGS or np.any(found % 1):
+        return None
+    scale = [value for value in tally if value not in _FAR_CODES]
+    if 9 in scale and (top := max((v for v in scale if v not in (8, 9)), default=9)) <= 7:
+        # Counts thin out towards their largest value, where ratings stop at a step that is used.
+        is_cut_off = top in tally and tally[top] >= counts.sum() / 25 and min(scale) >= 0
+        if is_cut_off and top < 9 - (3 if 8 in scale else 1) and top != 6 and 10 not in scale:
+            scale = [value for value in scale if value <= top]
+    steps = [value for value in scale if value not in _NEAR_CODES]
+    if steps and min(steps) >= 0 and max(steps) >= (3 if min(steps) else 4):
+        # Without a 0, or with just -1 below it, the scale does not run on into the negatives.
+        is_apart = min(steps) > 0 or [value for value in scale if value < 0] == [-1]
+        scale = steps if is_apart else scale
+    is_unbroken = len(scale) >= 2 and len(scale) >= (scale[-1] - scale[0]) / 2
+    if not is_unbroken or scale[0] < -5 or scale[-1] > 10:
+        return None
+    codes = tuple(value for value in tally if value not in scale)
+    return codes if 2 * sum(tally[code] for code in codes) < counts.sum() else None
+
+
+def blank_numbers(marks: Sequence[str]) -> list[float]:
+    """Those of the marks for a blank that are numbers."""
+    numeral = r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+]?[0-9]+)?"
+    return [float(mark.replace(",", ".")) for mark in marks if re.fullmatch(numeral, mark)]

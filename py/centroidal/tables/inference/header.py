@@ -15,6 +15,13 @@ HEAD_ROWS = 60
 REMARK = re.compile(r"#|```|\"?sep=|\(\d+ rows?|[-+|=: ]{3,}$")
 _JUDGED_COLUMNS, _JUDGED_ROWS, _LONGEST_PREAMBLE = 40, 9, 20
 
+_NOTE = re.compile(
+    r"(notes?|source|hinweis|quelle|stand|anmerkung) ?:|(exported|generated|created|erstellt) "
+    r"(by|on|from|am|von) \S",
+    re.IGNORECASE,
+)
+_UNLIKELY_RISE = 6  # so many measurements are in rising order once in 720 rows
+
 Row = list[str]
 
 
@@ -40,7 +47,13 @@ def _shape_unit(cell: str) -> str | None:
     form = take_apart(cell)
     if form:
         return form.unit
-    return "" if is_date(cell) or cell.lower().lstrip("+-") in ("inf", "infinity") else None
+    return (
+        ""
+        if is_date(cell)
+        or re.fullmatch("0+(:00)+", cell)
+        or cell.lower().lstrip("+-") in ("inf", "infinity")
+        else None
+    )
 
 
 def _is_series(cells: Row) -> bool:
@@ -53,7 +66,12 @@ def _is_series(cells: Row) -> bool:
     steps = {later - earlier for earlier, later in pairwise(numbers)}
     are_years = min(numbers) >= 1800 and max(numbers) <= 2200 and min(steps) > 0
     is_even = len(steps) == 1 and min(steps) > 0
-    return are_years or (is_even and (len(cells) > 4 or numbers[:2] in ([0, 1], [1, 2])))
+    return are_years or (is_even and (len(cells) > 3 or numbers[:2] in ([0, 1], [1, 2])))
+
+
+def _rises(cells: Row) -> bool:
+    amounts = [form.amount for form in map(take_apart, cells) if form]
+    return len(amounts) >= 2 and all(earlier < later for earlier, later in pairwise(amounts))
 
 
 class Top:
@@ -110,6 +128,8 @@ class Top:
             return False
         if row[0].startswith("#") and self._is_wordy(index + 1) and not self._is_units(index + 1):
             return False
+        if self._is_note(index):
+            return False
         if count > 2:
             return True
         if first_text(row).endswith(":") and not row[-1].endswith(":"):
@@ -125,11 +145,35 @@ class Top:
             self._is_wordy(later) and not self._is_units(later) for later in after_gaps[:2]
         )
 
+    def _is_note(self, index: int) -> bool:
+        """Whether the row is prose that its commas cut into cells, above a row of names."""
+        row, below = self.rows[index], self.rows[index + 1]
+        are_names = len(set(below) - {""}) >= max(self.typical, 2) and not self._is_units(index + 1)
+        if not are_names or (self.units and not self._is_wordy(index + 1)):
+            return False
+        is_apart = self.numbers[index + 1] > self.numbers[index] + 1
+        is_sentence = row[-1].endswith(".") and len(" ".join(row).split()) >= max(2 * len(row), 6)
+        return bool(_NOTE.match(first_text(row))) or bool(
+            self.units and (is_sentence or (is_apart and len(row) != self.width))
+        )
+
+    def _has_odd_label(self, index: int) -> bool:
+        """As "shop" is above S0, S1 and S2, and "kind" above a few words that repeat."""
+        label, *below = [row[0] if row else "" for row in self.rows[index:]]
+        if 0 in self.units or len(below) < 5 or re.search(r"\d", label):
+            return False
+        is_coded = all(re.search(r"\d", cell) for cell in below)
+        return is_coded or (label not in below and 8 * len(set(below)) <= len(below))
+
     def _has_values_for_names(self, index: int) -> bool:
         cells = self._measures(index)[1]
+        below = [self._measures(later)[1] for later in range(index + 1, len(self.rows))[:10]]
+        if _rises(cells) and 2 * sum(map(_rises, below)) < len(below):
+            is_rare = len(cells) >= _UNLIKELY_RISE and not any(map(_rises, below))
+            if is_rare or self._has_odd_label(index):
+                return True
         if not _is_series(cells):
             return False
-        below = [self._measures(later)[1] for later in range(index + 1, len(self.rows))[:10]]
         if not below or any(map(_is_series, below)):
             return False
         if is_date(cells[0]):

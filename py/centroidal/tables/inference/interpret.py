@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from centroidal.support.blocks import map_blocks
-from centroidal.tables.columns import Column, Request
+from centroidal.tables.columns import Column, Request, Stored
 from centroidal.tables.grid import Grid, masked
 from centroidal.tables.inference.ambiguities import Habits, without_sentinels
 from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.inference.dates import SERIALS, find_pattern
-from centroidal.tables.inference.measures import DateDraft, NumberDraft
+from centroidal.tables.inference.durations import read_durations
+from centroidal.tables.inference.measures import DateDraft, NumberDraft, finish_measures
 from centroidal.tables.inference.numerals import Numerals, read_plain, take_apart
+from centroidal.tables.inference.ordinals import with_scales
 from centroidal.tables.inference.words import read_words
 from centroidal.tables.kernels import numerals as counted
 from centroidal.work import Progress, Work, relaying
@@ -25,11 +29,11 @@ _THREADED_ROWS = 20_000  # with fewer, a column's work is mostly Python's, which
 
 def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Work[list[Column]]:
     """Reads in two rounds, so that columns which settle a spelling can help those that do not."""
-    sample = grid.spread(_SAMPLE_ROWS)
-    _, tallies = yield from read_plain(sample, [request.position for request in requests])
+    sample, written = grid.spread(_SAMPLE_ROWS), [each for each in requests if not each.stored]
+    _, tallies = yield from read_plain(sample, [request.position for request in written])
     plain = [
         request.position
-        for request, tally in zip(requests, tallies.tolist(), strict=True)
+        for request, tally in zip(written, tallies.tolist(), strict=True)
         if 2 * tally[counted.UNREAD] <= len(sample) - tally[counted.BLANK]
     ]
     values, tallies = yield from read_plain(grid, plain)
@@ -42,21 +46,38 @@ def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Wor
         return relaying(work, lambda part: Progress(part.message, start + part.fraction / 2))
 
     def draft(index: int) -> Callable[[], Column | None]:
-        return _draft(grid, requests[index], parsed.get(requests[index].position), habits)
+        request = requests[index]
+        if request.stored:
+            return _stored_draft(grid, request, request.stored, habits)
+        return _draft(grid, request, parsed.get(request.position), habits)
 
     def finish(index: int) -> Column:
         request = requests[index]
-        return drafts.pop(index)() or read_words(grid, request.blank, request.role)
+        return drafts.pop(index)() or _as_words(request.cells_in(grid), request)()
 
     drafts = dict(enumerate((yield from each(draft, 0))))
-    return without_sentinels((yield from each(finish, 0.5)))
+    return without_sentinels(with_scales((yield from each(finish, 0.5)), requests))
+
+
+def _stored_draft(
+    rows: Grid, request: Request, stored: Stored, habits: Habits
+) -> Callable[[], Column | None]:
+    if stored.role == "identifier" and not request.role:
+        return lambda: replace(request.blank, role="identifier", reason="neither numbers nor text")
+    if stored.values is None or request.role in ("text", "category", "ordinal"):
+        return _draft(stored.cells(), request, None, habits)
+    values = np.where(np.isinf(stored.values), np.nan, stored.values)
+    if stored.role:
+        return partial(finish_measures, rows, request, values, stored.role, stored.unit)
+    numerals = Numerals(rows, request.position, values, np.zeros(counted.N_TALLIES, np.int64))
+    return NumberDraft(numerals, np.empty(0, np.intp), request, habits).finish
 
 
 def _draft(
     grid: Grid, request: Request, plain: tuple[np.ndarray, np.ndarray] | None, habits: Habits
 ) -> Callable[[], Column | None]:
     """Does the first round, and returns the second, which gives None for a column of words."""
-    if request.role == "text":
+    if request.role in ("text", "ordinal"):
         return _as_words(grid, request)
     if plain is None:
         unread, n_plain = np.arange(len(grid)), 0
@@ -64,6 +85,9 @@ def _draft(
         has_unread = plain[1][counted.UNREAD] > 0
         unread = np.flatnonzero(np.isinf(plain[0])) if has_unread else np.empty(0, np.intp)
         n_plain = len(grid) - len(unread) - int(plain[1][counted.BLANK])
+    may_last = plain is None and request.role in (None, "number")
+    if may_last and (days := read_durations(grid, request)) is not None:
+        return partial(finish_measures, grid, request, days, "number", "duration")
     if len(unread) and request.role != "number":
         dates, numbers, words = _kinds(grid if plain is None else grid.take(unread), request)
         if dates + numbers + n_plain < words and request.role != "date":
@@ -78,7 +102,8 @@ def _draft(
 
 def _as_words(grid: Grid, request: Request) -> Callable[[], Column]:
     """Words need no second round."""
-    column = read_words(grid, request.blank, request.role)
+    role = "category" if request.role == "ordinal" else request.role
+    column = read_words(grid, request.blank, role)
     return lambda: column
 
 

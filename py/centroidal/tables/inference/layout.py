@@ -1,28 +1,25 @@
 """Finds the table in a grid: its header, its data, and the titles and totals around them."""
 
-import math
-import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from reprlib import repr as shortened
 
 import numpy as np
 
 from centroidal.support.errors import InputError, Note
 from centroidal.tables.grid import Grid
+from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.inference.dates import is_date
 from centroidal.tables.inference.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
-from centroidal.tables.inference.numerals import is_number, read_plain, take_apart
+from centroidal.tables.inference.numerals import is_number, take_apart
+from centroidal.tables.inference.totals import set_aside
 from centroidal.tables.limits import MAX_COLUMNS, check_limit
-from centroidal.work import finish
 
-_TOTAL = re.compile(
-    r"(grand |sub)?totals?( general| général)?|sum|average|mean|summe|gesamt(summe|ergebnis)?"
-    r"|totale|totaal|итого|всего|合計|合计|总计|합계",
-    re.IGNORECASE,
-)
-_FOOTER_ROWS = 12
+_DWARFING = 4  # a table with this many times the rows is the data, and the other a summary
+_JUDGED_GAPS = 200
 
 
 @dataclass(frozen=True)
@@ -30,11 +27,18 @@ class Layout:
     header: Row  # as written, one for each cell of a row; empty if the file has none
     header_row: int  # 0 if the file has none
     width: int
-    units: Grid  # a row between the header and the data, if there is one
     body: Grid
-    footer: Grid  # totals and remarks below the data
+    aside: Grid  # rows of units, totals and remarks, which are written back in their places
     notes: list[str]
-    top: Top
+    top: Top | None  # if the header had to be found
+
+    def runs(self, longest: int) -> Iterator[slice | Grid]:
+        """All rows in their order: spans of the body, and grids of what was set aside."""
+        places = np.searchsorted(self.body.numbers, self.aside.numbers).tolist()
+        for index, (start, stop) in enumerate(pairwise([0, *places, len(self.body)])):
+            yield from (slice(at, min(at + longest, stop)) for at in range(start, stop, longest))
+            if index < len(places):
+                yield self.aside.take([index])
 
 
 def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
@@ -45,9 +49,20 @@ def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
     skipped = int(np.searchsorted(grid.numbers, min(header_row or 0, 2**31 - 1)))
     if header_row and [header_row] != grid.numbers[skipped : skipped + 1].tolist():
         raise InputError(f"Row {header_row} of {name} is empty. Give the row of column names.")
-    grid, notes = grid.take(slice(skipped, None)), []
+    grid, notes = grid.take(slice(skipped, None)), list[str]()
     top = Top(grid.take(slice(HEAD_ROWS)))
     first, has_header = top.find_header() if header_row is None else (0, header_row > 0)
+    if second := _second_table(grid, first, top):
+        title, names = second
+        label = shortened(first_text(grid.take([title]).rows()[0]))
+        if header_row is None and len(grid) - names > _DWARFING * (title - first):
+            layout = find_layout(name, whole, int(grid.numbers[names]))
+            note = f"The table in row {grid.numbers[names]} was read, not the smaller one above it."
+            return replace(layout, notes=[Note(note, "header_row"), *layout.notes])
+        note = f"A second table, {label}, starts in row {grid.numbers[title]} and was left out."
+        notes.append(Note(note, header_row=str(grid.numbers[names])))
+        grid = grid.take(slice(title))
+        top = Top(grid.take(slice(HEAD_ROWS)))
     if above := [text for row in top.rows[:first] if not REMARK.match(text := first_text(row))]:
         notes.append(f"The table starts in row {top.numbers[first]}, below {shortened(above[0])}.")
     start = first + has_header
@@ -61,13 +76,35 @@ def find_layout(name: str, grid: Grid, header_row: int | None) -> Layout:
         raise InputError(f"{name} has a header but no rows below it. Export it again.")
     header = _fitted_header(top.rows[first], top.lengths[first], body, notes) if has_header else []
     width = len(header) or max(min(top.width, int(body.filled.max())), int(np.median(body.filled)))
-    body, footer = split_footer(body, width, top, notes)
+    body, aside = set_aside(body, width, top, notes)
     if width == 1:
         body = with_blank_cells(whole, body, top.numbers[first] + has_header + len(units))
     body = data_rows(name, body, header, width, notes)
     if not len(body):
         raise InputError(f"{name} has a header but no rows below it. Export it again.")
-    return Layout(header, top.numbers[first] * has_header, width, units, body, footer, notes, top)
+    aside = grid.take(np.searchsorted(grid.numbers, np.append(units.numbers, aside.numbers)))
+    return Layout(header, top.numbers[first] * has_header, width, body, aside, notes, top)
+
+
+def _second_table(grid: Grid, first: int, top: Top) -> tuple[int, int] | None:
+    """Its first row and its header: after a gap, other names that stand above numbers."""
+    if grid.numbers[-1] - grid.numbers[first] < len(grid) - first:
+        return None
+    gaps = np.flatnonzero(np.diff(grid.numbers) > 1) + 1
+    gaps = gaps[gaps > first + 1]
+    for start in gaps[:_JUDGED_GAPS].tolist() if 3 * len(gaps) < len(grid) else ():
+        before, *rows = grid.take(slice(start - 1, start + 4)).rows()
+        n_titles = next((at for at, row in enumerate(rows) if n_filled(row) > 1), len(rows))
+        if len(rows) < n_titles + 2 or not any(map(take_apart, before)):
+            continue
+        names, below = rows[n_titles : n_titles + 2]
+        is_named = any(
+            not is_blank(name) and is_number(cell) for name, cell in zip(names, below, strict=False)
+        )
+        is_new = [*map(str.casefold, names)] != [*map(str.casefold, top.rows[first])]
+        if is_named and is_new and not any(is_number(name) or is_date(name) for name in names):
+            return start, start + n_titles
+    return None
 
 
 def without_empty_rows(grid: Grid) -> Grid:
@@ -102,57 +139,6 @@ def _fitted_header(header: Row, length: int, body: Grid, notes: list[str]) -> Ro
             "numbered. If cells hold the separator, as 1,5 does, put quotes around them."
         )
     return header + [""] * (min(max(usual, length), widest) - len(header)) or [""]
-
-
-def split_footer(body: Grid, width: int, top: Top, notes: list[str]) -> tuple[Grid, Grid]:
-    last, stop = body.take(slice(max(len(body) - _FOOTER_ROWS, 1), None)), len(body)
-    for row, length in zip(last.rows()[::-1], last.cells.counts[::-1].tolist(), strict=True):
-        label = first_text(row)
-        if _is_total(row, top) or (stop == len(body) and _holds_sums(row, body, top)):
-            kind = "totals"
-        elif label.startswith("```") or (width > 1 and _is_remark(row, length, top)):
-            kind = "a remark"
-        else:
-            break
-        stop -= 1
-        if not REMARK.match(label):
-            notes.append(f"Row {body.numbers[stop]}, {shortened(label)}, was taken for {kind}.")
-    return body.take(slice(stop)), body.take(slice(stop, None))
-
-
-def _is_total(row: Row, top: Top) -> bool:
-    label = first_text(row)
-    if not (_TOTAL.fullmatch(label.rstrip(":")) and any(map(is_number, row))):
-        return False
-    place = row.index(label)
-    is_a_level = sum(other[place : place + 1] == [label] for other in top.rows) > 1
-    # A firm may be called Total, and a grade Average, but their rows go on with other words.
-    n_words = sum(bool(cell) and not take_apart(cell) and cell != "-" for cell in row)
-    return not is_a_level and n_words == 1
-
-
-def _holds_sums(row: Row, body: Grid, top: Top) -> bool:
-    """Whether a last row that lacks cells, or is called a total, sums up the rows above it."""
-    if len(body) < 4 or (n_filled(row) >= top.typical and not _TOTAL.match(first_text(row))):
-        return False
-    columns = [column for column in top.units if column < len(row) and is_number(row[column])]
-    if sum(bool(cell) and not is_number(cell) for cell in row) > 2:
-        return False
-    values = finish(read_plain(body, columns[:3]))[0]
-    is_sum = [
-        np.isfinite(own[-1])
-        and np.count_nonzero(above := own[:-1][np.isfinite(own[:-1])]) > 2
-        and math.isclose((above / len(above)).sum(), own[-1] / len(above), rel_tol=1e-6)
-        for own in values
-    ]
-    return sum(map(bool, is_sum)) >= max(min(len(top.units), 2), 1)
-
-
-def _is_remark(row: Row, length: int, top: Top) -> bool:
-    if n_filled(row) != 1 or not row[0] or take_apart(row[0]) or is_date(row[0]):
-        return False
-    is_sentence = top.typical > 2 and bool(re.match(r"(source|note|quelle)s?:|\*", row[0], re.I))
-    return length == 1 or is_sentence or 0 in top.units
 
 
 def data_rows(name: str, body: Grid, header: Row, width: int, notes: list[str]) -> Grid:

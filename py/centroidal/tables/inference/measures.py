@@ -9,10 +9,14 @@ from centroidal.support.errors import InputError
 from centroidal.tables.columns import Column, Request, category_key
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference import ambiguities, roles
+from centroidal.tables.inference.answers import is_step
 from centroidal.tables.inference.dates import counted_days, read_dates, undo_swap
 from centroidal.tables.inference.numerals import Numerals
 from centroidal.tables.inference.words import read_words
 from centroidal.tables.kernels.numerals import PADDED
+from centroidal.tables.options import Role
+
+_MOST_CODES, _JUDGED_STRAYS = 12, 20
 
 
 class NumberDraft:
@@ -43,6 +47,11 @@ class NumberDraft:
             )
         unit = numerals.settle(column.spelling.decimal or "point", is_strict=bool(stated))
         column = replace(column, role="number", unit=unit, values=numerals.values)
+        if len(bounded := numerals.open_ended()):
+            is_measure = request.role in ("number", "date")
+            if not is_measure and (request.role or _are_bands(numerals.values, bounded)):
+                return None
+            column = _with_bounds(column, numerals.grid, bounded)
         found = _without_strays(numerals.grid, column, request)
         if found and found.spelling.missing:
             found = ambiguities.blanked(found, found.spelling.missing)
@@ -57,7 +66,7 @@ class NumberDraft:
             role, reason = request.role, ""
         elif not len(present) or (present[0] == present[-1] and np.ptp(present) == 0):
             role, reason = "constant", "" if len(present) else "empty"
-        elif column.unit:
+        elif column.unit or len(self.numerals.open_ended()):
             role, reason = "number", ""
         else:
             role, reason = roles.number_role(request, present, int(self.numerals.tallies[PADDED]))
@@ -94,7 +103,7 @@ class NumberDraft:
             return days
         if self.request.role or unit:
             return None
-        is_named = roles.names_a_date(name) or (roles.may_name_a_date(name) and present.min() > 1e9)
+        is_named = roles.names_counted_days(name, present)
         return counted_days(values, is_known_date=False) if is_named else None
 
 
@@ -122,11 +131,41 @@ class DateDraft:
             column = replace(
                 column, ambiguities=(ambiguities.swap_question(column.name, orders[0]),)
             )
-        found = _without_strays(self.grid, replace(column, values=days), request)
-        if found is None or request.role:
-            return found if request.role == "date" else None
-        is_constant = not np.fmin.reduce(days) < np.fmax.reduce(days)
-        return replace(found, role="constant", values=None) if is_constant else found
+        return _in_role(_without_strays(self.grid, replace(column, values=days), request), request)
+
+
+def _are_bands(values: np.ndarray, bounded: np.ndarray) -> bool:
+    """As "<=50K" and ">50K" are, which have next to no plain numbers between them."""
+    plain = np.delete(values, bounded)
+    return len(np.unique(plain[np.isfinite(plain)])) < 2
+
+
+def _with_bounds(column: Column, grid: Grid, bounded: np.ndarray) -> Column:
+    assert column.values is not None
+    if not column.spelling.open_ends:
+        column.values[bounded] = np.inf
+        return column
+    example = shortened(grid.take(bounded[:1]).texts(column.position)[0])
+    note = f"In {column.name}, cells such as {example} count as their bound: {len(bounded):,}."
+    return replace(column, notes=(note,))
+
+
+def finish_measures(
+    grid: Grid, request: Request, values: np.ndarray, role: Role, unit: str
+) -> Column | None:
+    """For dates and durations, whose values need no further choice of spelling."""
+    found = _without_strays(
+        grid, replace(request.blank, role=role, unit=unit, values=values), request
+    )
+    return _in_role(found, request)
+
+
+def _in_role(column: Column | None, request: Request) -> Column | None:
+    if column is None or request.role:
+        return column if column and request.role == column.role else None
+    assert column.values is not None
+    is_constant = not np.fmin.reduce(column.values) < np.fmax.reduce(column.values)
+    return replace(column, role="constant", values=None) if is_constant else column
 
 
 def _without_strays(grid: Grid, column: Column, request: Request) -> Column | None:
@@ -150,13 +189,17 @@ def _without_strays(grid: Grid, column: Column, request: Request) -> Column | No
             raise InputError(
                 f"{column.name} holds no {request.role}s: it has {example}. Give it another role."
             )
+    elif all(map(is_step, strays.spread(_JUDGED_STRAYS).texts(column.position))) and (
+        len(np.unique(values)) <= _MOST_CODES
+    ):
+        return None
     elif len(strays) > max(n_read / 20, n_read >= 3):
-        # Incomes with many a "refused" are numbers, but 1, 2, 3 and "4+" are a category.
+        # Incomes with many a "refused" are numbers, but 1, 2, 3 and "many" are a category.
         n_values = len(np.unique(values[~np.isnan(values)]))
-        is_varied = n_values > min(12, 0.7 * n_read) and len(strays) < n_read
+        is_varied = n_values > min(_MOST_CODES, 0.7 * n_read) and len(strays) < n_read
         if not is_varied or len(strays.distinct(column.position).first_rows) > 3:
             return None
     kind = f"in {column.unit}" if column.role == "number" and column.unit else f"{column.role}s"
     note = f"In {column.name}, cells that are not {kind} count as blank: "
     note += f"{len(strays):,}, such as {example}."
-    return replace(column, notes=(note,))
+    return replace(column, notes=(*column.notes, note))

@@ -36,6 +36,19 @@ _PLAINER = str.maketrans(
     {"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
 )
 _MAGNITUDES = {"k": 3, "K": 3, "M": 6, "m": 6, "B": 9, "bn": 9}
+_OPEN_ENDS = {
+    -1: re.compile(
+        r"(?:[<≤]=?|under|below|(?:less|fewer) than|up to|unter|weniger als|bis(?: zu)?) ?(.+)"
+        r"|(.+) (?:or|and|oder|und) (?:less|fewer|under|below|younger|weniger|jünger)",
+        re.IGNORECASE,
+    ),
+    1: re.compile(
+        r"(?:[>≥]=?|over|above|more than|at least|über|mehr als|ab )\s?(.+)"
+        r"|(.+?) ?(?:\+(?: ?(?:years|jahre))?|plus"
+        r"|(?:or|and|oder|und) (?:more|over|above|older|up|mehr|älter))",
+        re.IGNORECASE,
+    ),
+}
 _CELL_COST = 4
 
 
@@ -47,6 +60,14 @@ class Form(NamedTuple):
     is_negative: bool
     unit: str
     decimals: dict[str, int]  # digits after the mark, for each decimal mark that fits the cell
+    side: int = 0  # -1 in "<5" and 1 in "10+", where the number is only a bound
+
+    @property
+    def amount(self) -> float:
+        """By itself, where a mark that could be either groups thousands."""
+        return float(
+            f"{'-' * self.is_negative}{self.digits}e{self.exponent - min(self.decimals.values())}"
+        )
 
 
 def take_apart(text: str) -> Form | None:
@@ -56,7 +77,7 @@ def take_apart(text: str) -> Form | None:
         unicodedata.normalize("NFKC", text).translate(_PLAINER).strip(" \t\0").removeprefix("'")
     )
     if not found:
-        return None
+        return _open_ended(text.strip())
     is_bracketed = bool(found["open"] or found["late"])
     fits = {name: core.fullmatch(found["core"]) for name, core in _CORES.items()}
     decimals = {name: len(fit["fraction"] or "") for name, fit in fits.items() if fit}
@@ -75,10 +96,17 @@ def take_apart(text: str) -> Form | None:
     )
 
 
+def _open_ended(text: str) -> Form | None:
+    for side, pattern in _OPEN_ENDS.items():
+        if (found := pattern.fullmatch(text)) and (form := take_apart(found[1] or found[2])):
+            return None if form.side else form._replace(side=side)
+    return None
+
+
 def is_number(text: str) -> bool:
     """Whether `text` is a number by itself; "1st" and "5 km" need a column of their kind."""
     form = take_apart(text)
-    return form is not None and is_symbol(form.unit)
+    return form is not None and is_symbol(form.unit) and not form.side
 
 
 def is_symbol(unit: str) -> bool:
@@ -132,6 +160,12 @@ class Numerals:
                 self.forms.append((rows[shape.rows], shape, form))
             elif is_blank(shape.text):
                 self.values[rows[shape.rows]] = np.nan
+
+    def open_ended(self) -> np.ndarray:
+        """The rows that give only a bound."""
+        return np.concatenate(
+            [np.empty(0, np.intp), *(r for r, _, form in self.forms if form.side)]
+        )
 
     def evidence(self) -> Counter[str]:
         """How many cells fit only one decimal mark; and, as "either", both with other values."""

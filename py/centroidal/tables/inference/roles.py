@@ -1,5 +1,7 @@
 """What a column is for, judged from its name and its values."""
 
+import re
+
 import numpy as np
 
 from centroidal.tables.columns import Request, name_words
@@ -9,13 +11,46 @@ Verdict = tuple[Role, str]  # with the reason, where there is one to give
 
 _KEYS = {"id", "uid", "uuid", "guid", "idx", "sku", "isbn", "iban", "ssn", "ean", "fips", "email"}
 _KEYS |= {"zip", "zipcode", "postcode", "plz", "unnamed", "rownames", "rowid", "identifier"}
+_KEYS |= {"cep", "barcode", "gtin", "upc", "imei", "msisdn", "vin", "uprn", "debitor"}
+_KEYS |= {"kreditor", "postleitzahl", "postalcode"}
+# Against a name whose words are joined. In German, a "Nummer" is never a count.
+_COMPOUND_KEY = re.compile(
+    r".*(nummer|postleitzahl|plz|postalcode|postcode|zipcode)|(kunden|haus|filial|artikel|tel).*nr"
+    r"|.*(phone|mobile|fax|house|street|building|branch|store|shop|serial|card|policy|tracking"
+    r"|reference|licen[cs]e|passport)(number|no|nr|num)"
+)
+_AMOUNTS = re.compile(
+    r"amount|total|sum|price|cost|value|revenue|sales|income|salary|wage|spend|balance|budget"
+    r"|profit|turnover|gdp|population|\bpop|\bcount\b|volume|views|followers|bytes|size|area|weight"
+    r"|\bage\b|score|demand|\bcap\b|assets|umsatz|betrag|preis|kosten|wert|gehalt|einkommen|einwohner"
+)
+_COUNTS = re.compile(
+    r"\b(n|num|count|number|size|qty|quantity|units|items|visits|orders|purchases|calls|years|days"
+    r"|months|hours|change|diff|delta|demand|age|tenure)\b|child|kids|rooms|persons|anzahl|menge|kinder"
+)
 _KEY_ENDINGS = {"no", "nr", "num", "number", "#", "code", "key", "ref", "phone", "telephone"}
+_KEY_ENDINGS |= {"reference", "referenz", "mobile", "handy", "konto", "serial", "kennung"}
+_KEY_ENDINGS |= {"telefon", "tel", "fax", "postal"}
 _OWNERS = {"customer", "client", "cust", "user", "account", "invoice", "order", "member", "row"}
 _OWNERS |= {"product", "item", "store", "employee", "patient", "transaction", "kunden", "kunde"}
 _KINDS = {"type", "category", "class", "group", "segment", "cluster", "label", "status", "kind"}
 _KINDS |= {"region", "channel", "gender", "sex", "country", "state", "zone", "code", "species"}
 _DATES = {"date", "dt", "datum", "fecha", "timestamp", "datetime", "dob", "birthday", "birthdate"}
 _DATE_ENDINGS = {"at", "on", "time", "ts", "day", "created", "updated", "joined", "since"}
+_EVENTS = {"created", "updated", "modified", "joined", "since", "hired", "born", "registered"}
+_EVENTS |= {
+    "signup",
+    "started",
+    "start",
+    "opened",
+    "expires",
+    "expiry",
+    "seit",
+    "eintritt",
+    "beginn",
+}
+_LIKELY_SERIALS = 14_000, 55_000  # a spreadsheet's days from 1938 to 2050
+_FEWEST_JUDGED = 20  # rows, for a verdict on values alone
 MAX_LEVELS = 1000
 
 
@@ -24,7 +59,16 @@ def names_a_key(name: str) -> bool:
     is_joined = any(
         words[-1].removesuffix(end) in _OWNERS - {words[-1]} for end in ("id", "no", "nr", "nummer")
     )
-    return words[-1] in _KEYS or words[0] in ("id", "unnamed") or is_joined
+    return (
+        words[-1] in _KEYS
+        or words[0] in ("id", "unnamed")
+        or is_joined
+        or bool(_COMPOUND_KEY.fullmatch("".join(words)))
+    )
+
+
+def names_a_count(name: str) -> bool:
+    return _COUNTS.search(" ".join(name_words(name))) is not None
 
 
 def _may_name_a_key(name: str) -> bool:
@@ -42,8 +86,12 @@ def names_a_date(name: str) -> bool:
     return not is_running_total and bool(_DATES & set(words) or is_joined)
 
 
-def may_name_a_date(name: str) -> bool:
-    return (name_words(name) or [""])[-1] in _DATE_ENDINGS
+def names_counted_days(name: str, values: np.ndarray) -> bool:
+    """Whether numbers under this name are dates. The vaguer the name, the more they must show."""
+    last = (name_words(name) or [""])[-1]
+    if last in _EVENTS and _LIKELY_SERIALS[0] < values.min() <= values.max() < _LIKELY_SERIALS[1]:
+        return True
+    return names_a_date(name) or (last in _DATE_ENDINGS | _EVENTS and values.min() > 1e9)
 
 
 def number_role(request: Request, values: np.ndarray, n_padded: int) -> Verdict:
@@ -70,7 +118,35 @@ def number_role(request: Request, values: np.ndarray, n_padded: int) -> Verdict:
         is_index = is_first and is_rising and not request.is_named and low <= 1
         if is_index or (count >= 20 and (is_first or (is_rising and low <= 1))):
             return "identifier", "numbers the rows"
+    if request.is_index and low >= 0 and _is_mostly_distinct(values):
+        return "identifier", "a saved index"
+    is_open = count >= _FEWEST_JUDGED and not _AMOUNTS.search(" ".join(name_words(name)))
+    if is_open and low >= 0 and _are_issued(values, low, high, request.position == 0):
+        return "identifier", "numbers that look issued, not measured"
     return "number", ""
+
+
+def _is_mostly_distinct(values: np.ndarray) -> bool:
+    """Or else counting up anew, as in tables that were stacked."""
+    return bool(np.mean(np.diff(values) == 1) > 0.5) or len(np.unique(values)) == len(values)
+
+
+def _are_issued(values: np.ndarray, low: float, high: float, is_first: bool) -> bool:
+    count, digits = len(values), len(f"{high:.0f}")
+    is_one_length = len(f"{low:.0f}") == digits
+    if digits >= 6 and np.mean(values[:1000] % 10 == 0) < 0.5:
+        # Amounts spread over lengths, or crowd a part of one.
+        fills_the_length = low < 2 * 10.0 ** (digits - 1) and high > 8 * 10.0 ** (digits - 1)
+        if (is_one_length and (digits >= 8 or fills_the_length)) or 1e8 <= low < high < 1000 * low:
+            return True
+    # So many measurements in so narrow a range would have repeated one another.
+    expected_repeats = count * count / (2 * (high - low + 1))
+    if expected_repeats < 8 or count > high - low + 1 or 1800 <= low < high <= 2200:
+        return False
+    if not (is_first or (low >= 1000 and high < 2 * low)):
+        return False
+    steps = np.diff(np.sort(values))
+    return bool(steps.min() == 1 < steps.max())
 
 
 def word_role(name: str, n_cells: int, n_levels: int, sample: list[str]) -> Verdict:
@@ -79,6 +155,8 @@ def word_role(name: str, n_cells: int, n_levels: int, sample: list[str]) -> Verd
         return "constant", "" if n_levels else "empty"
     if names_a_key(name):
         return "identifier", "named like one"
+    if n_levels > 30 and not any(map(str.isalpha, "".join(sample))):
+        return "identifier", "digits and marks, as in telephone numbers"
     # Scripts without spaces have about two characters to a word.
     words = sum(
         len(text.split()) + sum(c >= "\u2e80" or "\u0e00" <= c < "\u1100" for c in text) / 2

@@ -48,8 +48,11 @@ def _find(data: U8, position: int, wanted: int) -> int:
 
 
 @inline
-def _past_quotes(data: U8, opening: int, separator: int, is_whole: bool) -> int:
-    """Where a quoted cell closes. A quote that would swallow rows and not close a cell is text."""
+def _past_quotes(data: U8, opening: int, separator: int, is_whole: bool) -> tuple[int, bool]:
+    """Where a quoted cell closes, and whether it met a line end.
+
+    A quote that would swallow rows and not close a cell is text.
+    """
     size = len(data) - PADDING
     position, crossed = opening + 1, False
     while position < size:
@@ -63,8 +66,8 @@ def _past_quotes(data: U8, opening: int, separator: int, is_whole: bool) -> int:
                 position += 1
             after = at(data, position)
             closes = (after == separator) | (after == FEED) | (after == RETURN)
-            return position if closes or not crossed else opening
-    return opening if is_whole else size
+            return (position if closes or not crossed else opening), crossed
+    return (opening if is_whole else size), True
 
 
 @inline
@@ -107,9 +110,11 @@ def split_cells(
 ) -> None:
     """Find each cell's start, and each row's first cell and length without empty cells at its end.
 
-    `totals` gets the numbers of cells and rows, even where the arrays were too short for them.
+    `totals` gets the numbers of cells and rows, even where the arrays were too short for them;
+    then how many cells span lines, and the first row with a quote that never closes, or 0.
     """
     size = len(data) - PADDING
+    n_folded = unclosed_row = 0
     position = n_cells = n_rows = first = last_filled = base = 0
     ends = _ends(data, 0, separator)
     while position < size or n_cells > first:
@@ -123,7 +128,12 @@ def split_cells(
             text = position
             if at(data, position) == QUOTE:
                 text += 2 * (at(data, position + 1) == QUOTE)
-                position = _past_quotes(data, position, separator, is_whole)
+                closing, crossed = _past_quotes(data, position, separator, is_whole)
+                if crossed and closing > position:
+                    n_folded += 1
+                elif crossed and not unclosed_row:
+                    unclosed_row = n_rows + 1
+                position = closing
             if position - base < 64:
                 ends &= -1 << (position - base)
             else:
@@ -145,7 +155,7 @@ def split_cells(
             first = last_filled = n_cells
     if n_cells < len(starts):
         starts[n_cells] = position
-    totals[0], totals[1] = n_cells, n_rows
+    totals[0], totals[1], totals[2], totals[3] = n_cells, n_rows, n_folded, unclosed_row
 
 
 @inline

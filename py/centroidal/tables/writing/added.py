@@ -6,6 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from centroidal.tables.columns import category_key
+
 
 @dataclass(frozen=True)
 class Coded:
@@ -42,3 +44,15 @@ def spelled(
             texts[row] = spell("")
         return texts
     return np.array(texts, object)[codes].tolist()
+
+
+def given_way(header: list[str], added: Sequence[str]) -> list[str]:
+    """A column gives way to an added one of its name, as "cluster_old"."""
+    wanted, taken = {category_key(name) for name in added}, {category_key(name) for name in header}
+    for position, name in enumerate(header):
+        if category_key(name) in wanted:
+            while category_key(name) in taken | wanted:
+                name += "_old"
+            header[position] = name
+            taken.add(category_key(name))
+    return header

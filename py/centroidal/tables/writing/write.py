@@ -1,24 +1,24 @@
-"""Writes the original rows with columns added, or a new table, as CSV, TSV or XLSX."""
+"""Writes the original rows with columns added, or a new table, as CSV, TSV, XLSX or Parquet."""
 
 import codecs
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
-from typing import BinaryIO, Literal
+from typing import BinaryIO, Literal, cast, get_args
 
 import numpy as np
 
 from centroidal.support.errors import InputError
-from centroidal.tables.columns import Column, category_key
+from centroidal.tables.columns import Column
 from centroidal.tables.formats.encodings import is_legacy
 from centroidal.tables.grid import Grid, grid_of, quoted
 from centroidal.tables.kernels.joining import join_cells
 from centroidal.tables.options import SEPARATORS
 from centroidal.tables.table import Table
-from centroidal.tables.writing.added import Added, Coded, spelled
+from centroidal.tables.writing.added import Added, Coded, given_way, spelled
 from centroidal.work import Progress, Work
 
-Format = Literal["csv", "tsv", "xlsx"]
-_UNWRITTEN = "xls xlsm xlsb ods parquet npy fvecs json gz zip"
+Format = Literal["csv", "tsv", "xlsx", "parquet"]
+_UNWRITTEN = "xls xlsm xlsb ods npy fvecs json gz zip"
 _BLOCK_CELLS = 1 << 19
 
 
@@ -26,27 +26,20 @@ def format_of(path: PurePath) -> Format:
     suffix = path.suffix.lower()
     if suffix[1:] in _UNWRITTEN.split():
         raise InputError(
-            f"{path.name} cannot be written as {suffix}. End its name in .csv, .tsv or .xlsx."
+            f"{path.name} cannot be written as {suffix}. "
+            "End its name in .csv, .tsv, .xlsx or .parquet."
         )
-    return "xlsx" if suffix == ".xlsx" else "tsv" if suffix == ".tsv" else "csv"
+    return cast(Format, suffix[1:]) if suffix[1:] in get_args(Format) else "csv"
 
 
 def own_names(table: Table, added: Sequence[str]) -> list[str]:
-    """The original header. A column gives way to an added one of its name, as "cluster_old"."""
     if not table.layout:
         header = [column.name for column in table.columns]
     elif table.layout.header:
         header = list(table.layout.header)
     else:
         header = [request.name for request in table.requests]
-    wanted, taken = {category_key(name) for name in added}, {category_key(name) for name in header}
-    for position, name in enumerate(header):
-        if category_key(name) in wanted:
-            while category_key(name) in taken | wanted:
-                name += "_old"
-            header[position] = name
-            taken.add(category_key(name))
-    return header
+    return given_way(header, added)
 
 
 def write_table(
@@ -64,7 +57,11 @@ def write_table(
     extra = list(added.values())
     if not table.layout:
         extra[:0] = [_as_added(table, column) for column in table.columns]
-    if kind == "xlsx":
+    if kind == "parquet":
+        from centroidal.tables.writing.parquet import write_parquet
+
+        yield from write_parquet(table, names, extra, stream)
+    elif kind == "xlsx":
         from centroidal.tables.writing.xlsx import write_xlsx
 
         yield from write_xlsx(table, names, extra, stream)
@@ -87,7 +84,7 @@ def _write_text(
     is_continued: bool,
 ) -> Work[None]:
     """Keeps the source's separator, line ends and decimal mark, so that it opens as that did."""
-    source, layout = table.source, table.layout
+    source = table.source
     own_separator = (
         source.separator if source and source.separator in ("semicolon", "bar") else "comma"
     )
@@ -110,30 +107,22 @@ def _write_text(
         text = out[: join_cells(own.cells, added.cells, columns, separator, line_end, out)].data
         stream.write(str(text, "utf-8").encode(legacy) if legacy else text)
 
-    def write_aside(grid: Grid | None) -> None:
-        if grid:
-            write(grid, grid_of([[""] * len(grid)]), len(names) - len(extra), len(extra))
-
     if not is_continued:
         stream.write(codecs.BOM_UTF8 if has_mark and not legacy else b"")
         header = grid_of([[_protected(name)] for name in names])
         write(header, header, len(names), 0)
-        write_aside(layout.units if layout else None)
-    step = _BLOCK_CELLS // len(names) + 1
-    for start in range(0, table.n_rows, step):
-        rows = slice(start, min(start + step, table.n_rows))
+    width = len(names) - len(extra)
+    for own, rows in table.runs(_BLOCK_CELLS // len(names) + 1):
+        if own and not rows:
+            write(own, grid_of([[""] * len(own)]), width, len(extra))
+        if not rows:
+            continue
         cells = [
             spelled(column, rows, _protected, "{}", "," if has_commas else ".") for column in extra
         ]
-        added = grid_of(cells or [[""] * (rows.stop - start)])
-        write(
-            layout.body.take(rows) if layout else added,
-            added,
-            layout.width if layout else 0,
-            len(extra),
-        )
-        yield Progress("Writing rows", start / table.n_rows)
-    write_aside(layout.footer if layout else None)
+        added = grid_of(cells or [[""] * (rows.stop - rows.start)])
+        write(own or added, added, width, len(extra))
+        yield Progress("Writing rows", rows.start / table.n_rows)
 
 
 def _legacy_encoding(table: Table, names: list[str], extra: list[Added]) -> str | None:

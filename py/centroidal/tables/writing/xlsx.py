@@ -9,11 +9,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from centroidal.tables.columns import Column
+from centroidal.tables.columns import DAY, Column
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.dates import SPREADSHEET_EPOCH
+from centroidal.tables.inference.numerals import is_number
 from centroidal.tables.kernels.cells import AS_WRITTEN
 from centroidal.tables.limits import check_limit
+from centroidal.tables.source import Source
 from centroidal.tables.table import Table
 from centroidal.tables.writing.added import Added, spelled
 from centroidal.work import Progress, Work
@@ -27,7 +29,8 @@ _MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
 _RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_BOLD, _DATE, _MOMENT, _TIME, _PERCENT = range(1, 6)  # among the styles below
+_BOLD, _DATE, _MOMENT, _TIME, _PERCENT, _DURATION = range(1, 7)  # among the styles below
+_UNIT_STYLES = {"%": _PERCENT, "time": _TIME, "duration": _DURATION}
 
 
 def _relations(*targets: tuple[str, str]) -> str:
@@ -59,11 +62,11 @@ _PARTS = {
     '<fill><patternFill patternType="gray125"/></fill></fills>'
     '<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>'
     '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>'
-    '<cellXfs count="6">'
+    '<cellXfs count="7">'
     + "".join(
         f'<xf numFmtId="{number}" fontId="{font}" fillId="0" borderId="0" xfId="0" '
         'applyNumberFormat="1" applyFont="1"/>'
-        for number, font in ((0, 0), (0, 1), (14, 0), (22, 0), (21, 0), (10, 0))
+        for number, font in ((0, 0), (0, 1), (14, 0), (22, 0), (21, 0), (10, 0), (46, 0))
     )
     + '</cellXfs><cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/>'
     "</cellStyles></styleSheet>",
@@ -91,12 +94,15 @@ def _date_cell(days: float, style: int) -> str | None:
     return f'<c s="{style}"><v>{serial!r}</v></c>' if serial > 60 else None
 
 
-def _stored_cell(text: str) -> str | None:
+def _stored_cell(text: str, has_durations: bool) -> str | None:
     """A cell that a workbook held as a number, a truth value, a date or a time."""
     if text in ("TRUE", "FALSE"):
         return f'<c t="b"><v>{int(text == "TRUE")}</v></c>'
     if _STORED_NUMBER.fullmatch(text):
         return f"<c><v>{text}</v></c>"
+    if has_durations and (clock := re.fullmatch(r"(-?)(\d+):(\d\d):([\d.]+)", text)):
+        days = (int(clock[2]) * 3600 + int(clock[3]) * 60 + float(clock[4])) / DAY
+        return f'<c s="{_DURATION}"><v>{clock[1]}{days!r}</v></c>'
     is_time = text[2:3] == ":"
     with suppress(ValueError, TypeError):  # the latter for a time zone, which no cell can hold
         moment = datetime.fromisoformat("1970-01-01 " * is_time + text)
@@ -109,32 +115,41 @@ def _stored_cell(text: str) -> str | None:
 
 def _read_cells(column: Column, values: np.ndarray) -> list[str | None]:
     """Cells of a text file as the values that were read from them, where nothing is lost so."""
-    if column.role in ("identifier", "category") or column.unit not in ("", "%", "time"):
+    if column.role in ("identifier", "category", "ordinal") or column.unit not in (
+        "",
+        *_UNIT_STYLES,
+    ):
         return [None] * len(values)
     if column.role == "date" and not column.unit:
         style = _MOMENT if np.any(values % 1 > 0) else _DATE
         return [_date_cell(days, style) for days in values.tolist()]
-    opening = f'<c s="{_PERCENT if column.unit == "%" else _TIME}">' if column.unit else "<c>"
+    opening = f'<c s="{_UNIT_STYLES[column.unit]}">' if column.unit else "<c>"
     return [
         f"{opening}<v>{each!r}</v></c>" if abs(each) < 1e15 else None for each in values.tolist()
     ]
 
 
 def _own_cells(
-    grid: Grid, position: int, column: Column | None, rows: slice, is_typed: bool
+    grid: Grid, position: int, column: Column | None, rows: slice | None, source: Source | None
 ) -> list[str]:
     """Each distinct cell is spelled once."""
     codes, first_rows, _, places = grid.distinct(position, AS_WRITTEN)
     texts = grid.take(first_rows).texts(position)
     read: list[str | None] = [None] * len(texts)
-    if is_typed:
+    is_typed = bool(source and source.sheet)
+    if source and is_typed:
         are_texts = (grid.cells.data[places[first_rows]] == ord('"')).tolist()
         read = [
-            None if is_text else _stored_cell(text)
+            None if is_text else _stored_cell(text, position in source.durations)
             for text, is_text in zip(texts, are_texts, strict=True)
         ]
     elif column and column.values is not None:
         read = _read_cells(column, column.values[rows][first_rows])
+        # A bound such as 10+ says more than its value.
+        read = [
+            None if column.notes and not is_number(text) and column.role == "number" else cell
+            for cell, text in zip(read, texts, strict=True)
+        ]
     # Identifiers and totals are numbers too, wherever a spreadsheet keeps their digits.
     is_numeric = not is_typed and (column is None or column.values is not None)
     written = [
@@ -157,17 +172,9 @@ def _rows(columns: Sequence[Sequence[str]]) -> bytes:
 
 def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: BinaryIO) -> Work[None]:
     layout, columns = table.layout, {column.position: column for column in table.columns}
-    is_typed = table.source is not None and table.source.separator is None
-    n_rows = 1 + table.n_rows + (len(layout.units) + len(layout.footer) if layout else 0)
+    n_rows = 1 + table.n_rows + (len(layout.aside) if layout else 0)
     check_limit("The sheet", n_rows, _MAX_ROWS, "rows", _REMEDY)
     check_limit("The sheet", len(names), _MAX_COLUMNS, "columns", _REMEDY)
-
-    def aside(grid: Grid | None) -> bytes:
-        if not grid:
-            return b""
-        return _rows(
-            [_own_cells(grid, at, None, slice(0), is_typed) for at in range(grid.filled.max())]
-        )
 
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
         for name, part in _PARTS.items():
@@ -176,20 +183,16 @@ def write_xlsx(table: Table, names: list[str], extra: list[Added], stream: Binar
         with package.open("xl/worksheets/sheet1.xml", "w", force_zip64=is_huge) as sheet:
             sheet.write(_opening(names, n_rows).encode())
             sheet.write(_rows([[_text_cell(name, f' s="{_BOLD}"')] for name in names]))
-            sheet.write(aside(layout.units if layout else None))
-            step = _BLOCK_CELLS // len(names) + 1
-            for start in range(0, table.n_rows, step):
-                rows = slice(start, start + step)
-                cells = [spelled(column, rows, _text_cell, "<c><v>{}</v></c>") for column in extra]
-                if layout:
-                    block = layout.body.take(rows)
-                    cells[:0] = [
-                        _own_cells(block, at, columns.get(at), rows, is_typed)
-                        for at in range(layout.width)
-                    ]
+            for own, rows in table.runs(_BLOCK_CELLS // len(names) + 1):
+                cells = [
+                    _own_cells(own, at, columns.get(at) if rows else None, rows, table.source)
+                    for at in range(len(names) - len(extra))
+                    if own
+                ]
+                if rows:
+                    cells += [spelled(each, rows, _text_cell, "<c><v>{}</v></c>") for each in extra]
+                    yield Progress("Writing the workbook", rows.start / table.n_rows)
                 sheet.write(_rows(cells))
-                yield Progress("Writing the workbook", start / table.n_rows)
-            sheet.write(aside(layout.footer if layout else None))
             sheet.write(b"</sheetData></worksheet>")
 
 

@@ -1,8 +1,9 @@
 // Everything under the stage: the segments, the reasons for them, and the ways to take them away.
 import { guard } from "lit-html/directives/guard.js";
+import { select } from "../../../controls/fields.js";
 import { html } from "../../../controls/html.js";
 import { marked } from "../../../controls/job.js";
-import { button, folded, remark, section } from "../../../controls/parts.js";
+import { button, columns, folded, remark, section } from "../../../controls/parts.js";
 import { takeawaySection } from "../../../controls/saving.js";
 import { segmentCards } from "./cards.js";
 import { choiceSection } from "./choice.js";
@@ -13,10 +14,25 @@ import { createSilhouettePlot } from "./silhouette.js";
 const FILES = [
   ["Rows as CSV", "csv", "clusters.csv"],
   ["Rows as XLSX", "xlsx", "clusters.xlsx"],
+  ["Rows as Parquet", "parquet", "clusters.parquet"],
   ["Report", "report", "report.html"],
   ["Model", "model", "model.json"],
   ["SQL", "sql", "model.sql"],
 ];
+const DATABASES = {
+  sqlite: "SQLite",
+  postgres: "PostgreSQL",
+  mysql: "MySQL and MariaDB",
+  duckdb: "DuckDB",
+  tsql: "SQL Server",
+  bigquery: "BigQuery",
+  snowflake: "Snowflake",
+};
+const ROWS = "Your rows come back in order, with each one’s cluster, its name and its distance.";
+const CUSTOMERS = "You get one row for each customer, with its three figures and its cluster.";
+const GUARD =
+  "In CSV, a cell that a spreadsheet would run as a formula, such as =A1 or +1 (555), gets an " +
+  "apostrophe in front. XLSX and Parquet need no such guard.";
 const NO_CENTRES = "This needs a method with centres among the table’s own columns.";
 
 /**
@@ -62,6 +78,7 @@ export function createResults({ store, shown, freshness, rename, save }) {
     return [
       section(
         "The segments",
+        result.formula && marked(freshness, remark(result.formula)),
         remark(
           "Type over a name to change it. It stays with that centre, in other runs and sheets.",
         ),
@@ -72,8 +89,19 @@ export function createResults({ store, shown, freshness, rename, save }) {
         guard([segments], () => reasons(segments)),
       ),
       takeawaySection(
-        "Your rows come back unaltered and in order, with each one’s cluster, its name and its distance.",
+        `${result.formula ? CUSTOMERS : ROWS} ${GUARD}`,
         buttons,
+        result.exports.includes("sql") &&
+          columns(
+            select({
+              name: "sql_dialect",
+              label: "The SQL is for",
+              value: store.values.sql_dialect,
+              choices: Object.keys(DATABASES),
+              labels: DATABASES,
+              onChange: (next) => store.set({ sql_dialect: next }),
+            }),
+          ),
         folded(
           "The methods, in a paragraph",
           marked(freshness, html`<p class="prose methods">${result.methods}</p>`),
