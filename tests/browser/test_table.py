@@ -323,5 +323,5 @@ def test_rfm_states_its_formula_heeds_none_and_scores_up_to_a_day(page, tmp_path
     page.get_by_label("or Quantity").select_option("")
     expect(page.get_by_text("the sum of Price.").first).to_be_visible()
     page.set_input_files("input[name=scored]", path)
-    enter(page, "Count that file’s recency up to (its last day, if blank)", "2026-02-01")
+    enter(page, "Count that file\u2019s recency up to (its last day, if blank)", "2026-02-01")
     expect(page.locator(".scored")).to_contain_text("to 2026-02-01")

@@ -70,7 +70,7 @@ class Column:
         if self.unit == "duration":
             return spell_duration(round(value * DAY))
         if scale := self.spelling.scale:
-            return f"{value:.3g} ({min(scale, key=lambda step: abs(step.value - value)).label})"
+            return f"{value:.2g} ≈ {min(scale, key=lambda step: abs(step.value - value)).label}"
         shown = value * 100 if self.unit == "%" else value
         if 1000 <= shown < 2200 and _YEARS & set(name_words(self.name)):
             return f"{shown:.1f}".removesuffix(".0")

@@ -97,6 +97,12 @@ class Grid:
         _, starts, firsts, counts = self.cells
         return starts[firsts + counts] - starts[firsts]
 
+    def as_written(self) -> bytes:
+        """The rows' own bytes, each with its line end."""
+        data, starts, firsts, counts = self.cells
+        spans = zip(starts[firsts].tolist(), starts[firsts + counts].tolist(), strict=True)
+        return b"".join(data.data[start:stop] for start, stop in spans)
+
     def lengths(self, column: int) -> np.ndarray:
         """The bytes in each cell of a column, as it was written."""
         _, starts, firsts, counts = self.cells

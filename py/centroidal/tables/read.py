@@ -77,7 +77,9 @@ def _read_padded(path: Path) -> Work[np.ndarray]:
     return data[: done + PADDING]
 
 
-def understand(name: str, source: Source, reading: ReadOptions) -> Work[Table]:
+def understand(
+    name: str, source: Source, reading: ReadOptions, layout: Layout | None = None
+) -> Work[Table]:
     if source.frame:
         layout = Layout(
             source.frame.names,
@@ -88,7 +90,7 @@ def understand(name: str, source: Source, reading: ReadOptions) -> Work[Table]:
             [],
             None,
         )
-    else:
+    elif not layout:
         layout = find_layout(name, source.grid, reading.header_row)
     requests, habits = _requests(name, source, layout, reading), Habits(source.separator)
     columns = yield from read_columns(layout.body, requests, habits)

@@ -1,6 +1,5 @@
 """A file too large for memory, as a sample of its rows and as a series of small tables."""
 
-import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
@@ -12,16 +11,13 @@ from centroidal.support.blocks import split_range
 from centroidal.support.files import opened
 from centroidal.tables.chunks import TEXT_SUFFIXES, read_chunks
 from centroidal.tables.formats.arrays import array_table
-from centroidal.tables.formats.delimited import read_delimited
-from centroidal.tables.formats.encodings import is_legacy
 from centroidal.tables.formats.row_file import RowFile
-from centroidal.tables.grid import padded
+from centroidal.tables.grid import split_text
 from centroidal.tables.limits import MAX_BYTES, check_limit
-from centroidal.tables.options import ReadOptions
+from centroidal.tables.options import SEPARATORS, ReadOptions
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.table import Table
-from centroidal.tables.writing.write import Format, write_table
-from centroidal.work import Progress, Work, finish
+from centroidal.work import Progress, Work
 
 SAMPLE_BYTES, MOST_SAMPLED, FEWEST_SAMPLED = 16 << 20, 1 << 17, 1 << 11
 _PLACES = 512
@@ -97,21 +93,19 @@ def _sample_array(path: Path) -> Work[tuple[Table, int, np.ndarray]]:
 
 
 def _sample_text(path: Path, reading: ReadOptions) -> Work[tuple[Table, int, np.ndarray]]:
-    """The drawn rows are read afresh as one table, so roles and spellings suit the whole file."""
+    """Roles and spellings are judged on all the drawn rows, so that they suit the whole file."""
     size, rng = path.stat().st_size, np.random.default_rng(0)
-    text, lines, n_whole = io.BytesIO(), [], 0
+    text, lines, n_whole = bytearray(), [], 0
     for number, chunk in enumerate(table_chunks(path, reading)):
         assert chunk.layout and chunk.source
-        body = chunk.layout.body
-        drawn = body.take(np.flatnonzero(rng.random(len(body)) < SAMPLE_BYTES / size))
-        layout = replace(chunk.layout, body=drawn, aside=body.take(slice(0)))
-        part = replace(chunk, n_rows=len(drawn), layout=layout)
-        kind: Format = "tsv" if chunk.source.separator == "tab" else "csv"
-        finish(write_table(part, {}, text, kind, is_continued=number > 0))
+        layout, source = chunk.layout, chunk.source
+        drawn = layout.body.take(np.flatnonzero(rng.random(chunk.n_rows) < SAMPLE_BYTES / size))
+        text += drawn.as_written()
         lines.append(drawn.numbers)
         n_whole += chunk.n_rows
         yield Progress("Drawing a sample", min(1.0, (number + 1) * CHUNK_BYTES / size))
-        encoding = chunk.source.encoding if is_legacy(chunk.source.encoding) else None
-    rewritten = replace(reading, encoding=encoding, separator=None, header_row=1)
-    source = read_delimited(path.name, padded(text.getvalue()), rewritten)
-    return (yield from understand(path.name, source, rewritten)), n_whole, np.concatenate(lines)
+    body = split_text(text, SEPARATORS[source.separator or "none"])
+    body = replace(body, numbers=np.concatenate(lines))
+    layout = replace(layout, body=body, aside=body.take(slice(0)))
+    table = yield from understand(path.name, replace(source, grid=body), reading, layout)
+    return table, n_whole, body.numbers

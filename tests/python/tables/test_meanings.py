@@ -54,7 +54,7 @@ def test_columns_share_a_scale_and_no_answer_is_a_blank(read):
     table = read("a,b\n" + "Never,Often\nRarely,Always\nSometimes,Don't know\nOften,Often\n" * 5)
     np.testing.assert_array_equal(table.column("b").values[:3], [4, 5, np.nan])
     assert "Don't know" in table.warnings[0]
-    assert table.column("b").spell(4.2) == "4.2 (Often)"
+    assert table.column("b").spell(4.2) == "4.2 ≈ Often"
 
 
 def test_the_user_sets_any_order(column):
@@ -147,3 +147,9 @@ def test_durations(column, name, cells, hours):
     found = column(cells, name)
     assert (found.role, found.spell(38.5 / 24)) == ("number", "38:30:00")
     np.testing.assert_allclose(found.values * 24, hours)
+
+
+def test_a_stray_answer_leaves_the_scale_standing(column):
+    found = column(["never", "often", "always"] * 10 + ["see above"])
+    assert (found.role, found.n_missing) == ("ordinal", 1)
+    assert "'see above'" in found.notes[0]

@@ -166,5 +166,5 @@ def test_an_empty_row_of_one_column_is_a_blank_cell(read):
 
 
 def test_a_stray_byte_does_not_spoil_a_workbook(read):
-    table = read("a,b\nKöln,1\n".encode() + b"Ulm,5\n" * 30_000 + b"K\xf6ln,2\n")
-    assert sheet_rows(written(table, {}, "xlsx"))[-1] == ["Köln", 2]
+    table = read("a,b\nKöln,1\n".encode() + b"Ulm,5\n" * 40_000 + b"K\xf6ln,2\n")
+    assert sheet_rows(written(table, {}, "xlsx"))[-1] == ["K\ufffdln", 2]

@@ -145,7 +145,13 @@ export function orderFields(table, reading, change) {
       },
     }),
   );
-  return fields.length > 0 && folded("The order of answers, from low to high", fields);
+  return (
+    fields.length > 0 &&
+    folded(
+      "The order of answers, from low to high",
+      fields.map((field) => columns(field)),
+    )
+  );
 }
 
 /**

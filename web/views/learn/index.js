@@ -107,7 +107,7 @@ export function mount(root, store) {
       <div class="learn-bench">
         <div class="learn-middle" tabindex="-1">
           ${figure.view()}
-          <div class="learn-actions">${reading}${controls("run escape")}</div>
+          <div class="learn-actions" @click=${showStage}>${reading}${controls("run escape")}</div>
           ${tools.view()}
         </div>
         <div class="learn-side learn-run">
@@ -123,4 +123,13 @@ export function mount(root, store) {
       ${takeaways(figure)}${closer.view()}${lessons.text()}${findings.view()}${lessons.reference()}`,
   );
   return { jobs: [figure.job, closer.job, lessons.job, findings.job] };
+}
+
+/**
+ * What a button does must be seen, also on a phone that has scrolled the stage away.
+ * @param {any} event
+ */
+function showStage({ target }) {
+  if (!target.closest("button")) return;
+  target.closest(".learn-middle").querySelector(".stage-plot").scrollIntoView({ block: "nearest" });
 }

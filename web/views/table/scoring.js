@@ -143,8 +143,8 @@ export function createScoring(store, root, naming, downloads, shown) {
         !table?.is_array &&
         folded(
           "How that file is read",
-          readingFields(table, reading, change),
-          table && cells(table, reading, change),
+          [table && cells(table, reading, change), readingFields(table, reading, change)],
+          Object.keys(reading).length > 0,
         ),
       file && table && ambiguityList(table.ambiguities, reading, change),
       file &&

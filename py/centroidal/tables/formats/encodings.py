@@ -7,6 +7,7 @@ import numpy as np
 
 from centroidal.support.errors import InputError, Note
 
+_BLOCK_BYTES = 1 << 16
 # What people save today. Left open, the detector takes euro signs for DOS Hebrew.
 _ENCODINGS = (
     "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 "
@@ -21,13 +22,17 @@ def find_encoding(name: str, raw: np.ndarray, chosen: str | None) -> str:
         except (LookupError, ValueError):
             raise InputError(f"There is no encoding {chosen!r}. Try utf-8 or cp1252.") from None
         return codecs.lookup(chosen).name
-    if raw.view(np.int8).min(initial=1) > 0:  # ASCII, for which the page need load no detector
-        return "utf-8"
+    # The detector reads only the start of what it is given, and ASCII tells it nothing.
+    start = 0
+    while raw[start : start + _BLOCK_BYTES].view(np.int8).min(initial=1) > 0:
+        if (start := start + _BLOCK_BYTES) >= len(raw):
+            return "utf-8"
     import chardet
 
-    found = chardet.detect(
-        raw.tobytes(), max_bytes=len(raw), include_encodings=_ENCODINGS.split(), compat_names=False
-    )["encoding"]
+    text = raw[start : start + chardet.DEFAULT_MAX_BYTES + 1].tobytes()
+    found = chardet.detect(text, include_encodings=_ENCODINGS.split(), compat_names=False)[
+        "encoding"
+    ]
     if not found:
         raise InputError(
             f"{name} is not text in a usual encoding, and no workbook. Save it as CSV in UTF-8, "

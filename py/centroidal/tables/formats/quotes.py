@@ -9,12 +9,14 @@ from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.inference.numerals import is_number
 from centroidal.tables.kernels.cells import FEED, PADDING
 
-_JUDGED_ROWS = 100
+_JUDGED_ROWS, _JUDGED_BYTES = 100, 1 << 20
 
 
 def split_with_quotes(data: np.ndarray, separator: int, is_whole: bool) -> tuple[Grid, list[str]]:
     grid, notes = split_padded(data, separator, is_whole), []
-    if re.search(rb'\\"', data.data):
+    counts = grid.cells.counts[_JUDGED_ROWS:]
+    is_sound = not (grid.n_folded or grid.unclosed_row or (len(counts) and np.ptp(counts)))
+    if re.search(rb'\\"', data[: _JUDGED_BYTES if is_sound else None].data):
         grid = _with_backslashes(grid, separator, is_whole)
     if grid.n_folded and (swallowing := _swallowing_rows(grid, separator)):
         notes.append(

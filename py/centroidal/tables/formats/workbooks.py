@@ -147,6 +147,11 @@ def _as_text(
         columns = []
         for position, cells in enumerate(zip(*block, strict=True)):
             kinds, digits = set(map(type, cells)), padded.get(position + sheet.start[1])
+            if kinds == {float} and not digits:
+                numbers = ("%r\n" * len(cells) % cells).replace(".0\n", "\n")
+                columns.append(numbers.split())
+                fractional |= {position} if "." in numbers else set()
+                continue
             spell = partial(_with_zeros, digits) if digits else _spelled
             # Equal cells are spelled alike, unless they are TRUE and 1.
             spelled = {cell: spell(cell) for cell in set(cells)} if kinds <= _PLAIN else None

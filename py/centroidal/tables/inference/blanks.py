@@ -1,5 +1,6 @@
 """The words and the numbers that people write for a missing value."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -26,13 +27,17 @@ _MARKS_AMONG_NUMBERS = MARKS_AMONG_WORDS | {
 
 _FAR_CODES = {77, 88, 97, 98, 99, 997, 998, 999, 9999, -7, -8, -9, -77, -88, -98, -99, -999}
 _NEAR_CODES = {-1, -2}
+_RATINGS = {*range(-5, 11), *_FAR_CODES}
 _FEWEST_RATINGS, _MOST_RATINGS = 10, 16
 
 
+@functools.lru_cache(maxsize=1024)
+def _is_mark(text: str, among_numbers: bool) -> bool:
+    return category_key(text) in (_MARKS_AMONG_NUMBERS if among_numbers else MARKS_AMONG_WORDS)
+
+
 def is_blank(text: str, among_numbers: bool = True) -> bool:
-    return len(text) < 40 and category_key(text) in (
-        _MARKS_AMONG_NUMBERS if among_numbers else MARKS_AMONG_WORDS
-    )
+    return len(text) < 40 and _is_mark(text, among_numbers)
 
 
 def find_sentinel(values: np.ndarray) -> tuple[float, int] | None:
@@ -55,8 +60,7 @@ def find_sentinel(values: np.ndarray) -> tuple[float, int] | None:
 
 def rating_codes(values: np.ndarray) -> tuple[float, ...] | None:
     """For a column of ratings, the codes for "don't know" that lie outside its scale; else None."""
-    head = values[:64]
-    if np.any(np.abs(head) > max(_FAR_CODES)) or np.any(head % 1 > 0):
+    if any(value not in _RATINGS and value == value for value in values[:64].tolist()):
         return None
     found, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     tally = dict(zip(found.tolist(), counts.tolist(), strict=True))

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from reprlib import repr as shortened
 
 import numpy as np
@@ -14,6 +15,7 @@ from centroidal.tables.inference.answers import Place, band_of, is_no_answer, nu
 from centroidal.tables.options import Answer
 
 _FEWEST_STEPS, _MOST_STEPS = 3, 30
+_MOST_STRAYS = 0.05
 _OWN = ""  # the family of a scale that no other column shares
 
 
@@ -24,7 +26,8 @@ def with_scales(columns: Sequence[Column], requests: Sequence[Request]) -> list[
         for index, (column, request) in enumerate(zip(columns, requests, strict=True))
         if request.role == "ordinal" or (column.role == "category" and not request.role)
     }
-    placed = {index: _placed(columns[index].levels) for index in open_ones}
+    levels = {index: _usual_levels(columns[index]) for index in open_ones}
+    placed = {index: _placed(levels[index]) for index in open_ones}
     shared: dict[str, dict[str, Place]] = {}
     for family, places in filter(None, placed.values()):
         shared.setdefault(family, {}).update(places)
@@ -32,7 +35,7 @@ def with_scales(columns: Sequence[Column], requests: Sequence[Request]) -> list[
     for index, request in open_ones.items():
         column, scale = columns[index], request.stated.scale or request.usual.scale
         if not scale and (own := placed[index]):
-            steps = _numbered(column.levels) or _ranked(shared[own[0]] if own[0] else own[1])
+            steps = _numbered(levels[index]) or _ranked(shared[own[0]] if own[0] else own[1])
             is_scale = len({step.value for step in steps}) >= _FEWEST_STEPS
             scale = steps if is_scale or request.role else None
         if not scale and request.role:
@@ -42,6 +45,24 @@ def with_scales(columns: Sequence[Column], requests: Sequence[Request]) -> list[
         if scale is not None:
             found[index] = _on_scale(column, scale)
     return found
+
+
+def _usual_levels(column: Column) -> tuple[str, ...]:
+    """Without the few cells, such as "other" or a slip of the pen, that are on no scale."""
+    levels = column.levels
+    if not _FEWEST_STEPS < len(levels) <= _MOST_STEPS or column.codes is None or _placed(levels):
+        return levels
+    is_known = [
+        bool(places_of(level) or band_of(level) or places_of(numbered(level)[1]))
+        for level in levels
+    ]
+    if sum(is_known) < _FEWEST_STEPS:
+        return levels
+    is_stray = [
+        not (known or is_no_answer(level)) for known, level in zip(is_known, levels, strict=True)
+    ]
+    is_few = np.array([*is_stray, False])[column.codes].mean() <= _MOST_STRAYS
+    return tuple(compress(levels, is_known)) if is_few else levels
 
 
 @functools.lru_cache(maxsize=256)

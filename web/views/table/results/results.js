@@ -3,7 +3,7 @@ import { guard } from "lit-html/directives/guard.js";
 import { select } from "../../../controls/fields.js";
 import { html } from "../../../controls/html.js";
 import { marked } from "../../../controls/job.js";
-import { button, columns, folded, remark, section } from "../../../controls/parts.js";
+import { button, folded, remark, row, section } from "../../../controls/parts.js";
 import { takeawaySection } from "../../../controls/saving.js";
 import { segmentCards } from "./cards.js";
 import { choiceSection } from "./choice.js";
@@ -92,7 +92,7 @@ export function createResults({ store, shown, freshness, rename, save }) {
         `${result.formula ? CUSTOMERS : ROWS} ${GUARD}`,
         buttons,
         result.exports.includes("sql") &&
-          columns(
+          row(
             select({
               name: "sql_dialect",
               label: "The SQL is for",
