@@ -59,6 +59,7 @@ def test_a_second_table_is_named_and_can_be_chosen(read):
 @pytest.mark.parametrize(
     ("header", "names"),
     [
+        (["Confidential, do not share, internal", "shop,a,b"], ["shop", "a", "b"]),
         (["shop,36,38"], ["shop", "36", "38"]),
         (["Note: in euros, net, rounded", "shop,a,b"], ["shop", "a", "b"]),
         (["These are the figures, as agreed, for all our shops.", "shop,a,b"], ["shop", "a", "b"]),
@@ -113,3 +114,12 @@ def test_an_unclosed_quote_is_reported(read):
 def test_backslashes(read, cell, meant):
     table = read("n,item,x\n" + f'1,{cell},5\n2,"lamp",6\n' * 3)
     assert (table.n_rows, table.texts(table.column("item"), [0])) == (6, [meant])
+
+
+def test_cells_two_spaces_apart(read):
+    table = read("name  age\n" + "Ann Lee  31\nBo  45\nCy de la Cruz  7\n" * 3)
+    assert table.column("age").values[:3].tolist() == [31, 45, 7]
+
+
+def test_a_last_total_need_not_add_up(read):
+    assert read(with_rows("shop,a,b", rows=[*ROWS, "Total 2025,1234,777"])).n_rows == 30

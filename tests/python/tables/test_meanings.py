@@ -32,6 +32,11 @@ RNG = np.random.default_rng(0)
         "Under 18|18-24|25\N{EN DASH}34|35 to 64|65+",
         "< $25,000|$25,000 - $49,999|$50,000 - $99,999|$100,000 or more",
         "bis 999 €|1.000 bis 1.999 €|2.000-2.999 €|über 3.000 €",
+        "STRONGLY_DISAGREE|DISAGREE|AGREE",
+        "Stimme überhaupt gar nicht zu|Ich stimme weder zu noch nicht zu|Stimme voll und ganz zu",
+        "Definitely not|Probably not|Probably|Definitely",
+        "Never|Once a month|2-3 times a month|Once a week|2-3 times a week",
+        "Below average|Average|Above average",
         "0|1-2|3-5|6+",
     ],
 )

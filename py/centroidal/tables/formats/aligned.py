@@ -10,6 +10,7 @@ from centroidal.tables.inference.header import REMARK
 from centroidal.tables.inference.numerals import is_number
 
 _LONGEST_LINE, _LONGEST_PREAMBLE = 2000, 20
+_WIDE_SPACE = re.compile("  +")
 
 
 def find_cuts(lines: list[str]) -> tuple[int, list[int]]:
@@ -42,13 +43,25 @@ def find_cuts(lines: list[str]) -> tuple[int, list[int]]:
         )
 
     # One space may just part the words of a name, or a date from its time.
-    return first, [
+    cuts = [
         stop
         for (_, left), (start, stop), (right, _) in zip(gaps, gaps[1:], gaps[2:], strict=False)
         if stop - start > 1
         or holds_numbers(stop, right)
-        or (holds_numbers(left, start) and lines[first][stop:right].strip())
+        or (holds_numbers(left, start) and lines[first][stop:].strip())
     ]
+    spans = list(pairwise([0, *cuts, None]))
+    n_uncut = sum(any("  " in line[start:stop].strip() for start, stop in spans) for line in body)
+    return first, cuts if 4 * n_uncut < len(body) else []
+
+
+def has_wide_spaces(lines: list[str]) -> bool:
+    """Whether runs of two spaces or more part the rows evenly, though in no fixed places."""
+    counts = {
+        len(_WIDE_SPACE.findall(line.strip()))
+        for line in lines[min(len(lines) // 2, _LONGEST_PREAMBLE) :]
+    }
+    return len(lines) > 3 and len(counts) == 1 and min(counts) > 0
 
 
 def _ink(lines: list[str], width: int) -> np.ndarray:
@@ -65,11 +78,15 @@ def with_single_spaces(text: str) -> bytes | None:
     lines = text.splitlines()
     filled = [number for number, line in enumerate(lines) if line.strip()]
     first, cuts = find_cuts([lines[number] for number in filled])
-    if not cuts:
+    if not cuts and not has_wide_spaces([lines[number] for number in filled]):
         return None
     spans = list(pairwise([0, *cuts, None]))
     rows = (
-        [line[start:stop] for start, stop in spans] if number >= filled[first] else [line]
+        [line]
+        if number < filled[first]
+        else [line[start:stop] for start, stop in spans]
+        if cuts
+        else _WIDE_SPACE.split(line.strip())
         for number, line in enumerate(lines)
     )
     return "\n".join(" ".join(quoted(cell.strip()) for cell in row) for row in rows).encode()

@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 
 from centroidal.support.errors import InputError
-from centroidal.tables.formats.aligned import find_cuts, with_single_spaces
+from centroidal.tables.formats.aligned import find_cuts, has_wide_spaces, with_single_spaces
 from centroidal.tables.formats.encodings import encoding_notes, find_encoding, recoder
 from centroidal.tables.formats.quotes import split_with_quotes
 from centroidal.tables.grid import Grid, padded, split_padded, split_text
@@ -62,7 +62,9 @@ def find_separator(text: np.ndarray) -> str:
     best = max(names, key=shares.__getitem__, default="none")
     lines = [line.decode(errors="replace") for line in head.splitlines() if line.strip()]
     is_in_numbers = best == "comma" and not re.search(rb"\D,|,\D", head) and shares[best] < 1
-    if (best == "none" or shares[best] <= 0.3 or is_in_numbers) and find_cuts(lines)[1]:
+    if (best == "none" or shares[best] <= 0.3 or is_in_numbers) and (
+        find_cuts(lines)[1] or has_wide_spaces(lines)
+    ):
         return "space"
     if best == "comma" and _is_one_column(lines):
         return "none"

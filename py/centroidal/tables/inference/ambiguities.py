@@ -10,7 +10,7 @@ from centroidal.support.wording import listed
 from centroidal.tables.columns import Ambiguity, Column, Interpretation
 from centroidal.tables.inference.blanks import blank_numbers, find_sentinel, rating_codes
 from centroidal.tables.inference.numerals import Numerals, take_apart
-from centroidal.tables.inference.roles import names_a_count
+from centroidal.tables.inference.roles import may_really_hold
 
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _AMBIGUOUS = re.compile(r"\d+([.,])\d\d(\d)")
@@ -170,11 +170,10 @@ def without_sentinels(columns: list[Column]) -> list[Column]:
 def _without_rating_codes(columns: list[Column]) -> list[Column]:
     """Ratings that have no code yet get the far ones too, for the sake of later files."""
     ratings = {
-        index: (codes, column.values)
+        index: ([code for code in outside if not may_really_hold(column.name, code)], column.values)
         for index, column in enumerate(columns)
         if column.role == "number" and column.spelling.missing is None and not column.unit
-        if column.values is not None and (codes := rating_codes(column.values)) is not None
-        if not names_a_count(column.name)
+        if column.values is not None and (outside := rating_codes(column.values)) is not None
     }
     coded = [index for index, (codes, _) in ratings.items() if codes]
     every = sorted({code for index in coded for code in ratings[index][0]})
@@ -191,7 +190,10 @@ def _without_rating_codes(columns: list[Column]) -> list[Column]:
     question = Ambiguity(finding, "missing", (Interpretation("a blank", ()), number))
     found = list(columns)
     for index, (codes, _) in ratings.items():
-        if own := sorted({*codes, *(code for code in every if not -5 <= code <= 10)}):
+        far = (code for code in every if not -5 <= code <= 10)
+        if own := sorted(
+            {*codes, *(c for c in far if not may_really_hold(columns[index].name, c))}
+        ):
             column = blanked(columns[index], tuple(f"{code:g}" for code in own))
             found[index] = replace(
                 column, ambiguities=column.ambiguities + (question,) * bool(codes)

@@ -32,7 +32,7 @@ _POLES = {
 _STRENGTHS = {
     "extremely|completely|totally|entirely|absolutely|ausserst|extrem|vollig|vollkommen": 3,
     "strongly|very|highly|extra|much|fully|definitely|all|sehr|stark|voll|ganz|gar|uberhaupt"
-    "|absolut|viel": 2,
+    "|absolut|viel|x": 2,
     "mostly|quite|fairly|ziemlich|uberwiegend|weitgehend": 0.8,
     "moderately|massig": 0.6,
     "somewhat|rather|tend|partly|partially|eher|teilweise": 0.5,
@@ -43,7 +43,7 @@ _FILLERS = {"i", "do", "to", "at", "a", "so", "too", "ich", "stimme", "trifft", 
 _MIDDLE = re.compile(
     r"neutral|neither( .*)?|undecided|medium|middle|mid|moderate|average|fair|ok(ay)?|normal"
     r"|(about the )?same|teils teils|teilweise|weder( .*)?|unentschieden|mittel(massig)?"
-    r"|durchschnittlich|(stimme|trifft) weder .*"
+    r"|durchschnittlich|(ich )?(stimme|trifft) weder .*"
 )
 # Rising, from the place of the first. Words between the same commas mean the same.
 _LADDERS = {
@@ -60,9 +60,10 @@ _LADDERS = {
         "never|nie, rarely|less often|selten|seltener, yearly|annually|once a year|jahrlich,"
         "quarterly|(a few|several) times a year|vierteljahrlich, less than monthly"
         "|less than once a month, monthly|once a month|monatlich|einmal (im|pro) monat,"
-        "fortnightly|(a few|several) times a month|mehrmals (im|pro) monat,"
+        "fortnightly|(twice|[2-4a-z ]+ times) (a|per) month|(mehrmals|[2-4 ]+mal) (im|pro) monat,"
         "weekly|once a week|wochentlich|einmal (die|pro) woche,"
-        "(a few|several) times a week|mehrmals (die|pro) woche, daily|every day|once a day"
+        "(twice|[2-6a-z ]+ times) (a|per) week|(mehrmals|[2-6 ]+mal) (die|pro) woche,"
+        "daily|every day|once a day"
         "|taglich, several times a day|mehrmals taglich",
     ),
     "amount": (
@@ -71,6 +72,21 @@ _LADDERS = {
         "some|somewhat|etwas, moderate(ly)?|massig|mittelmassig, quite a bit|ziemlich,"
         "a lot|very|very much|severe|sehr|stark, a great deal|extreme(ly)?|sehr stark",
     ),
+    "certainty": (
+        0,
+        "definitely not|auf keinen fall|bestimmt nicht, probably not|wahrscheinlich nicht"
+        "|eher nein,"
+        "maybe|possibly|might or might not|vielleicht, probably( yes)?|wahrscheinlich|eher ja,"
+        "definitely( yes)?|auf jeden fall|bestimmt",
+    ),
+    "standing": (
+        0,
+        "(far|well) below average, low(er)?, below average|lower middle|unterdurchschnittlich,"
+        "average|middle|durchschnittlich, above average|upper middle|uberdurchschnittlich,"
+        "high|upper, (far|well) above average",
+    ),
+    "skill": (0, "beginner|novice|anfanger, intermediate, advanced|fortgeschritten, experte?"),
+    "stars": (1, ",".join(f"{count} (stars?|sterne?)" for count in range(1, 6))),
     "garment": (0, "xxs, xs, s, m, l, xl, xxl|2xl, xxxl|3xl"),
     "mark": (0, "ungenugend, mangelhaft, ausreichend, befriedigend, gut, sehr gut"),
     "quality": (-3, "terrible|awful"),
@@ -96,7 +112,7 @@ class Place(NamedTuple):
 
 def _plain(text: str) -> str:
     letters = unicodedata.normalize("NFKD", category_key(text)).encode("ascii", "ignore").decode()
-    return " ".join(re.findall(r"\w+", letters.replace("'", "")))
+    return " ".join(re.findall(r"[a-z0-9]+", letters.replace("'", "")))
 
 
 def is_no_answer(text: str) -> bool:

@@ -80,6 +80,7 @@ class Top:
     def __init__(self, grid: Grid) -> None:
         self.rows, self.numbers = grid.rows(), grid.numbers.tolist()
         self.lengths = grid.cells.counts.tolist()  # with the empty cells at their ends
+        self._is_spaced = [text.startswith(" ") for text in grid.texts(1)]  # as prose is
         half = len(grid) // 2
         self.width = Counter(self.lengths[half:]).most_common(1)[0][0]
         self.typical = sorted(map(n_filled, self.rows[half:]))[(len(grid) - half) // 2]
@@ -153,6 +154,7 @@ class Top:
             return False
         is_apart = self.numbers[index + 1] > self.numbers[index] + 1
         is_sentence = row[-1].endswith(".") and len(" ".join(row).split()) >= max(2 * len(row), 6)
+        is_sentence |= self._is_spaced[index] and not self._is_spaced[index + 1]
         return bool(_NOTE.match(first_text(row))) or bool(
             self.units and (is_sentence or (is_apart and len(row) != self.width))
         )

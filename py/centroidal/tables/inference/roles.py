@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from centroidal.tables.columns import Request, name_words
+from centroidal.tables.inference.answers import places_of
 from centroidal.tables.options import Role
 
 Verdict = tuple[Role, str]  # with the reason, where there is one to give
@@ -15,7 +16,7 @@ _KEYS |= {"cep", "barcode", "gtin", "upc", "imei", "msisdn", "vin", "uprn", "deb
 _KEYS |= {"kreditor", "postleitzahl", "postalcode"}
 # Against a name whose words are joined. In German, a "Nummer" is never a count.
 _COMPOUND_KEY = re.compile(
-    r".*(nummer|postleitzahl|plz|postalcode|postcode|zipcode)|(kunden|haus|filial|artikel|tel).*nr"
+    r".*(nummer|postleitzahl|plz|postalcode|postcode|zipcode)|(kunden|haus|filial|artikel|tel).*nr|.*snr"
     r"|.*(phone|mobile|fax|house|street|building|branch|store|shop|serial|card|policy|tracking"
     r"|reference|licen[cs]e|passport)(number|no|nr|num)"
 )
@@ -25,9 +26,10 @@ _AMOUNTS = re.compile(
     r"|\bage\b|score|demand|\bcap\b|assets|umsatz|betrag|preis|kosten|wert|gehalt|einkommen|einwohner"
 )
 _COUNTS = re.compile(
-    r"\b(n|num|count|number|size|qty|quantity|units|items|visits|orders|purchases|calls|years|days"
-    r"|months|hours|change|diff|delta|demand|age|tenure)\b|child|kids|rooms|persons|anzahl|menge|kinder"
+    r"\b(n|num|count|number|size|visits|calls|years|days|months|hours|change|diff|delta|age)\b"
+    r"|tenure|child|kids|rooms|persons|anzahl|kinder"
 )
+_QUANTITIES = re.compile(r"\b(qty|quantity|units|items|orders|purchases|demand)\b|menge")
 _KEY_ENDINGS = {"no", "nr", "num", "number", "#", "code", "key", "ref", "phone", "telephone"}
 _KEY_ENDINGS |= {"reference", "referenz", "mobile", "handy", "konto", "serial", "kennung"}
 _KEY_ENDINGS |= {"telefon", "tel", "fax", "postal"}
@@ -49,6 +51,7 @@ _EVENTS |= {
     "eintritt",
     "beginn",
 }
+_EVENTS |= {"login", "seen", "hire", "birth", "end", "geburtstag", "geboren"}
 _LIKELY_SERIALS = 14_000, 55_000  # a spreadsheet's days from 1938 to 2050
 _FEWEST_JUDGED = 20  # rows, for a verdict on values alone
 MAX_LEVELS = 1000
@@ -67,8 +70,10 @@ def names_a_key(name: str) -> bool:
     )
 
 
-def names_a_count(name: str) -> bool:
-    return _COUNTS.search(" ".join(name_words(name))) is not None
+def may_really_hold(name: str, value: float) -> bool:
+    """A household may have 9 members but not 99, and an order either number of units."""
+    words = " ".join(name_words(name))
+    return bool(_QUANTITIES.search(words) or (abs(value) < 10 and _COUNTS.search(words)))
 
 
 def _may_name_a_key(name: str) -> bool:
@@ -155,6 +160,12 @@ def word_role(name: str, n_cells: int, n_levels: int, sample: list[str]) -> Verd
         return "constant", "" if n_levels else "empty"
     if names_a_key(name):
         return "identifier", "named like one"
+    if (
+        n_levels < n_cells
+        and n_levels <= 12
+        and 2 * sum(bool(places_of(text)) for text in sample) > n_levels
+    ):
+        return "category", ""
     if n_levels > 30 and not any(map(str.isalpha, "".join(sample))):
         return "identifier", "digits and marks, as in telephone numbers"
     # Scripts without spaces have about two characters to a word.

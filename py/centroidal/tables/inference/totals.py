@@ -114,14 +114,19 @@ def _subtotals(rows: Grid, top: Top, numbers: Numbers) -> np.ndarray:
 
 
 def _holds_sums(row: Row, index: int, is_data: np.ndarray, top: Top, numbers: Numbers) -> bool:
-    """Whether a last row lacks cells, and is called a total or sums up the rows above it."""
-    if index < 3 or n_filled(row) >= top.typical or not any(map(is_number, row)):
-        return False
+    """Whether a last row is called a total and looks like one, or lacks cells and adds up."""
     n_words = sum(bool(cell) and not is_number(cell) for cell in row)
-    if n_words > 2:
+    if index < 3 or n_words > 2 or not any(map(is_number, row)):
         return False
-    if n_words == 1 and _TOTAL_OF.match(first_text(row)) and 2 * n_filled(row) <= top.typical + 1:
-        return True
+    if n_words == 1 and _TOTAL_OF.match(first_text(row)):
+        is_largest = [
+            own[index] > 2 * np.fmax.reduce(own[:index][is_data[:index]], initial=0)
+            for own in numbers()
+        ]
+        if 2 * n_filled(row) <= top.typical + 1 or 2 * sum(is_largest) > len(is_largest):
+            return True
+    if n_filled(row) >= top.typical:
+        return False
     n_sums = sum(
         _sums_up(values, index, values[:index][is_data[:index]], 1e-6) for values in numbers()
     )
