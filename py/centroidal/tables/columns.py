@@ -83,7 +83,7 @@ class Stored(NamedTuple):
 
     role: Role | None  # where the type settles it
     unit: str
-    values: np.ndarray | None  # as `Column.values`
+    values: np.ndarray | None  # as `Column.values`; among numbers, infinite where a cell is text
     cells: Callable[[], Grid]  # its cells as text, at its position
 
 
@@ -97,8 +97,6 @@ class Request:
     role: Role | None = None  # worked out unless given
     stated: Spelling = UNSTATED  # binding
     usual: Spelling = UNSTATED  # for what the cells leave open
-    has_points: bool = False  # its fractions were stored as numbers, so their mark is a point
-    has_durations: bool = False  # its clock times were stored as lengths of time
     is_index: bool = False  # it comes first, and is the one that the header does not name
     stored: Stored | None = None
 

@@ -130,10 +130,8 @@ def _requests(
                 else None,
                 scales.get(position) if roles[position][-1:] in ([], ["ordinal"]) else None,
             ),
-            has_points=position in source.fractional,
-            has_durations=position in source.durations,
             is_index=position == 0 and _INDEX.fullmatch((layout.header or ["?"])[0]) is not None,
-            stored=source.frame.stored(position) if source.frame else None,
+            stored=source.stored(position, layout.body),
         )
         for position, column in enumerate(names)
     )

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from centroidal.tables.columns import Stored
 from centroidal.tables.grid import Grid
 
 if TYPE_CHECKING:
     from centroidal.tables.formats.frames import Frame
+    from centroidal.tables.formats.sheets import SheetColumn
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,12 @@ class Source:
     # In a workbook's grid, text is quoted, and numbers and dates are not.
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
-    fractional: frozenset[int] = frozenset()  # columns whose stored numbers have a decimal point
-    durations: frozenset[int] = frozenset()
+    sheet_columns: "tuple[SheetColumn, ...]" = ()
     frame: "Frame | None" = None
     notes: tuple[str, ...] = ()
+
+    def stored(self, position: int, body: Grid) -> Stored | None:
+        """The typed values of a column in the rows of `body`, unless it is all text."""
+        if self.frame:
+            return self.frame.stored(position)
+        return self.sheet_columns[position].stored(body) if self.sheet_columns else None

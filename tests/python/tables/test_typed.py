@@ -3,6 +3,7 @@
 import io
 import shutil
 import subprocess
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
@@ -16,7 +17,7 @@ from python_calamine import load_workbook
 
 from centroidal.support.errors import InputError
 from centroidal.tables.formats.frames import frame_source
-from centroidal.tables.options import AUTOMATIC
+from centroidal.tables.options import AUTOMATIC, ROLES
 from centroidal.tables.read import understand
 from centroidal.tables.writing.added import Coded
 from centroidal.tables.writing.write import write_table
@@ -167,3 +168,21 @@ def test_libreoffice_opens_what_is_written(read, tmp_path):
         "002,2,1:00:00,Köln,,",
         "003,7,2:00:00,<b>,1,=B",
     ]
+
+
+def test_only_the_text_among_a_workbooks_numbers_is_parsed(read):
+    cells = ["x", 1.234, "1.200", "2.500,5", 7.5]
+    table = read(book_of(lambda _, sheet: sheet.write_column(0, 0, cells)))
+    assert table.column("x").values.tolist() == [1.234, 1200, 2500.5, 7.5]
+
+
+@pytest.mark.parametrize("role", ROLES)
+def test_any_role_can_be_asked_of_any_type(read, role):
+    table, n_read = read(as_parquet(TYPED)), 0
+    for column in table.columns:
+        with suppress(InputError):
+            found = table.read_as(column, role)
+            assert found.role == role
+            assert role not in ("number", "ordinal", "date") or len(found.values) == 3
+            n_read += 1
+    assert n_read >= 3

@@ -53,7 +53,8 @@ class Frame:
         array = self._arrays[position]
         kind, cells = array.type, cache(partial(self._cells, position))
         if DataType.is_numeric(kind):
-            return Stored(None, "", _floats(array), cells)
+            values = _floats(array)
+            return Stored(None, "", np.where(np.isinf(values), np.nan, values), cells)
         if DataType.is_date(kind) or DataType.is_timestamp(kind):
             return Stored("date", "", _days(array), cells)
         if DataType.is_time(kind):

@@ -1,4 +1,4 @@
-"""What calamine does not tell of an XLSX file: its padded numbers, and its size once read."""
+"""What calamine does not tell of XLSX: its padded numbers, and what reading it will cost."""
 
 import re
 from collections import Counter
@@ -51,6 +51,19 @@ class XlsxParts:
                 "bytes of repeated text",
                 "Leave out or shorten its long cells.",
             )
+
+    def has_merges(self, sheet: str) -> bool:
+        """To find that there are none, calamine would parse the sheet a second time."""
+        part = self._sheets.get(sheet, "")
+        if part not in self._package.namelist():
+            return "content.xml" not in self._package.namelist()  # it cannot tell those of ODS
+        with self._package.open(part) as stream:
+            end = b""
+            while block := stream.read(1 << 20):
+                if b"mergeCell" in end + block:
+                    return True
+                end = block[-8:]
+        return False
 
     def padded_columns(self, sheet: str) -> dict[int, int]:
         """For each column whose numbers are shown with leading zeros, the digits shown."""

@@ -45,7 +45,7 @@ class AmbiguousMark(NamedTuple):
 
 
 def ambiguous_mark(numerals: Numerals) -> AmbiguousMark | None:
-    present = numerals.grid.take(~np.isnan(numerals.values))
+    present = numerals.grid.take(~np.isnan(numerals.values) & numerals.is_text)
     for sample in (present.spread(200), present):
         texts = sample.texts(numerals.position)
         if found := {

@@ -38,6 +38,6 @@ def read_durations(grid: Grid, request: Request) -> np.ndarray | None:
         length_in_days = whole_days + (seconds + digits / 10.0**length) / DAY
         days[shape.rows] = -length_in_days if clock["sign"] else length_in_days
         is_past_a_day |= bool(clock["days"] or clock["sign"] or runs[0][0].max() > 24)
-    is_said = request.has_durations or request.role == "number"
+    is_said = request.role == "number" or (request.stored and request.stored.unit == "duration")
     is_named = _NAMES.search(" ".join(name_words(request.name)))
     return days if is_said or is_named or is_past_a_day else None

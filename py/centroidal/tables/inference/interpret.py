@@ -20,7 +20,7 @@ from centroidal.tables.inference.numerals import Numerals, read_plain, take_apar
 from centroidal.tables.inference.ordinals import with_scales
 from centroidal.tables.inference.words import read_words
 from centroidal.tables.kernels import numerals as counted
-from centroidal.work import Progress, Work, relaying
+from centroidal.work import Progress, Work, finish, relaying
 
 Result = TypeVar("Result")
 _SAMPLE_ROWS, _CELL_COST = 48, 16
@@ -51,30 +51,38 @@ def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Wor
             return _stored_draft(grid, request, request.stored, habits)
         return _draft(grid, request, parsed.get(request.position), habits)
 
-    def finish(index: int) -> Column:
+    def complete(index: int) -> Column:
         request = requests[index]
         return drafts.pop(index)() or _as_words(request.cells_in(grid), request)()
 
     drafts = dict(enumerate((yield from each(draft, 0))))
-    return without_sentinels(with_scales((yield from each(finish, 0.5)), requests))
+    return without_sentinels(with_scales((yield from each(complete, 0.5)), requests))
 
 
 def _stored_draft(
-    rows: Grid, request: Request, stored: Stored, habits: Habits
+    body: Grid, request: Request, stored: Stored, habits: Habits
 ) -> Callable[[], Column | None]:
     if stored.role == "identifier" and not request.role:
         return lambda: replace(request.blank, role="identifier", reason="neither numbers nor text")
-    if stored.values is None or request.role in ("text", "category", "ordinal"):
+    fitting = (stored.role,) if stored.role else ("number", "date", "identifier", "constant")
+    if stored.values is None or request.role not in (None, *fitting):
         return _draft(stored.cells(), request, None, habits)
-    values = np.where(np.isinf(stored.values), np.nan, stored.values)
+    values = stored.values.copy()
     if stored.role:
-        return partial(finish_measures, rows, request, values, stored.role, stored.unit)
-    numerals = Numerals(rows, request.position, values, np.zeros(counted.N_TALLIES, np.int64))
-    return NumberDraft(numerals, np.empty(0, np.intp), request, habits).finish
+        return partial(finish_measures, body, request, values, stored.role, stored.unit)
+    is_text, tallies = np.isinf(values), np.zeros(counted.N_TALLIES, np.int64)
+    if is_text.any():
+        (values[is_text],), (tallies,) = finish(read_plain(body.take(is_text), [request.position]))
+    tallies[counted.BLANK] = np.count_nonzero(np.isnan(values))
+    return _draft(body, request, (values, tallies), habits, is_text)
 
 
 def _draft(
-    grid: Grid, request: Request, plain: tuple[np.ndarray, np.ndarray] | None, habits: Habits
+    grid: Grid,
+    request: Request,
+    plain: tuple[np.ndarray, np.ndarray] | None,
+    habits: Habits,
+    is_text: np.ndarray | bool = True,
 ) -> Callable[[], Column | None]:
     """Does the first round, and returns the second, which gives None for a column of words."""
     if request.role in ("text", "ordinal"):
@@ -96,8 +104,10 @@ def _draft(
         has_serials = plain and n_plain and SERIALS[0] <= np.fmin.reduce(plain[0]) < SERIALS[1]
         if dates and (dates >= numbers + n_plain or has_serials or dates > n_plain / 4):
             return DateDraft(grid, request, habits).finish
-    plain = plain or (np.empty(len(grid)), np.zeros(counted.N_TALLIES, np.int64))
-    return NumberDraft(Numerals(grid, request.position, *plain), unread, request, habits).finish
+    values, tallies = plain or (np.empty(len(grid)), np.zeros(counted.N_TALLIES, np.int64))
+    return NumberDraft(
+        Numerals(grid, request.position, values, tallies, is_text), unread, request, habits
+    ).finish
 
 
 def _as_words(grid: Grid, request: Request) -> Callable[[], Column]:

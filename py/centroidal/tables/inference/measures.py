@@ -38,8 +38,8 @@ class NumberDraft:
 
     def finish(self) -> Column | None:
         request, numerals, column = self.request, self.numerals, self.request.blank
-        stated = None if request.has_points else request.stated.decimal
-        if decimal := "point" if request.has_points else stated or self.decimal:
+        stated = request.stated.decimal
+        if decimal := stated or self.decimal:
             column = column.spelled(decimal=decimal)
         elif self.ambiguity:
             column = ambiguities.settle_decimal(

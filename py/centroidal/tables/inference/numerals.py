@@ -150,6 +150,7 @@ class Numerals:
     position: int
     values: np.ndarray
     tallies: np.ndarray
+    is_text: np.ndarray | bool = True  # other cells were stored as numbers
     forms: list[tuple[np.ndarray, Shape, Form]] = field(default_factory=list)
 
     def survey(self, rows: np.ndarray) -> None:
@@ -193,7 +194,7 @@ class Numerals:
         """
         other = counted.COMMAS if decimal == "point" else counted.POINTS
         if self.tallies[other : other + 2].any():
-            self.survey(np.flatnonzero(~np.isnan(self.values)))
+            self.survey(np.flatnonzero(~np.isnan(self.values) & self.is_text))
         units: Counter[str] = Counter()
         for rows, _, form in self.forms:
             units[form.unit.casefold()] += len(rows) if form.unit else 0

@@ -138,9 +138,10 @@ def _own_cells(
     read: list[str | None] = [None] * len(texts)
     is_typed = bool(source and source.sheet)
     if source and is_typed:
+        has_durations = source.sheet_columns[position].kind == ("number", "duration")
         are_texts = (grid.cells.data[places[first_rows]] == ord('"')).tolist()
         read = [
-            None if is_text else _stored_cell(text, position in source.durations)
+            None if is_text else _stored_cell(text, has_durations)
             for text, is_text in zip(texts, are_texts, strict=True)
         ]
     elif column and column.values is not None:
