@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from centroidal.depots.outputs.review import Review
 
 _OUTPUT_OPTIONS = (
-    Option("out", "file", help="Write the customers with their depots: .csv, .tsv or .xlsx."),
+    Option(
+        "out", "file", help="Write the customers with their depots: .csv, .tsv, .xlsx or .parquet."
+    ),
     Option("geojson", "file", help="Write the depots and customers as GeoJSON."),
     Option("report", "file", help="Write a one-page report, as HTML."),
     Option(

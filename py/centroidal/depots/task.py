@@ -112,7 +112,12 @@ def curve(state: State) -> Work[list[dict[str, Any]]]:
 
 
 @task(
-    Option("kind", "choice", "csv", choices=("csv", "tsv", "xlsx", "geojson", "report", "plan")),
+    Option(
+        "kind",
+        "choice",
+        "csv",
+        choices=("csv", "tsv", "xlsx", "parquet", "geojson", "report", "plan"),
+    ),
     STREAM,
 )
 def export(kind: str, stream: BinaryIO | None, state: State) -> Work[memoryview]:

@@ -172,3 +172,14 @@ def test_bad_input_is_one_message_and_writes_nothing(arguments, message, capsys)
     assert (shown.out, shown.err.count("\n")) == ("", 1)
     assert message in shown.err
     assert not Path("o.csv").exists()
+
+
+def test_parquet_goes_in_and_out(stops):
+    pd.read_csv("stops.csv").to_parquet("stops.parquet")
+    assert main(["depots", "stops.csv", "-k", "3", "--out", "a.csv"]) == 0
+    assert main(["depots", "stops.parquet", "-k", "3", "--out", "a.parquet"]) == 0
+    assert (
+        pd.read_parquet("a.parquet")["cluster"]
+        .astype(float)
+        .equals(pd.read_csv("a.csv")["cluster"])
+    )

@@ -186,3 +186,16 @@ def test_any_role_can_be_asked_of_any_type(read, role):
             assert role not in ("number", "ordinal", "date") or len(found.values) == 3
             n_read += 1
     assert n_read >= 3
+
+
+def test_damaged_parquet_gets_a_message(read):
+    whole = as_parquet(TYPED)
+    with pytest.raises(InputError, match="cut short"):
+        read(whole[:-100])
+    with pytest.raises(InputError, match="cannot be read as Parquet"):
+        read(whole[:100] + whole[-100:])
+
+
+def test_a_date_beyond_the_calendar_is_a_blank(read):
+    table = read(as_parquet(pa.table({"until": pa.array([2**30, 3, 5], pa.date32())})))
+    np.testing.assert_array_equal(table.column("until").values, [np.nan, 3, 5])

@@ -27,7 +27,7 @@ def export(review: Review, kind: str, stream: BinaryIO) -> Work[None]:
     """`kind` is a table's format, geojson, report or plan."""
     check_kind(review.intake.study, kind)
     match kind:
-        case "csv" | "tsv" | "xlsx":
+        case "csv" | "tsv" | "xlsx" | "parquet":
             yield from _write_assignments(review, stream, kind)
         case "geojson":
             yield from _write_geojson(review, stream)

@@ -27,6 +27,8 @@ from centroidal.tables.source import Source
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _TEXT, _NUMBER = DataType.large_string(), DataType.float64()
 _LISTS = DataType.is_list, DataType.is_large_list, DataType.is_fixed_size_list
+# The years 1 to 9999. Databases store "never" and "for ever" as dates beyond them.
+_FIRST_DAY, _END_DAY = -719_162, 2_932_897
 _REMEDY = "Leave out rows or columns."
 
 
@@ -56,7 +58,10 @@ class Frame:
             values = _floats(array)
             return Stored(None, "", np.where(np.isinf(values), np.nan, values), cells)
         if DataType.is_date(kind) or DataType.is_timestamp(kind):
-            return Stored("date", "", _days(array), cells)
+            days = _days(array)
+            return Stored(
+                "date", "", np.where((days >= _FIRST_DAY) & (days < _END_DAY), days, np.nan), cells
+            )
         if DataType.is_time(kind):
             return Stored("date", "time", _days(array), cells)
         if DataType.is_duration(kind):
