@@ -33,7 +33,7 @@ def notices(assets: Iterable[Asset]) -> str:
 
 
 def _python_licences() -> Iterator[tuple[str, str]]:
-    for requirement in (*wheels.BUILT_IN, *wheels.ON_DEMAND.values()):
+    for requirement in (*wheels.BUILT_IN, wheels.DETECTOR, *wheels.ON_DEMAND.values()):
         with zipfile.ZipFile(wheels.wheel(requirement)) as archive:
             names = [name for name in archive.namelist() if _LICENCE.match(Path(name).name)]
             names = [name for name in names if not name.endswith(("/", ".py"))]

@@ -43,6 +43,7 @@ def one_file(script: str, styles: str, packed: dict[str, bytes]) -> bytes:
     inlined = "".join(
         f'<script type="text/plain" id="asset:{name}">{_base64(content)}</script>'
         for name, content in packed.items()
+        if not name.startswith("arro3")  # Parquet would add a third to a file that people mail
     )
     head = f'<meta name="centroidal-one-file" content=""><style>{styles}</style>'
     return _page("app/index.html", head, f'<script type="module" async>{script}</script>{inlined}')

@@ -147,4 +147,8 @@ def test_the_one_file_runs_alone_and_requests_nothing(one_file, new_page, watch,
     page = new_page(offline=True, reduced_motion="reduce")
     page.goto(one_file.as_uri())
     use_every_view(page, tmp_path)
+    page.get_by_role("link", name="Table", exact=True).click()
+    dropped = {"name": "t.parquet", "mimeType": "text/plain", "buffer": b"PAR1" * 3}
+    page.set_input_files("input[name=table]", dropped)
+    expect(page.get_by_role("alert")).to_contain_text("The one-file app has no Parquet")
     assert {url for url in watch.requests if not url.startswith("blob:")} == {one_file.as_uri()}

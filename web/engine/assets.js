@@ -45,6 +45,10 @@ export const fileOf = async (file) =>
  * @param {(fraction: number) => void} [onProgress]
  */
 export function assetBytes(name, onProgress) {
+  if (isOneFile && name.startsWith("arro3")) {
+    const message = "The one-file app has no Parquet. Use CSV or XLSX, or the full site.";
+    return Promise.reject(new EngineError("load", message));
+  }
   // The second attempt replaces a damaged copy in the browser's cache. The third is for private
   // windows, which fail simultaneous fetches that write to that cache.
   return read(name, "default", onProgress)

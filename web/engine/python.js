@@ -49,6 +49,7 @@ export async function startPython(load) {
  */
 export function partsFor(module) {
   if (module === "highs_js") return ["highs.wasm"];
+  if (module === "chardet") return [module];
   const wheels = Object.entries(runtime.wheels)
     .filter(([name]) => name.split(".")[0] === module)
     .map(([, wheel]) => wheel);
@@ -69,7 +70,7 @@ export async function installPart(pyodide, part, bytes) {
     pyodide.registerJsModule("highs_js", await loadHighs(/** @type {any} */ ({ instantiateWasm })));
     return;
   }
-  if (part === "rare-libraries") {
+  if (!part.endsWith(".whl")) {
     extract(pyodide, bytes);
   } else if (part === runtime.wheels.micropip) {
     pyodide.unpackArchive(bytes, "wheel", { extractDir: SITE_PACKAGES });
@@ -77,7 +78,8 @@ export async function installPart(pyodide, part, bytes) {
     pyodide.FS.writeFile(`/tmp/${part}`, new Uint8Array(bytes));
     await pyodide.pyimport("micropip").install.callKwargs(`emfs:/tmp/${part}`, { deps: false });
   }
-  pyodide.pyimport("importlib").invalidate_caches();
+  // Not `importlib.invalidate_caches`, which imports some of the rare libraries.
+  pyodide.pyimport("sys").path_importer_cache.clear();
 }
 
 /**

@@ -69,6 +69,7 @@ def _libraries() -> Path:
         _extract(PYODIDE / "python_stdlib.zip", sources / "standard", sources / "rare")
         for requirement in wheels.BUILT_IN:
             _extract(wheels.wheel(requirement), sources / "wheels", sources / "rare")
+        _extract(wheels.wheel(wheels.DETECTOR), sources / "chardet", sources / "rare")
         for name in _EMPTIED:
             (sources / "wheels" / name).write_text("")
         print("Compiling Python's library and NumPy to bytecode (once)", flush=True)
@@ -79,10 +80,11 @@ def _libraries() -> Path:
                 archive.writestr(zipfile.ZipInfo(name), content)
         (folder / "libraries").write_bytes(_archive(sources / "wheels"))
         (folder / "rare-libraries").write_bytes(_archive(sources / "rare"))
+        (folder / "chardet").write_bytes(_archive(sources / "chardet"))
         shutil.rmtree(sources)
 
     recipe = [_HERE / name for name in ("archives.py", "bytecode.py", "bytecode.mjs")]
-    key = digest(PYODIDE / "package.json", *wheels.BUILT_IN, *recipe)
+    key = digest(PYODIDE / "package.json", *wheels.BUILT_IN, wheels.DETECTOR, *recipe)
     return kept(cache_folder() / "libraries" / key, fill)
 
 

@@ -12,12 +12,13 @@ _FOR_PYODIDE = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_w
 
 # In the page from the start.
 BUILT_IN = ("numpy==2.6.0",)
+# Also fetched when first imported, but so often that it comes compiled, without micropip.
+DETECTOR = "chardet==7.8.0"
 # Installed by micropip when a task first imports the module.
 ON_DEMAND = {
     "micropip": "micropip==0.11.1",
     "arro3.core": "arro3-core==0.9.1",
     "arro3.io": "arro3-io==0.9.1",
-    "chardet": "chardet==7.8.0",
     "sqlglot": "sqlglot==30.41.0",
     "python_calamine": "python-calamine==0.12.0",
 }

@@ -60,10 +60,10 @@ export function createTableSource({ store, session, samples, noun, streams, onPa
           class="muted">${size}</span></span><small>See how it was read</small>`,
         html`<div class="stack source-preview">
           ${preview(table, reading, change)}${!table.is_array && readingFields(table, reading, change)}
+          ${orderFields(table, reading, change)}
         </div>`,
       ),
       html`<div class="source-findings">${[
-        orderFields(table, reading, change),
         ambiguityList(table.ambiguities, reading, change),
         noteList(table.notes),
       ]}</div>`,

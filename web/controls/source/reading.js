@@ -145,13 +145,7 @@ export function orderFields(table, reading, change) {
       },
     }),
   );
-  return (
-    fields.length > 0 &&
-    folded(
-      "The order of answers, from low to high",
-      fields.map((field) => columns(field)),
-    )
-  );
+  return fields.length > 0 && folded("The order of answers, from low to high", fields);
 }
 
 /**

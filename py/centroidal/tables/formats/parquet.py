@@ -18,7 +18,7 @@ _LONGEST_CAUSE = 160
 
 def read_parquet(name: str, raw: memoryview) -> Work[Source]:
     """A file can repeat one long cell at no cost, so its size is watched while it is unpacked."""
-    if raw[-4:] != b"PAR1":
+    if bytes(raw[-4:]) != b"PAR1":
         raise InputError(f"{name} is a Parquet file that was cut short. Copy it again.")
     limit, size, batches = min(max(MAX_REPEATED_BYTES, 100 * len(raw)), MAX_UNPACKED_BYTES), 0, []
     for batch in _batches(name, raw):
