@@ -44,13 +44,26 @@ class SheetColumn:
             kinds = Counter(_KINDS.get(type(cell)) for cell in cells[:100] + cells[-100:])
             self.kind = next((kind for kind, _ in kinds.most_common() if kind), None)
             self._values = np.full(self._n_rows if self.kind else 0, np.inf)
-        if types == {float} and self.kind == _NUMBER:
-            self._values[rows] = cells
-            return ("%r\n" * len(cells) % cells).replace(".0\n", "\n").split()
+        if types <= {float, str} and self.kind == _NUMBER:
+            return self._add_numbers(start, cells, str in types)
         spell = partial(_with_zeros, self._digits) if self._digits else _spelled
         if self.kind:
             self._values[rows] = _each(self._value, cells, types)
         return _each(spell, cells, types)
+
+    def _add_numbers(self, start: int, cells: tuple[Any, ...], has_texts: bool) -> list[str]:
+        """The usual case, in bulk: only the few texts among them are taken one by one."""
+        texts = [at for at, cell in enumerate(cells) if type(cell) is str] if has_texts else []
+        numbers = list(cells)
+        for at in texts:
+            numbers[at] = np.inf if cells[at] else np.nan
+        self._values[start : start + len(cells)] = numbers
+        distinct = tuple(set(numbers))
+        digits = ("%r\n" * len(distinct) % distinct).replace(".0\n", "\n").split()
+        spelled = [*map(dict(zip(distinct, digits, strict=True)).__getitem__, numbers)]
+        for at in texts:
+            spelled[at] = _spelled(cells[at])
+        return spelled
 
     def _value(self, cell: Any) -> float:
         if _KINDS.get(type(cell)) != self.kind:
