@@ -12,17 +12,13 @@ from centroidal.tables.formats.delimited import find_separator, split_delimited,
 from centroidal.tables.formats.encodings import encoding_notes, find_encoding, recoder
 from centroidal.tables.grid import Grid, padded
 from centroidal.tables.inference.interpret import read_columns
-from centroidal.tables.inference.layout import (
-    data_rows,
-    with_blank_cells,
-    without_empty_rows,
-)
-from centroidal.tables.inference.totals import set_aside
 from centroidal.tables.kernels.cells import PADDING
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.options import AUTOMATIC, ReadOptions
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.source import Source
+from centroidal.tables.structure.layout import data_rows, with_blank_cells, without_empty_rows
+from centroidal.tables.structure.totals import set_aside
 from centroidal.tables.table import Table
 from centroidal.work import finish
 

@@ -15,7 +15,6 @@ from centroidal.tables.formats.delimited import read_delimited
 from centroidal.tables.grid import padded
 from centroidal.tables.inference.ambiguities import Habits
 from centroidal.tables.inference.interpret import read_columns
-from centroidal.tables.inference.layout import Layout, column_names, find_layout
 from centroidal.tables.kernels.cells import PADDING
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.options import (
@@ -29,6 +28,7 @@ from centroidal.tables.options import (
     Spelling,
 )
 from centroidal.tables.source import Source
+from centroidal.tables.structure.layout import Layout, column_names, find_layout
 from centroidal.tables.table import NameIndex, Table, no_such_column
 from centroidal.work import Progress, Work
 

@@ -16,9 +16,9 @@ from centroidal.tables.columns import Ambiguity, Column, Request, category_key, 
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.ambiguities import Habits
 from centroidal.tables.inference.interpret import read_columns
-from centroidal.tables.inference.layout import Layout
 from centroidal.tables.options import Role, Spelling
 from centroidal.tables.source import Source
+from centroidal.tables.structure.layout import Layout
 from centroidal.work import finish
 
 

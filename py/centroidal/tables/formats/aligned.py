@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from centroidal.tables.grid import quoted
-from centroidal.tables.inference.header import REMARK
 from centroidal.tables.inference.numerals import is_number
+from centroidal.tables.structure.header import REMARK
 
 _LONGEST_LINE, _LONGEST_PREAMBLE = 2000, 20
 _WIDE_SPACE = re.compile("  +")

@@ -10,8 +10,8 @@ from numpy.lib import format as npy
 
 from centroidal.support.errors import InputError
 from centroidal.tables.columns import Column
-from centroidal.tables.inference.layout import column_names
 from centroidal.tables.limits import MAX_COLUMNS, check_limit
+from centroidal.tables.structure.layout import column_names
 from centroidal.tables.table import Table
 
 HEAD_BYTES = 1 << 16

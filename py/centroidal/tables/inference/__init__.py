@@ -1,1 +1,1 @@
-"""From cells to columns: the header, the roles and the spellings."""
+"""From cells to columns: the roles and the spellings."""

@@ -8,7 +8,12 @@ import numpy as np
 
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Ambiguity, Column, Interpretation
-from centroidal.tables.inference.blanks import blank_numbers, find_sentinel, rating_codes
+from centroidal.tables.inference.blanks import (
+    RATING_STEPS,
+    blank_numbers,
+    find_sentinel,
+    rating_codes,
+)
 from centroidal.tables.inference.numerals import Numerals, take_apart
 from centroidal.tables.inference.roles import may_really_hold
 
@@ -190,7 +195,7 @@ def _without_rating_codes(columns: list[Column]) -> list[Column]:
     question = Ambiguity(finding, "missing", (Interpretation("a blank", ()), number))
     found = list(columns)
     for index, (codes, _) in ratings.items():
-        far = (code for code in every if not -5 <= code <= 10)
+        far = (code for code in every if code not in RATING_STEPS)
         if own := sorted(
             {*codes, *(c for c in far if not may_really_hold(columns[index].name, c))}
         ):

@@ -27,7 +27,8 @@ _MARKS_AMONG_NUMBERS = MARKS_AMONG_WORDS | {
 
 _FAR_CODES = {77, 88, 97, 98, 99, 997, 998, 999, 9999, -7, -8, -9, -77, -88, -98, -99, -999}
 _NEAR_CODES = {-1, -2}
-_RATINGS = {*range(-5, 11), *_FAR_CODES}
+RATING_STEPS = range(-5, 11)
+_RATINGS = {*RATING_STEPS, *_FAR_CODES}
 _FEWEST_RATINGS, _MOST_RATINGS = 10, 16
 
 
@@ -78,7 +79,7 @@ def rating_codes(values: np.ndarray) -> tuple[float, ...] | None:
         is_apart = min(steps) > 0 or [value for value in scale if value < 0] == [-1]
         scale = steps if is_apart else scale
     is_unbroken = len(scale) >= 2 and len(scale) >= (scale[-1] - scale[0]) / 2
-    if not is_unbroken or scale[0] < -5 or scale[-1] > 10:
+    if not is_unbroken or scale[0] not in RATING_STEPS or scale[-1] not in RATING_STEPS:
         return None
     codes = tuple(value for value in tally if value not in scale)
     return codes if 2 * sum(tally[code] for code in codes) < counts.sum() else None

@@ -68,8 +68,10 @@ def _usual_levels(column: Column) -> tuple[str, ...]:
 @functools.lru_cache(maxsize=256)
 def _placed(levels: tuple[str, ...]) -> tuple[str, dict[str, Place]] | None:
     """The family that has all the answers, and their places in it."""
-    answers = [level for level in levels[: _MOST_STEPS + 1] if not is_no_answer(level)]
-    if len(answers) < 2 or len(levels) > _MOST_STEPS:
+    if len(levels) > _MOST_STEPS:
+        return None
+    answers = [level for level in levels if not is_no_answer(level)]
+    if len(answers) < 2:
         return None
     if _numbered(levels):
         return _OWN, {}

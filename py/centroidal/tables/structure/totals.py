@@ -12,9 +12,9 @@ from centroidal.tables.columns import Request
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.ambiguities import Habits
 from centroidal.tables.inference.dates import is_date
-from centroidal.tables.inference.header import REMARK, Row, Top, first_text, n_filled
 from centroidal.tables.inference.interpret import read_columns
 from centroidal.tables.inference.numerals import is_number, take_apart
+from centroidal.tables.structure.header import REMARK, Row, Top, first_text, n_filled
 from centroidal.work import finish
 
 _WORD = (
@@ -25,6 +25,7 @@ _WORD = (
 _TOTAL = re.compile(_WORD, re.IGNORECASE)
 _TOTAL_OF = re.compile(rf"^({_WORD})\b|\b({_WORD}):?$", re.IGNORECASE)
 _FOOTER_ROWS, _LABEL_COLUMNS, _SUMMED_COLUMNS = 12, 4, 4
+_LONGEST_LABEL = 80
 _FEWEST_SUMMED = 8  # with fewer rows, one whole row may be their sum by chance
 _ROUNDING = 2e-3  # a report may add up figures that it shows rounded
 
@@ -42,7 +43,7 @@ def set_aside(rows: Grid, width: int, top: Top, notes: list[str]) -> tuple[Grid,
         _TOTAL_OF.search(cell)
         for row in (*top.rows[1:], *ends)
         for cell in row[:_LABEL_COLUMNS]
-        if len(cell) < 80
+        if len(cell) < _LONGEST_LABEL
     ):
         totals = _subtotals(rows, top, numbers).tolist()
         is_data[totals] = False
@@ -52,16 +53,15 @@ def set_aside(rows: Grid, width: int, top: Top, notes: list[str]) -> tuple[Grid,
         if not is_data[stop]:
             continue
         if _is_total(row, top) or _holds_sums(row, stop, is_data, top, numbers):
-            kind = "totals"
+            totals.append(stop)
         elif label.startswith("```") or (width > 1 and _is_remark(row, length, top)):
-            kind = "a remark"
+            if not REMARK.match(label):
+                notes.append(
+                    f"Row {rows.numbers[stop]}, {shortened(label)}, was taken for a remark."
+                )
         else:
             break
         is_data[stop] = False
-        if kind != "totals" and not REMARK.match(label):
-            notes.append(f"Row {rows.numbers[stop]}, {shortened(label)}, was taken for {kind}.")
-        elif kind == "totals":
-            totals.append(stop)
     if totals:
         first = rows.take([min(totals)])
         named = f"Row {first.numbers[0]}, {shortened(first_text(first.rows()[0]))},"
@@ -90,7 +90,7 @@ def _subtotals(rows: Grid, top: Top, numbers: Numbers) -> np.ndarray:
         codes, first_rows, _, _ = rows.distinct(column)
         texts = rows.take(first_rows).texts(column)
         is_called |= np.array(
-            [len(text) < 80 and bool(_TOTAL_OF.search(text.strip())) for text in texts]
+            [len(text) < _LONGEST_LABEL and bool(_TOTAL_OF.search(text.strip())) for text in texts]
         )[codes]
     called = np.flatnonzero(is_called)
     edges = [-1, *called.tolist(), len(rows)]

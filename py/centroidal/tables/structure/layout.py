@@ -13,10 +13,10 @@ from centroidal.support.errors import InputError, Note
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.inference.dates import is_date
-from centroidal.tables.inference.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
 from centroidal.tables.inference.numerals import is_number, take_apart
-from centroidal.tables.inference.totals import set_aside
 from centroidal.tables.limits import MAX_COLUMNS, check_limit
+from centroidal.tables.structure.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
+from centroidal.tables.structure.totals import set_aside
 
 _DWARFING = 4  # a table with this many times the rows is the data, and the other a summary
 _JUDGED_GAPS = 200
