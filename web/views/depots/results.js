@@ -1,7 +1,7 @@
 // What is said about a plan: its figures, its depots and its two curves.
 import { clusterColor } from "../../charts/colors.js";
 import { formatNumber, formatPercent } from "../../charts/numbers.js";
-import { curve } from "../../controls/curve.js";
+import { curve } from "../../charts/templated-curve.js";
 import { numberBox, tickBox } from "../../controls/fields.js";
 import { html, styled } from "../../controls/html.js";
 import { marked } from "../../controls/job.js";

@@ -2,7 +2,7 @@
 import "./lessons.css";
 import { unsafeHTML } from "lit-html/directives/unsafe-html.js";
 import { pictureAt } from "../../../charts/recording.js";
-import { curve } from "../../../controls/curve.js";
+import { curve } from "../../../charts/templated-curve.js";
 import { drawn, html, show } from "../../../controls/html.js";
 import { jobView } from "../../../controls/job.js";
 import { loadAsset } from "../../../engine/assets.js";

@@ -1,6 +1,6 @@
 /** What each panel under the stage makes of the answer of the task `learn.panel`. */
 import { counted, formatNumber, formatPercent } from "../../../charts/numbers.js";
-import { curve } from "../../../controls/curve.js";
+import { curve } from "../../../charts/templated-curve.js";
 import { html } from "../../../controls/html.js";
 import { columns, notice, remark } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";

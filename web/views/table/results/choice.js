@@ -1,6 +1,6 @@
 // The sweep over k: its verdict, and five scores whose points can be picked.
 import { format } from "d3";
-import { curve } from "../../../controls/curve.js";
+import { curve } from "../../../charts/templated-curve.js";
 import { html } from "../../../controls/html.js";
 import { remark, section } from "../../../controls/parts.js";
 

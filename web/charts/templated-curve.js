@@ -1,9 +1,9 @@
 import { Directive, directive } from "lit-html/directive.js";
-import { createCurve } from "../charts/curve.js";
 import { same } from "../state/same.js";
+import { createCurve } from "./curve.js";
 
 /** @typedef {Parameters<typeof createCurve>[0]} Options */
-/** @typedef {import("../charts/curve.js").Lines} Lines */
+/** @typedef {import("./curve.js").Lines} Lines */
 
 class Curve extends Directive {
   /** @type {ReturnType<typeof createCurve> | undefined} */
