@@ -13,3 +13,8 @@ MAX_COLUMNS = 16_384
 def check_limit(what: str, amount: int, limit: int, unit: str, remedy: str) -> None:
     if amount > limit:
         raise InputError(f"{what} has {amount:,} {unit}, and the limit is {limit:,}. {remedy}")
+
+
+def check_repeats(name: str, n_bytes: int) -> None:
+    remedy = "Leave out or shorten its long cells."
+    check_limit(name, n_bytes, MAX_REPEATED_BYTES, "bytes of repeated text", remedy)

@@ -1,8 +1,10 @@
 """Sources that state their types: Parquet, DataFrames and workbooks."""
 
 import io
+import re
 import shutil
 import subprocess
+import zipfile
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -147,22 +149,20 @@ def test_a_workbook_is_refused_for_its_true_cause(read):
         read(b"\xd0\xcf\x11\xe0" + bytes(600) + "EncryptedPackage".encode("utf-16-le"))
 
 
+def converted(folder, kind):
+    """The folder's rows.xlsx, as LibreOffice saves it."""
+    command = ["soffice", f"-env:UserInstallation={folder.as_uri()}", "--headless", "--convert-to"]
+    subprocess.run([*command, kind, "rows.xlsx"], cwd=folder, check=True)
+    return (folder / f"rows.{kind.partition(':')[0]}").read_bytes()
+
+
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is missing")
 def test_libreoffice_opens_what_is_written(read, tmp_path):
     table = read("id,x,driven,note\n001,1.5,38:10:00,=1+1\n002,2,1:00:00,Köln\n003,7,2:00:00,<b>\n")
     (tmp_path / "rows.xlsx").write_bytes(written(table, "xlsx").getvalue())
-    command = [
-        "soffice",
-        f"-env:UserInstallation={tmp_path.as_uri()}",
-        "--headless",
-        "--convert-to",
-    ]
-    subprocess.run(
-        [*command, "csv:Text - txt - csv (StarCalc):44,34,76", "rows.xlsx"],
-        cwd=tmp_path,
-        check=True,
-    )
-    assert (tmp_path / "rows.csv").read_text(encoding="utf-8").splitlines() == [
+    assert converted(
+        tmp_path, "csv:Text - txt - csv (StarCalc):44,34,76"
+    ).decode().splitlines() == [
         "id,x,driven,note,cluster,name",
         "001,1.5,38:10:00,=1+1,0,A",
         "002,2,1:00:00,Köln,,",
@@ -199,3 +199,42 @@ def test_damaged_parquet_gets_a_message(read):
 def test_a_date_beyond_the_calendar_is_a_blank(read):
     table = read(as_parquet(pa.table({"until": pa.array([2**30, 3, 5], pa.date32())})))
     np.testing.assert_array_equal(table.column("until").values, [np.nan, 3, 5])
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is missing")
+def test_merges_hold_in_the_other_workbooks_and_repeats_are_refused(read, tmp_path):
+    def fill(_, sheet):
+        sheet.write_row(2, 1, ["region", "sales"])
+        sheet.merge_range(3, 1, 4, 1, "North")
+        sheet.write(5, 1, "South")
+        sheet.write_column(3, 2, [1, 20, 7])
+
+    (tmp_path / "rows.xlsx").write_bytes(book_of(fill))
+    for kind in ("xls", "ods"):
+        table = read(converted(tmp_path, kind), name=f"rows.{kind}")
+        assert table.texts(table.column("region")) == ["North", "North", "South"]
+    with (
+        zipfile.ZipFile(tmp_path / "rows.ods") as saved,
+        zipfile.ZipFile(stream := io.BytesIO(), "w") as package,
+    ):
+        for part in saved.namelist():
+            content, last_row = saved.read(part), rb"(?=(?:(?!<table:table-row).)*South)"
+            content = re.sub(
+                b"<table:table-row" + last_row,
+                rb'\g<0> table:number-rows-repeated="20000"',
+                content,
+            )
+            package.writestr(part, content.replace(b"South", b"x" * 30_000))
+    with pytest.raises(InputError, match="the limit is 268,435,456"):
+        read(stream.getvalue(), name="rows.ods")
+
+
+def test_a_sheets_numbers_are_spelled_as_python_spells_them(read):
+    rng = np.random.default_rng(0)
+    numbers = [
+        round(rng.normal() * 10.0 ** int(rng.integers(-6, 12)), int(rng.integers(9))) + 0.0
+        for _ in range(2000)
+    ]
+    numbers = [float(f"{each:.15g}") for each in numbers]
+    table = read(book_of(lambda _, sheet: sheet.write_column(0, 0, ['"\x01', *numbers])))
+    assert table.texts(table.columns[0]) == [repr(each).removesuffix(".0") for each in numbers]

@@ -106,12 +106,15 @@ def _is_line_total(price: Column, quantity: Column) -> bool:
 
 def guess_parts(table: Table) -> dict[str, str | None]:
     """The column that each part most likely is. Where that is in doubt, none is."""
-    candidates = _candidates(table)
+    return _likeliest(_candidates(table))
+
+
+def _likeliest(candidates: dict[str, list[Column]]) -> dict[str, str | None]:
     if _rivals(candidates):
-        candidates |= {part: [] for part in _MONEY_PARTS}
+        candidates = candidates | {part: [] for part in _MONEY_PARTS}
     amount, quantity, price = (candidates[part] for part in _MONEY_PARTS)
     if quantity and price and not amount and _is_line_total(price[0], quantity[0]):
-        candidates |= {"amount": price, "price": []}
+        candidates = candidates | {"amount": price, "price": []}
     return {part: columns[0].name if columns else None for part, columns in candidates.items()}
 
 
@@ -125,7 +128,8 @@ def resolve_parts(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
     given = {part: None if part in refused else name for part, name in given.items()}
     if given["amount"] and (given["quantity"] or given["price"]):
         raise InputError("Give either an amount or a quantity and a price, but not both.", "amount")
-    guessed, candidates = guess_parts(table), _candidates(table)
+    candidates = _candidates(table)
+    guessed = _likeliest(candidates)
     if any(given[part] or part in refused for part in _MONEY_PARTS):
         guessed |= {
             part: guessed[part] or next((c.name for c in candidates[part]), None)

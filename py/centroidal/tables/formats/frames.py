@@ -18,8 +18,8 @@ from centroidal.tables.limits import (
     MAX_BYTES,
     MAX_CELLS,
     MAX_COLUMNS,
-    MAX_REPEATED_BYTES,
     check_limit,
+    check_repeats,
 )
 from centroidal.tables.options import SEPARATORS
 from centroidal.tables.source import Source
@@ -97,7 +97,7 @@ def _flat(name: str, array: arrow.Array) -> Iterator[tuple[str, arrow.Array]]:
             )
             used = _floats(arrow.dictionary_indices(array))
             repeated = int(sizes[used[~np.isnan(used)].astype(np.intp)].sum(dtype=np.int64))
-            check_limit(name, repeated, MAX_REPEATED_BYTES, "bytes of repeated text", _REMEDY)
+            check_repeats(name, repeated)
         yield from _flat(name, array.cast(kind.value_type))
     elif DataType.is_struct(kind) and kind.fields:
         for index, part in enumerate(kind.fields):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import partial
-from itertools import islice
+from itertools import compress, count, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,15 @@ import python_calamine as calamine
 
 from centroidal.tables.columns import Stored, spell_duration
 from centroidal.tables.grid import Grid, quoted, split_text
+from centroidal.tables.kernels.spelling import LONGEST_NUMBER, MARK, MILLION, fill_marks
 from centroidal.tables.limits import MAX_BYTES, check_limit
 from centroidal.tables.options import SEPARATORS, Role
 from centroidal.work import Progress, Work
 
 _BLOCK_CELLS = 100_000
 _EPOCH, _DAY = datetime(1970, 1, 1), timedelta(days=1)
+# Python spells smaller numbers with an exponent, and larger ones may have over 15 digits.
+_LEAST_PLAIN, _MOST_MARKED = 1e-4, 1e9
 _NUMBER = None, ""
 # The role and the unit that each type of cell settles.
 _KINDS: dict[type, tuple[Role | None, str]] = {
@@ -35,33 +38,36 @@ class SheetColumn:
 
     def __init__(self, n_rows: int, digits: int | None) -> None:
         self.kind: tuple[Role | None, str] | None = None
+        self.marked: np.ndarray | None = None  # of the last cells added: millionths, or NaN
         self._values, self._n_rows, self._digits = np.empty(0), n_rows, digits
 
     def add(self, start: int, cells: tuple[Any, ...]) -> list[str]:
         """Takes in the cells from row `start` on, and spells them. Only text is quoted."""
         types, rows = set(map(type, cells)), slice(start, start + len(cells))
+        self.marked = None
         if not self.kind and not self._digits and types & _KINDS.keys():
             kinds = Counter(_KINDS.get(type(cell)) for cell in cells[:100] + cells[-100:])
             self.kind = next((kind for kind, _ in kinds.most_common() if kind), None)
             self._values = np.full(self._n_rows if self.kind else 0, np.inf)
         if types <= {float, str} and self.kind == _NUMBER:
-            return self._add_numbers(start, cells, str in types)
+            return self._add_numbers(rows, cells, str in types)
         spell = partial(_with_zeros, self._digits) if self._digits else _spelled
         if self.kind:
             self._values[rows] = _each(self._value, cells, types)
         return _each(spell, cells, types)
 
-    def _add_numbers(self, start: int, cells: tuple[Any, ...], has_texts: bool) -> list[str]:
-        """The usual case, in bulk: only the few texts among them are taken one by one."""
-        texts = [at for at, cell in enumerate(cells) if type(cell) is str] if has_texts else []
-        numbers = list(cells)
-        for at in texts:
+    def _add_numbers(self, rows: slice, cells: tuple[Any, ...], has_texts: bool) -> list[str]:
+        """The usual case, in bulk. Numbers of up to six decimals are only marked."""
+        numbers, values = list(cells), self._values[rows]
+        for at in compress(count(), map(isinstance, cells, repeat(str))) if has_texts else ():
             numbers[at] = np.inf if cells[at] else np.nan
-        self._values[start : start + len(cells)] = numbers
-        distinct = tuple(set(numbers))
-        digits = ("%r\n" * len(distinct) % distinct).replace(".0\n", "\n").split()
-        spelled = [*map(dict(zip(distinct, digits, strict=True)).__getitem__, numbers)]
-        for at in texts:
+        values[:] = np.fromiter(numbers, np.float64, len(cells))
+        sizes = np.abs(values)
+        is_plain = ((sizes >= _LEAST_PLAIN) & (sizes < _MOST_MARKED)) | (sizes == 0)
+        millionths = np.rint(np.where(is_plain, values, np.nan) * MILLION)
+        self.marked = np.where(millionths / MILLION == values, millionths, np.nan)
+        spelled = [chr(MARK)] * len(cells)
+        for at in np.flatnonzero(np.isnan(self.marked)).tolist():
             spelled[at] = _spelled(cells[at])
         return spelled
 
@@ -107,11 +113,18 @@ def read_sheet(
             for column, cells in zip(columns, zip(*block, strict=True), strict=True)
         ]
         lines = "\n".join(map("\t".join, zip(*spelled, strict=True))) + "\n"
-        text += lines.encode(errors="replace")
+        text += _filled(lines.encode(errors="replace"), columns)
         check_limit(name, len(text), MAX_BYTES, "bytes or more as text", "Save the sheet as CSV.")
         done += len(block)
         yield Progress("Reading the sheet", done / (bottom + 1))
     return split_text(text, SEPARATORS["tab"]), columns
+
+
+def _filled(lines: bytes, columns: Sequence[SheetColumn]) -> memoryview:
+    marked = np.array([each.marked for each in columns if each.marked is not None]).T
+    millionths = marked[~np.isnan(marked)].astype(np.int64)
+    out = np.empty(len(lines) + LONGEST_NUMBER * len(millionths), np.uint8)
+    return out[: fill_marks(np.frombuffer(lines, np.uint8), millionths, out)].data
 
 
 def _unmerged(sheet: Any, merges: Sequence[Any]) -> Iterator[list[Any]]:

@@ -11,6 +11,7 @@ from xml.etree.ElementTree import ParseError
 import python_calamine as calamine
 
 from centroidal.support.errors import InputError, Note
+from centroidal.tables.formats.ods_parts import OdsParts
 from centroidal.tables.formats.sheets import read_sheet
 from centroidal.tables.formats.xlsx_parts import XlsxParts
 from centroidal.tables.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, check_limit
@@ -25,17 +26,20 @@ _REMEDY = "Save the sheet as CSV."
 def read_workbook(name: str, raw: memoryview, chosen: str | None) -> Work[Source]:
     yield Progress("Opening the workbook")
     try:
-        stream, parts = io.BytesIO(raw), None
+        stream, parts, ods = io.BytesIO(raw), None, None
         if bytes(raw[:2]) != b"PK" and re.search(re.escape(_ENCRYPTED), raw):
             raise calamine.PasswordError
         if bytes(raw[:2]) == b"PK":
             package = zipfile.ZipFile(stream)
             size = sum(member.file_size for member in package.infolist())
             check_limit(name, size, MAX_UNPACKED_BYTES, "bytes when unpacked", _REMEDY)
-            parts = XlsxParts(package)
+            if "xl/workbook.xml" in package.namelist():
+                parts = XlsxParts(package)
+            elif "content.xml" in package.namelist():
+                ods = OdsParts(package)
+                ods.check_repeats(name)
             stream.seek(0)
         book = calamine.load_workbook(stream)
-        merges = {}
         sheets = [
             each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet
         ]
@@ -49,13 +53,14 @@ def read_workbook(name: str, raw: memoryview, chosen: str | None) -> Work[Source
         def load(title: str) -> Any:
             if parts:
                 parts.check_repeats(name, title)
-            has_merges = not parts or parts.has_merges(title)
-            loaded = book.get_sheet_by_name(title, load_merged_cells=has_merges)
-            merges[title] = loaded.merged_cell_ranges if has_merges else []
-            return loaded
+            return book.get_sheet_by_name(title, load_merged_cells=not (parts or ods))
 
         sheet = load(_named(name, names, chosen)) if chosen else _main_sheet(load, visible or names)
         padded = parts.padded_columns(sheet.name) if parts else {}
+        if known := ods or parts:
+            merges = known.merges(sheet.name)
+        else:
+            merges = sheet.merged_cell_ranges or []
     except calamine.PasswordError:
         raise InputError(f"{name} has a password. Save a copy without one.") from None
     except (
@@ -76,7 +81,7 @@ def read_workbook(name: str, raw: memoryview, chosen: str | None) -> Work[Source
     if not sheet.height:
         remedy = f"Choose another: {others}." if others else "Save it again."
         raise InputError(f"The sheet {sheet.name} of {name} is empty. {remedy}", "sheet")
-    grid, columns = yield from read_sheet(name, sheet, merges[sheet.name], padded)
+    grid, columns = yield from read_sheet(name, sheet, merges, padded)
     notes = (
         (Note(f"Read the sheet {sheet.name}, not {others}.", "sheet"),)
         if others and not chosen

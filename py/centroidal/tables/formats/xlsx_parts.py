@@ -1,4 +1,4 @@
-"""What calamine does not tell of XLSX: its padded numbers, and what reading it will cost."""
+"""What calamine does not tell of XLSX: merges, padded numbers, and the cost of reading it."""
 
 import re
 from collections import Counter
@@ -6,14 +6,13 @@ from posixpath import join, normpath
 from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
-from centroidal.tables.limits import MAX_REPEATED_BYTES, check_limit
+from centroidal.tables.limits import MAX_REPEATED_BYTES, check_repeats
 
 _LEAST_CELL_BYTES = 20  # of <c t="s"><v>0</v></c>
+_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):([A-Z]{1,3})(\d{1,7})""")
 
 
 class XlsxParts:
-    """Other kinds of workbook lack these parts, and so have nothing to tell."""
-
     def __init__(self, package: ZipFile) -> None:
         self._package = package
         links = self._xml("xl/_rels/workbook.xml.rels")
@@ -44,26 +43,16 @@ class XlsxParts:
                 (count - 1) * sum(self._lengths[int(index) : int(index) + 1])
                 for index, count in uses.items()
             )
-            check_limit(
-                name,
-                repeated,
-                MAX_REPEATED_BYTES,
-                "bytes of repeated text",
-                "Leave out or shorten its long cells.",
-            )
+            check_repeats(name, repeated)
 
-    def has_merges(self, sheet: str) -> bool:
-        """To find that there are none, calamine would parse the sheet a second time."""
-        part = self._sheets.get(sheet, "")
-        if part not in self._package.namelist():
-            return "content.xml" not in self._package.namelist()  # it cannot tell those of ODS
-        with self._package.open(part) as stream:
-            end = b""
-            while block := stream.read(1 << 20):
-                if b"mergeCell" in end + block:
-                    return True
-                end = block[-8:]
-        return False
+    def merges(self, sheet: str) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+        """The corners of each merged cell. calamine would parse the whole sheet again for them."""
+        cells = self._read(self._sheets.get(sheet, ""))
+        ranges = _MERGE.findall(cells, max(cells.rfind(b"sheetData"), 0))
+        return [
+            ((int(top) - 1, _column(left)), (int(bottom) - 1, _column(right)))
+            for left, top, right, bottom in ranges
+        ]
 
     def padded_columns(self, sheet: str) -> dict[int, int]:
         """For each column whose numbers are shown with leading zeros, the digits shown."""
@@ -78,6 +67,9 @@ class XlsxParts:
         for style, number in enumerate(formats):
             pattern = rb'c r="([A-Z]{1,3})\d+" s="%d"(?: t="n")?>' % style
             for letters in set(re.findall(pattern, cells)) if number in digits else ():
-                column = sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1])) - 1
-                columns[column] = digits[number]
+                columns[_column(letters)] = digits[number]
         return columns
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - 64) * 26**at for at, letter in enumerate(letters[::-1])) - 1
