@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from centroidal.methods.estimators.kmeans import KMeans
     from centroidal.methods.estimators.kmedoids import KMedoids
     from centroidal.methods.functions import fit, predict, transform
+    from centroidal.segments.api import SegmentModel, Segments, load_model, segment
 
 __all__ = [
     "BisectingKMeans",
@@ -30,12 +31,16 @@ __all__ = [
     "KMedoids",
     "MiniBatchKMeans",
     "PlanNotFound",
+    "SegmentModel",
+    "Segments",
     "Site",
     "XMeans",
     "fit",
+    "load_model",
     "plan_depots",
     "predict",
     "reduce_colours",
+    "segment",
     "transform",
 ]
 
@@ -47,12 +52,16 @@ _HOMES = {
     "KMedoids": "methods.estimators.kmedoids",
     "MiniBatchKMeans": "methods.estimators.family",
     "PlanNotFound": "depots.solvers.problem",
+    "SegmentModel": "segments.api",
+    "Segments": "segments.api",
     "Site": "depots.study",
     "XMeans": "methods.estimators.family",
     "fit": "methods.functions",
+    "load_model": "segments.api",
     "plan_depots": "depots.api",
     "predict": "methods.functions",
     "reduce_colours": "images.api",
+    "segment": "segments.api",
     "transform": "methods.functions",
 }
 

@@ -41,6 +41,7 @@ _OUTPUT_OPTIONS = (
         help="An earlier model, whose names go to the clusters that continue its own.",
     ),
 )
+_MOST_COLUMNS = 200
 _GROUPS = {
     "clusters": K_OPTIONS,
     "columns": COLUMN_OPTIONS,
@@ -96,8 +97,10 @@ def _text(summary: dict[str, Any], outputs: Outputs) -> str:
     paragraphs = [
         summary["formula"],
         f"{choice.reason} {choice.sampling}".strip() if choice else "",
+        "\n".join(f"-k {cut.k}: {cut.merit}." for cut in choice.cuts) if choice else "",
+        " ".join(summary["remarks"]),
         f"{counted(summary['n_rows'], 'row')} in {counted(summary['k'], 'cluster')}, "
-        f"by {listed(summary['columns'], 12)}. Inertia: {summary['inertia']:,.6g}.",
+        f"by {listed(summary['columns'], _MOST_COLUMNS)}. Inertia: {summary['inertia']:,.6g}.",
         f"Clustered on the {device}." if device != "cpu" else "",
         segment_lines(summary),
         closing_line(outputs),

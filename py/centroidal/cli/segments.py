@@ -29,13 +29,22 @@ def closing_line(outputs: Outputs) -> str:
     return f"Wrote {listed(written)}." if written else "Add --out FILE to save each row's cluster."
 
 
+def _card_lines(summary: Mapping[str, Any], j: int) -> list[str]:
+    outcome, rule = summary["outcome"], summary["rules"][j]
+    return [
+        *([outcome.segments[j].account] if outcome else ()),
+        *summary["traits"][j],
+        *([f"Rule: {rule.text} ({rule.account})"] if rule else ()),
+    ]
+
+
 def segment_lines(summary: Mapping[str, Any]) -> str:
     sizes, traits = summary["sizes"], summary.get("traits", ())
     total, lines = max(sum(sizes), 1), ["cluster       rows   share  name"]
     for j, (size, name) in enumerate(zip(sizes[:_MOST_LISTED], summary["names"], strict=False)):
         lines.append(f"{j:7} {size:10,} {size / total:7.1%}  {name}")
         if 0 < len(traits) <= _MOST_EXPLAINED:
-            lines += [" " * 30 + trait for trait in traits[j]]
+            lines += [" " * 30 + line for line in _card_lines(summary, j)]
     if len(sizes) > _MOST_LISTED:
         lines.append(f"and {len(sizes) - _MOST_LISTED:,} more, which --json lists")
     return "\n".join(line.replace("\n", " ") for line in lines)

@@ -71,12 +71,17 @@ def silhouette(
         own, other = yield from _sums_from_points(chosen, groups, space, n_threads)
     codes = np.maximum(groups.codes, 0)
     company = np.where(groups.codes < 0, 0, groups.totals[codes] - np.minimum(groups.weights, 1))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        own /= company
-        values = np.where(company > 0, np.nan_to_num((other - own) / np.maximum(own, other)), 0)
+    values = silhouette_values(own, company, other)
     means = np.bincount(codes, values * groups.weights, k) / groups.totals
     score = float((means * whole.totals).sum() / whole.totals.sum())
     return Silhouette(score, values, rows, sampled=len(rows) < int(np.count_nonzero(whole.weights)))
+
+
+def silhouette_values(own: np.ndarray, company: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """From each row's sum over its `company`, and its least mean over another cluster."""
+    mean = own / np.where(company > 0, company, 1)
+    wider = np.maximum(mean, other)
+    return (other - mean) / np.where((company > 0) & (wider > 0), wider, np.inf)
 
 
 def _sample(groups: Groups, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -34,7 +34,10 @@ def calinski_harabasz_score(X: Any, labels: Any, sample_weight: Any = None) -> f
 
     A row of weight w counts as w rows, and as one if w is less.
     """
-    groups, centers, squared = _spread(X, labels, sample_weight)
+    return calinski_harabasz(*_spread(X, labels, sample_weight))
+
+
+def calinski_harabasz(groups: Groups, centers: np.ndarray, squared: np.ndarray) -> float:
     k, totals = len(centers), groups.totals
     offsets = centers - centers[0]
     offsets -= (offsets * totals[:, None]).sum(axis=0) / totals.sum()
@@ -46,7 +49,10 @@ def calinski_harabasz_score(X: Any, labels: Any, sample_weight: Any = None) -> f
 
 def davies_bouldin_score(X: Any, labels: Any, sample_weight: Any = None) -> float:
     """The mean overlap of each cluster with its closest rival. Lower is better."""
-    groups, centers, squared = _spread(X, labels, sample_weight)
+    return davies_bouldin(*_spread(X, labels, sample_weight))
+
+
+def davies_bouldin(groups: Groups, centers: np.ndarray, squared: np.ndarray) -> float:
     k = len(centers)
     radii = np.bincount(groups.codes, np.sqrt(squared) * groups.weights, k) / groups.totals
     costs, worst = lay_out(centers, groups.totals, centers, EUCLIDEAN), np.empty(k)

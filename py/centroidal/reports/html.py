@@ -1,5 +1,6 @@
 """The frame of an HTML report: one file that runs no script and requests nothing."""
 
+import re
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
@@ -12,7 +13,7 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 def page(title: str, parts: Iterable[str], extra_style: str = "") -> str:
     """`parts` are markup, in which all of the user's text has gone through `tag` or `svg_text`."""
-    style = files(__package__).joinpath("report.css").read_text(encoding="utf-8") + extra_style
+    style = _style() + extra_style
     lines = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -23,6 +24,18 @@ def page(title: str, parts: Iterable[str], extra_style: str = "") -> str:
         "</main>\n</html>\n",
     ]
     return "\n".join(lines)
+
+
+def fragment(parts: Iterable[str]) -> str:
+    """For a notebook, whose own styles the report's must not touch."""
+    style = re.sub(r"^(:root|body) ", "& ", _style(), flags=re.MULTILINE)
+    frame = "& { margin: 0; padding: 1rem; color-scheme: light; font-size: 15px }"
+    scoped = f"<style>div.centroidal {{{style}{frame}}}</style>"
+    return f'<div class="centroidal">{scoped}{"".join(parts)}</div>'
+
+
+def _style() -> str:
+    return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
 
 
 def tag(name: str, text: object, kind: str = "", style: str = "") -> str:

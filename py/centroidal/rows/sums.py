@@ -70,3 +70,12 @@ def means_of(
     means, totals = np.empty_like(centers), np.empty(len(centers))
     cluster_means(sums, grid, centers, means, totals)
     return means, totals
+
+
+def labelled_means(
+    points: np.ndarray, labels: np.ndarray, weights: np.ndarray | None, k: int
+) -> np.ndarray:
+    """(k, d), passing over rows labelled -1."""
+    return means_of(
+        points, weights, (labels + 1).astype(np.int32), np.zeros((k + 1, points.shape[1]))
+    )[0][1:]

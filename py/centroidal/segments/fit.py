@@ -2,21 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from centroidal.kmeans.results import Step
+from centroidal.kmeans.search import refinement_budget
 from centroidal.medoids.problem import Move
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.rows.assign import assign_given, squared_to_own
+from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.metric import EUCLIDEAN, Metric
-from centroidal.rows.sums import exact_sum, means_of
+from centroidal.rows.sums import exact_sum, labelled_means
 from centroidal.segments import large
-from centroidal.segments.choosing.sweep import choose_k
+from centroidal.segments.choosing.sweep import Scan, choose_k
 from centroidal.segments.choosing.verdict import Choice
-from centroidal.segments.explaining.naming import find_traits, suggest_names
+from centroidal.segments.edits import Division, applied, planned
+from centroidal.segments.explaining.cards import find_cards
+from centroidal.segments.explaining.outcome import outcome_for
 from centroidal.segments.explaining.profiles import find_profiles
+from centroidal.segments.explaining.silhouettes import find_silhouettes
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel
@@ -34,11 +39,23 @@ from centroidal.work import Work, collect_steps
 
 # The columns of a wider array are the axes of an embedding, and their profiles tell nothing.
 _WIDEST_PROFILED_ARRAY = 64
+# Counted work for each cluster. Past so many rows, the usual search is as short.
+_WORK_A_ROW, _WORK_A_CLUSTER, _PROMPT_ROWS = 4e3, 8e6, 50_000
+
+
+class _Fit(NamedTuple):
+    parts: Division
+    inertia: float
+    steps: list[Step | Move]
+    device: str
+    warnings: tuple[str, ...]
+    totals: large.Totals
 
 
 def segment(
-    table: Table, values: Mapping[str, Any], watch: bool, memory: Memory
+    table: Table, values: Mapping[str, Any], watch: bool, memory: Memory, least_useful: int = 2
 ) -> Work[Segmentation]:
+    """Fewer than `least_useful` segments are recommended only if they are clear groups."""
     options, settings, k = among(ColumnOptions, values), among(FitSettings, values), values["k"]
     method, metric = settings.method, values["metric"]
     if k is not None and method in FINDING_THEIR_K:
@@ -49,80 +66,119 @@ def segment(
         options = _on_the_globe(options)
     preparing = table, options
     prepared = yield from memory.recall("prepared", preparing, lambda: prepare(table, options))
-    points, weights, seed = prepared.encoded.points, prepared.weights, values["random_state"]
-
     # Only a metric with means changes the sweep, which is always by k-means.
-    sweep = (
-        values["k_min"],
-        values["k_max"],
-        seed,
-        settings.space if settings.space.has_means else EUCLIDEAN,
+    space = settings.space if settings.space.has_means else EUCLIDEAN
+    sweep = values["k_min"], values["k_max"], values["random_state"], space, least_useful
+    scan = None if method in FINDING_THEIR_K else memory.peek("scan", (preparing, sweep))
+    if k is None and method not in FINDING_THEIR_K:
+        scan = yield from memory.recall("scan", (preparing, sweep), lambda: _scan(prepared, *sweep))
+        k = scan.choice.k
+    fit = yield from memory.recall(
+        "fit", (preparing, settings, k, watch), lambda: _fit(table, prepared, k, settings, watch)
     )
-    choosing = preparing, sweep
-    choice = memory.peek("choice", choosing)
-    if method in FINDING_THEIR_K:
-        choice = None
-    elif k is None:
-        choice = yield from memory.recall("choice", choosing, lambda: _choose(prepared, *sweep))
-        k = choice.k
+    points, weights, parts, edits = prepared.encoded.points, prepared.weights, fit.parts, []
+    for request in values["edits"]:
+        edits.append((yield from planned(request, parts, points, weights, settings.space)))
+        parts = yield from applied(edits[-1], parts, points, settings.space)
+    centers, labels, distances = parts
+    profiles = []
+    if table.array is None or len(prepared.selection.forming) <= _WIDEST_PROFILED_ARRAY:
+        profiles = yield from find_profiles(prepared, labels, len(centers))
+    cards = yield from find_cards(prepared, profiles, labels, len(centers))
+    silhouettes = None
+    choice = scan and scan.choice
+    is_recommended = bool(choice and choice.trials and k == choice.k and not edits)
+    if watch or is_recommended:
+        silhouettes = yield from find_silhouettes(
+            points, labels, weights, settings.space, len(centers)
+        )
+    if choice and silhouettes and is_recommended and method == "k-means" and space == EUCLIDEAN:
+        choice = choice.with_silhouette(silhouettes.score)
+    warnings = [
+        *table.warnings_on(prepared.selection.used),
+        *(() if isinstance(table, TableSample) else prepared.warnings),
+        *fit.warnings,
+        *(_doubts(choice) if choice and values["k"] is None else ()),
+    ]
+    names = tuple(card.name for card in cards)
+    model = CenterModel(names, prepared.preparation, metric, fit.parts.centers, edits=tuple(edits))
+    labelling = Labelling.of(table, prepared.encoded, labels, distances, names, warnings)
+    if isinstance(table, TableSample):
+        labelling = yield from large.of_whole(labelling, table, model, fit.totals, warnings)
+    return Segmentation(
+        labelling,
+        values,
+        tuple(column.name for column in prepared.selection.forming),
+        _inertia(distances, weights, settings.space, labelling) if edits else fit.inertia,
+        prepared.encoded,
+        centers,
+        settings.space,
+        cards,
+        None if method in COMPARISONS else model,
+        choice,
+        scan.centers if scan else {},
+        silhouettes,
+        outcome_for(prepared.selection.outcome, labelling, prepared.selection.weight),
+        prepared,
+        profiles,
+        () if edits else fit.steps,
+        fit.device,
+    )
+
+
+def _doubts(choice: Choice) -> list[str]:
+    if not choice.trials:
+        return ["There are too few different rows to form groups, so all are in one."]
+    handy = f"There are no clear groups in these columns; k = {choice.k} is only a handy cut."
+    return [handy] * (choice.verdict == "no clear groups")
+
+
+def _inertia(
+    distances: np.ndarray,
+    weights: np.ndarray | None,
+    metric: Metric,
+    labelling: Labelling | None = None,
+) -> float:
+    """A large file's is estimated from its sample."""
+    costs = np.nan_to_num(distances * distances if metric == EUCLIDEAN else distances)
+    growth = labelling.n_rows / len(labelling.labels) if labelling else 1
+    return exact_sum(costs, weights) * growth
+
+
+def _fit(
+    table: Table, prepared: Prepared, k: int | None, settings: FitSettings, watch: bool
+) -> Work[_Fit]:
+    points, weights, totals = prepared.encoded.points, prepared.weights, large.Totals()
     if k is not None and k > len(points):
         raise InputError(
             f"k is {k:,}, but {table.name} has only {counted(len(points), 'row')} to cluster. Use "
             "a smaller k.",
             "k",
         )
-
-    warnings, totals = table.warnings_on(prepared.selection.used), large.Totals()
-    warnings += () if isinstance(table, TableSample) else prepared.warnings
-    steps: list[Step | Move] = []
-    device = "cpu"
-    if method in COMPARISONS:
-        labels, centers, distances = yield from _compare(prepared, k, settings)
-        inertia = exact_sum(np.nan_to_num(distances * distances), weights)
-    else:
-        settings = replace(settings, n_clusters=k or settings.n_clusters)
-        if isinstance(table, TableSample):
-            work = large.fit_whole(table, prepared, settings, totals)
-        else:
-            work = fit_method(points, weights, settings, watch)
-        fit, steps = yield from collect_steps(work, Move if method == "k-medoids" else Step)
-        centers, inertia, device = fit.centers, fit.inertia, fit.device
-        # The saved model labels its training rows as they are labelled here, by construction.
-        found = yield from assign_given(points, centers, settings.space)
-        labels, distances = found.labels, found.distances
-        warnings += fit.warnings
-
-    profiles = []
-    if table.array is None or len(prepared.selection.forming) <= _WIDEST_PROFILED_ARRAY:
-        profiles = yield from find_profiles(prepared, labels, len(centers))
-    traits = [find_traits(profiles, j) for j in range(len(centers))]
-    names = suggest_names([[trait.words for trait in each] for each in traits])
-    if not profiles:
-        names = [f"Cluster {j}" for j in range(len(centers))]
-    if values["k"] is None and choice and not choice.trials:
-        warnings.append("There are too few different rows to form groups, so all are in one.")
-    elif values["k"] is None and choice and choice.verdict == "no clear groups":
-        warnings.append(f"There are no clear groups in these columns; k = {k} is only a handy cut.")
-    model = CenterModel(tuple(names), prepared.preparation, metric, centers)
-    labelling = Labelling.of(table, prepared.encoded, labels, distances, names, warnings)
+    if settings.method in COMPARISONS:
+        parts = yield from _compare(prepared, k, settings)
+        return _Fit(parts, _inertia(parts.distances, weights, EUCLIDEAN), [], "cpu", (), totals)
+    settings = replace(settings, n_clusters=k or settings.n_clusters)
+    if (settings.method, settings.refine) == ("k-means", "auto") and table.array is None:
+        settings = replace(settings, refine=_prompt_effort(prepared, settings.n_clusters))
     if isinstance(table, TableSample):
-        labelling = large.of_whole(labelling, table, model, totals, warnings)
-    return Segmentation(
-        labelling,
-        values,
-        tuple(column.name for column in prepared.selection.forming),
-        inertia,
-        prepared.encoded,
-        centers,
-        settings.space,
-        [[trait.detail for trait in each] for each in traits],
-        None if method in COMPARISONS else model,
-        choice,
-        prepared,
-        profiles,
-        steps,
-        device,
-    )
+        work = large.fit_whole(table, prepared, settings, totals)
+    else:
+        work = fit_method(points, weights, settings, watch)
+    fit, steps = yield from collect_steps(work, Move if settings.method == "k-medoids" else Step)
+    # The saved model labels its training rows as they are labelled here, by construction.
+    found = yield from assign_given(points, fit.centers, settings.space)
+    parts = Division(fit.centers, found.labels, found.distances)
+    return _Fit(parts, fit.inertia, steps, fit.device, fit.warnings, totals)
+
+
+def _prompt_effort(prepared: Prepared, k: int) -> float:
+    """A few segments are soon at their best, and the user is waiting for them."""
+    n, d = prepared.encoded.points.shape
+    if n > _PROMPT_ROWS:
+        return 1.0
+    n = len(distinct_rows(prepared.encoded.points).rows)
+    return min(1.0, k * min(n * _WORK_A_ROW, _WORK_A_CLUSTER) / refinement_budget(n, d, k))
 
 
 def _on_the_globe(options: ColumnOptions) -> ColumnOptions:
@@ -142,23 +198,33 @@ def _on_the_globe(options: ColumnOptions) -> ColumnOptions:
     return replace(options, scale="none", columns=(second, first) if is_turned else (first, second))
 
 
-def _choose(
-    prepared: Prepared, k_min: int, k_max: int | None, seed: int | None, metric: Metric
-) -> Work[Choice]:
+def _scan(
+    prepared: Prepared,
+    k_min: int,
+    k_max: int | None,
+    seed: int | None,
+    metric: Metric,
+    least_useful: int,
+) -> Work[Scan]:
     preparation = prepared.preparation
     parts = zip(preparation.features, preparation.spans, strict=True)
     categories = [span for feature, span in parts if isinstance(feature, CategoryFeature)]
     if preparation.components or metric != EUCLIDEAN:
         categories = []  # their coordinates are mixed with the others'
     return choose_k(
-        prepared.encoded.points, prepared.weights, k_min, k_max, seed, categories, metric
+        prepared.encoded.points,
+        prepared.weights,
+        k_min,
+        k_max,
+        seed,
+        categories,
+        metric,
+        least_useful,
     )
 
 
-def _compare(
-    prepared: Prepared, k: int | None, settings: FitSettings
-) -> Work[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Labels, the clusters' means and each row's distance to its own."""
+def _compare(prepared: Prepared, k: int | None, settings: FitSettings) -> Work[Division]:
+    """The centres are the clusters' means."""
     from centroidal.comparisons.methods import compare
 
     settings.refuse_others(["random_state"])
@@ -170,15 +236,6 @@ def _compare(
         raise InputError(
             f"The method {settings.method} takes every row for noise. Use another method.", "method"
         )
-    centers = cluster_means(points, labels, weights, int(labels.max()) + 1)
+    centers = labelled_means(points, labels, weights, int(labels.max()) + 1)
     distances = np.sqrt(squared_to_own(points, centers, np.maximum(labels, 0)))
-    return labels, centers, np.where(labels < 0, np.nan, distances)
-
-
-def cluster_means(
-    points: np.ndarray, labels: np.ndarray, weights: np.ndarray | None, k: int
-) -> np.ndarray:
-    """(k, d), passing over rows labelled -1."""
-    return means_of(
-        points, weights, (labels + 1).astype(np.int32), np.zeros((k + 1, points.shape[1]))
-    )[0][1:]
+    return Division(centers, labels, np.where(labels < 0, np.nan, distances))

@@ -14,7 +14,7 @@ from centroidal.tables.writing.write import Format, write_table
 from centroidal.work import Work
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Labelling:
     """Every array has an entry for every row of the table, used or not."""
 

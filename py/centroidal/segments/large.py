@@ -12,7 +12,7 @@ from centroidal.backends.files.spool import spool
 from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.segments.labelling import Labelling
-from centroidal.segments.model import Model, is_rfm, predict
+from centroidal.segments.model import CenterModel, Model, is_rfm, predict
 from centroidal.segments.preparing.encoding import NOTES, encode, find_columns, is_as_stored
 from centroidal.segments.preparing.features import values_of
 from centroidal.segments.preparing.learning import Prepared
@@ -56,7 +56,7 @@ class Totals:
         ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WholeLabelling(Labelling):
     """The arrays are those of a sample. The sizes, and what is written, are of the whole file."""
 
@@ -113,8 +113,17 @@ def fit_whole(
 
 
 def of_whole(
-    labelling: Labelling, sample: TableSample, model: Model, totals: Totals, warnings: list[str]
-) -> WholeLabelling:
+    labelling: Labelling,
+    sample: TableSample,
+    model: CenterModel,
+    totals: Totals,
+    warnings: list[str],
+) -> Work[WholeLabelling]:
+    if model.edits:
+        counted_anew = yield from label_file(
+            model, sample.path, sample.reading, None, "csv", totals
+        )
+        totals = replace(totals, sizes=counted_anew.sizes)
     account = (
         f"All {sample.n_whole:,} rows were clustered. The file is large, so the scaling, the start "
         f"and the descriptions come from a sample of {sample.n_rows:,}."

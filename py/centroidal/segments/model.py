@@ -8,6 +8,7 @@ import numpy as np
 
 from centroidal.rows.assign import assign_given
 from centroidal.rows.metric import METRICS
+from centroidal.segments.edits import Division, Edit, applied
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.preparing.drift import drift_warnings
 from centroidal.segments.preparing.encoding import (
@@ -33,6 +34,7 @@ class CenterModel:
     metric: Literal["euclidean", "cosine", "manhattan", "haversine"]
     centers: np.ndarray  # (k, d) in prepared coordinates
     rfm: dict[str, str | None] | None = None  # the options that sum transactions up into customers
+    edits: tuple[Edit, ...] = ()  # applied in turn; `names` are those of the result
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,10 @@ def predict(model: Model, table: Table, as_of: str | None = None) -> Work[Labell
     encoded = yield from encode(model.preparation, table, columns)
     warnings = (*warnings, *table.warnings_on(columns), *drift_warnings(features, columns))
     found = yield from assign_given(encoded.points, model.centers, METRICS[model.metric])
-    labelling = Labelling.of(table, encoded, found.labels, found.distances, model.names, warnings)
+    parts = Division(model.centers, found.labels, found.distances)
+    for edit in model.edits:
+        parts = yield from applied(edit, parts, encoded.points, METRICS[model.metric])
+    labelling = Labelling.of(table, encoded, parts.labels, parts.distances, model.names, warnings)
     return replace(labelling, formula=formula)
 
 

@@ -21,6 +21,12 @@ class ColumnOptions:
     describe: tuple[str, ...] | None = declared(
         "texts", None, "The columns that only describe them. Default: all the rest."
     )
+    outcome: str | None = declared(
+        "text",
+        None,
+        "A column to compare the segments by, which never forms them; or none. Default: one named "
+        "churn, response, target, label or the like.",
+    )
     scale: str = declared(
         "choice",
         "auto",
@@ -75,6 +81,7 @@ K_OPTIONS = (
         high=MOST_SWEPT,
         label="Try k up to",
     ),
+    Option("edits", "texts", (), 'Changes to the segments, in turn, such as "merge 0 3,split 1".'),
 )
 COMPARISONS = {
     "mixture": "a Gaussian mixture",

@@ -1,19 +1,24 @@
 """The outcome of segmenting a table."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from centroidal.rows.metric import Metric
 from centroidal.segments.choosing.verdict import Choice
+from centroidal.segments.explaining.cards import Card
+from centroidal.segments.explaining.outcome import OutcomeFigures
 from centroidal.segments.explaining.profiles import Profile
+from centroidal.segments.explaining.silhouettes import Silhouettes, find_silhouettes
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.model import Model
 from centroidal.segments.preparing.encoding import Encoded
 from centroidal.segments.preparing.learning import Prepared
 from centroidal.support.errors import InputError
+from centroidal.support.wording import listed
+from centroidal.work import Work
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,30 @@ class Segmentation:
     encoded: Encoded  # for topics, a dense sketch of the texts
     centers: np.ndarray  # (k, d) among `encoded.points`; the means, if the method has no centres
     metric: Metric
-    traits: list[list[str]]  # what sets each segment apart
+    cards: Sequence[Card]
     model: Model | None
     choice: Choice | None = None
+    alternatives: Mapping[int, np.ndarray] = field(default_factory=dict)  # their centres, by k
+    silhouettes: Silhouettes | None = None  # if they have been measured
+    outcome: OutcomeFigures | None = None
     prepared: Prepared | None = None  # topics have none
     profiles: Sequence[Profile] = ()
     steps: Sequence[Any] = ()  # `Step`s, or the `Move`s of k-medoids
     device: str = "cpu"
     terms: Sequence[list[str]] = ()  # each topic's, the most typical first
+
+    @property
+    def traits(self) -> list[Sequence[str]]:
+        return [card.traits for card in self.cards]
+
+    def measure_silhouettes(self) -> Work[Silhouettes | None]:
+        labels, weights = (
+            self.labelling.labels[self.encoded.rows],
+            self.prepared.weights if self.prepared else None,
+        )
+        return find_silhouettes(
+            self.encoded.points, labels, weights, self.metric, len(self.centers)
+        )
 
     def named(self, names: Mapping[int, str]) -> "Segmentation":
         """With the user's own names, where those are not empty, in place of the suggested ones."""
@@ -47,7 +68,36 @@ class Segmentation:
 
     def summary(self) -> dict[str, Any]:
         summary = {**self.labelling.summary(), "columns": self.columns, "inertia": self.inertia}
-        return summary | {"traits": self.traits, "choice": self.choice, "device": self.device}
+        return summary | {
+            "traits": self.traits,
+            "sentences": [card.sentence for card in self.cards],
+            "rules": [card.rule for card in self.cards],
+            "outcome": self.outcome,
+            "remarks": column_remarks(self.prepared) if self.prepared else [],
+            "choice": self.choice,
+            "device": self.device,
+        }
+
+
+def column_remarks(prepared: Prepared) -> list[str]:
+    """Why a column counts for less than its user may expect."""
+    remarks, selection, repeats = [], prepared.selection, prepared.repeats
+    if names := selection.unrelated:
+        verbs = ("describes", "it is") if len(names) == 1 else ("describe", "they are")
+        remarks.append(
+            f"{listed(names)} only {verbs[0]} the segments: {verbs[1]} unrelated to the other "
+            "columns, and would just cut every segment into pieces."
+        )
+    if repeats.copies:
+        remarks.append(
+            f"{listed([*repeats.copies])} repeat one another, so each fact among them counts once."
+        )
+    if repeats.levels:
+        levels = listed(
+            [*dict.fromkeys(f"“{each}”" for own in repeats.levels.values() for each in own)]
+        )
+        remarks.append(f"The rows with {levels} are marked in several columns, and count once.")
+    return remarks
 
 
 def no_model(method: str) -> InputError:

@@ -6,11 +6,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
+
 from centroidal.methods.registry import METHODS
+from centroidal.rows.assign import nearest
+from centroidal.segments.browsing import RowPage, matching_rows, page_of
 from centroidal.segments.explaining.account import methods_paragraph
-from centroidal.segments.explaining.continuity import colors_after, predecessors
+from centroidal.segments.explaining.continuity import colors_after, flows, predecessors
 from centroidal.segments.explaining.findings import find_out
-from centroidal.segments.explaining.picture import draw
+from centroidal.segments.explaining.picture import Picture, draw, drawn_points
+from centroidal.segments.explaining.planes import draw_columns
 from centroidal.segments.explaining.portraits import portraits, recognised
 from centroidal.segments.exporting import exports
 from centroidal.segments.exporting.model_file import read_model
@@ -19,7 +24,14 @@ from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import is_rfm, predict
 from centroidal.segments.options import COMPARISONS, FINDING_THEIR_K, OPTIONS
-from centroidal.segments.preparing.selection import default_forming, objection
+from centroidal.segments.preparing.relations import MOST_COMPARED
+from centroidal.segments.preparing.selection import (
+    MEASURABLE,
+    default_forming,
+    named_outcomes,
+    objection,
+    unrelated_columns,
+)
 from centroidal.segments.recipes import rfm, topics
 from centroidal.segments.recipes.choice import follow_recipe, may_be_transactions, usual_recipe
 from centroidal.segments.recipes.rfm_parts import guess_parts
@@ -38,7 +50,7 @@ _MOST_PORTRAYED = 100  # as many as the page has cards for
 _REMEDY = "Drop a table, and let it be segmented."
 
 
-def _named(state: State) -> Segmentation:
+def named(state: State) -> Segmentation:
     return kept(state, "segmentation", _REMEDY).named(state["own_names"])
 
 
@@ -59,6 +71,7 @@ def survey(state: State) -> dict[str, Any]:
     """What the controls offer for this table."""
     table = kept(state, "table", _REMEDY)
     forming, guesses = set(default_forming(table)), guess_parts(table)
+    outcomes = named_outcomes(table)
     has_texts = any(column.role == "text" for column in table.columns)
     comparisons = {
         name: {"options": ["random_state", *(() if name in FINDING_THEIR_K else ["n_clusters"])]}
@@ -69,8 +82,11 @@ def survey(state: State) -> dict[str, Any]:
             {
                 "name": column.name,
                 "role": column.role,
-                "objection": objection(table, column),
+                "objection": "unrelated to the rest"
+                if column in unrelated_columns(table)
+                else objection(table, column),
                 "forms": column in forming,
+                "is_outcome": column in outcomes,
             }
             for column in table.columns
         ],
@@ -111,10 +127,57 @@ def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
         "logged": segmentation.prepared.preparation.logged if segmentation.prepared else [],
         "profiles": segmentation.profiles,
         "portraits": portraits(segmentation, _MOST_PORTRAYED),
+        "flows": _flows(segmentation),
+        "axes": [
+            each.name for each in segmentation.labelling.table.columns if each.role in MEASURABLE
+        ][:MOST_COMPARED],
+        "can_edit": segmentation.prepared is not None,
         "picture": (yield from draw(segmentation)),
         "findings": (yield from find_out(segmentation)),
         "methods": methods_paragraph(segmentation),
     }
+
+
+def _flows(segmentation: Segmentation) -> dict[int, Any]:
+    """How the segments on show fall into those of each alternative."""
+    drawn, encoded = drawn_points(segmentation), segmentation.encoded
+    points, labels = encoded.points[drawn], segmentation.labelling.labels[encoded.rows[drawn]]
+    if segmentation.metric.has_means:
+        points = segmentation.metric.embed(points)
+    is_edited = bool(segmentation.values["edits"])
+    return {
+        k: flows(
+            labels,
+            labels
+            if k == len(segmentation.centers) and not is_edited
+            else nearest(points, centers),
+        )
+        for k, centers in segmentation.alternatives.items()
+    }
+
+
+@task(Option("x", "text", required=True), Option("y", "text", required=True))
+def plot(x: str, y: str, state: State) -> Picture:
+    return draw_columns(kept(state, "segmentation", _REMEDY), x, y)
+
+
+@task(
+    Option("segment", "integer", low=0),
+    Option("row", "integer", help="Just this one, by its place in the table.", low=0),
+    Option("search", "text", ""),
+    Option("sort", "text"),
+    Option("descending", "flag", False),
+    Option("start", "integer", 0, low=0),
+)
+def rows(row: int | None, start: int, state: State, **query: Any) -> Work[RowPage]:
+    labelling = kept(state, "segmentation", _REMEDY).labelling
+    if row is not None:
+        return page_of(labelling, np.arange(len(labelling.labels))[row : row + 1], 0)
+    key = labelling, query
+    found = yield from state["memory"].recall(
+        "rows", key, lambda: matching_rows(labelling, **query)
+    )
+    return page_of(labelling, found, start)
 
 
 @task(Option("names", "texts", required=True))
@@ -125,7 +188,7 @@ def rename(names: tuple[str, ...], state: State) -> dict[str, Any]:
             f"names has {counted(len(names), 'name')}, but k is {k}. Give one for each.", "names"
         )
     state["own_names"] = dict(enumerate(names))
-    return _named(state).summary()
+    return named(state).summary()
 
 
 @task(Option("given", "any", (), "Each a name, and the portrait of the segment that it was for."))
@@ -134,13 +197,13 @@ def recognise(given: Any, state: State) -> dict[str, Any]:
     segmentation = kept(state, "segmentation", _REMEDY)
     fitted, best = recognised(segmentation, [each["portrait"] for each in given])
     state["own_names"] = {j: given[number]["name"] for j, number in best.items()}
-    return {"names": _named(state).labelling.names, "fitted": fitted}
+    return {"names": named(state).labelling.names, "fitted": fitted}
 
 
 @task(Option("file", "file", required=True))
 def names_from(file: Path, state: State) -> Work[list[str]]:
     """For each segment, the name of the one in an earlier model that it continues, if any."""
-    before, after = (yield from predict(read_model(file), state["table"])), _named(state).labelling
+    before, after = (yield from predict(read_model(file), state["table"])), named(state).labelling
     if len(before.labels) != len(after.labels):
         raise InputError(
             f"{file.name} is of another recipe. Use the same one, or give the names.", "names"
@@ -152,7 +215,7 @@ def names_from(file: Path, state: State) -> Work[list[str]]:
 @task(Option("kind", "choice", "csv", choices=(*exports.KINDS, "npy")), exports.SQL_DIALECT, STREAM)
 def export(kind: str, sql_dialect: str, stream: BinaryIO | None, state: State) -> Work[Any]:
     write = partial(
-        exports.export, _named(state), kind, colors=state["colors"], sql_dialect=sql_dialect
+        exports.export, named(state), kind, colors=state["colors"], sql_dialect=sql_dialect
     )
     return write(stream) if stream else _saved(kind, write)
 
@@ -186,7 +249,7 @@ def score(
     state: State,
     **reading: Any,
 ) -> Work[dict[str, Any]]:
-    model = kept(state, "model", _REMEDY) if by_saved_model else _named(state).require_model()
+    model = kept(state, "model", _REMEDY) if by_saved_model else named(state).require_model()
     labelling: Labelling
     if is_labelled_in_chunks(model, file):
         labelling = yield from label_file(model, file, among(ReadOptions, reading), stream, kind)

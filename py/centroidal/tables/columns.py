@@ -77,6 +77,17 @@ class Column:
         digits = f"{shown:,.0f}" if abs(shown) >= 1000 else f"{shown:.{3 + (abs(shown) >= 1)}g}"
         return digits + self.unit if self.unit == "%" else f"{digits} {self.unit}".strip()
 
+    def spell_round(self, value: float) -> str:
+        """A bound or a mark on an axis, with all its digits and no unit but the percent."""
+        if self.role == "date" or self.unit == "duration":
+            return self.spell(value)
+        if scale := self.spelling.scale:
+            return min(scale, key=lambda step: abs(step.value - value)).label
+        if self.unit == "%":
+            return f"{value * 100:.10g}%"
+        # Years go without a thousands mark.
+        return f"{value:,.15g}" if abs(value) >= 10_000 else f"{value:.10g}"
+
 
 class Stored(NamedTuple):
     """A column whose type its source states. Only what has no `values` is parsed."""
@@ -117,10 +128,14 @@ def category_key(text: str) -> str:
     return folded.removesuffix(".") or folded
 
 
+def split_name(name: str) -> list[str]:
+    """The words of a column's name, whether it is written CustomerID, IDNumber or customer_id."""
+    joints = r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})"
+    return re.findall(r"[^\W_]+|[#%]", re.sub(joints, " ", unicodedata.normalize("NFKC", name)))
+
+
 def name_words(name: str) -> list[str]:
-    """The words of a column's name, whether it is written CustomerID or customer_id."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return re.findall(r"[^\W_]+|[#%]", spaced.casefold())
+    return [word.casefold() for word in split_name(name)]
 
 
 def spell_duration(seconds: float) -> str:

@@ -41,7 +41,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ScaleStep:
     """One step of an ordinal scale."""
 
     label: str
@@ -55,7 +55,7 @@ class Spelling:
     decimal: str | None = None  # a key of DECIMALS
     date_order: str | None = None
     missing: tuple[str, ...] | None = None
-    scale: tuple[Answer, ...] | None = None  # rising
+    scale: tuple[ScaleStep, ...] | None = None  # rising
     open_ends: bool = True  # 10+ and <5 count as their bounds, and not as blanks
 
 

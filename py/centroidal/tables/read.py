@@ -22,9 +22,9 @@ from centroidal.tables.options import (
     DATE_ORDERS,
     DECIMALS,
     ROLES,
-    Answer,
     ReadOptions,
     Role,
+    ScaleStep,
     Spelling,
 )
 from centroidal.tables.source import Source
@@ -137,7 +137,7 @@ def _requests(
     )
 
 
-def _scales(table: str, names: list[str], items: Sequence[str]) -> dict[int, tuple[Answer, ...]]:
+def _scales(table: str, names: list[str], items: Sequence[str]) -> dict[int, tuple[ScaleStep, ...]]:
     """Answers, such as ">=65", may hold an equals sign too."""
     scales, named = {}, NameIndex(names)
     for item in items:
@@ -152,7 +152,7 @@ def _scales(table: str, names: list[str], items: Sequence[str]) -> dict[int, tup
                 "as in Size=small|medium|large.",
                 "order",
             )
-        steps = tuple(Answer(label, float(rank)) for rank, label in enumerate(labels, 1))
+        steps = tuple(ScaleStep(label, float(rank)) for rank, label in enumerate(labels, 1))
         scales[cast(int, named.find(item[:cut].strip()))] = steps
     return scales
 

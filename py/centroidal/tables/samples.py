@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -35,8 +36,8 @@ class TableSample(Table):
     n_whole: int
     lines: np.ndarray = field(repr=False)
 
-    def line(self, row: int) -> int:
-        return int(self.lines[row])
+    def lines_of(self, rows: Any) -> Any:
+        return self.lines[rows]
 
     def read_whole(self) -> Work[Table]:
         remedy = "Only k-means of a table's rows takes larger files."

@@ -7,7 +7,7 @@ from centroidal.tables.columns import Stored
 from centroidal.tables.grid import Grid
 
 if TYPE_CHECKING:
-    from centroidal.tables.formats.frames import Frame
+    from centroidal.tables.formats.frames import TypedColumns
     from centroidal.tables.formats.sheets import SheetColumn
 
 
@@ -22,7 +22,7 @@ class Source:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     sheet_columns: "tuple[SheetColumn, ...]" = ()
-    frame: "Frame | None" = None
+    frame: "TypedColumns | None" = None
     notes: tuple[str, ...] = ()
 
     def stored(self, position: int, body: Grid) -> Stored | None:

@@ -95,7 +95,10 @@ class Table:
 
     def line(self, row: int) -> int:
         """The number that a spreadsheet shows beside a row."""
-        return int(self.layout.body.numbers[row]) if self.layout else row + 1
+        return int(self.lines_of(row))
+
+    def lines_of(self, rows: Any) -> Any:
+        return self.layout.body.numbers[rows] if self.layout else rows + 1
 
     def cells(self, column: Column) -> Grid | None:
         """A grid that has the column's cells at its position, unless the table has no source."""

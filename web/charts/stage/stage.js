@@ -29,6 +29,7 @@ import { boundsOf, fitPlane, toPixels } from "./plane.js";
  * @property {(layer: import("./centers.js").Layer, plane: Plane) => void} [underlay]
  *   draws into an empty SVG group under everything else, such as a map
  * @property {(index: number) => string} [describe] a point's tooltip
+ * @property {(index: number) => void} [onPick] a point was clicked
  *
  * @typedef {object} Picture one moment
  * @property {ArrayLike<number>} centers flat x, y
@@ -47,6 +48,9 @@ import { boundsOf, fitPlane, toPixels } from "./plane.js";
  *
  * @typedef {ReturnType<typeof createStage>} Stage
  */
+
+/** In pixels, of the pointer. */
+const REACH = 14;
 
 export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
@@ -157,10 +161,14 @@ export function createStage({ label, onCenterMove, onLayout }) {
   // Whatever switches the theme, the system or a page, changes this element's colour.
   plot.append("span").attr("class", "stage-theme").on("transitionend", redraw);
 
+  plot.on("click.pick", (event) => {
+    const index = scene.onPick ? cloud.find(...pointer(event, frame), REACH) : -1;
+    if (index >= 0) scene.onPick?.(index);
+  });
   plot.on("pointermove.tooltip pointerleave.tooltip", (event) => {
     if (!scene.describe) return;
     const [x, y] = pointer(event, frame);
-    const index = event.type === "pointermove" ? cloud.find(x, y, 14) : -1;
+    const index = event.type === "pointermove" ? cloud.find(x, y, REACH) : -1;
     tooltip.attr("hidden", index < 0 ? "" : null);
     if (index < 0) return;
     const shift = `${(-100 * x) / frame.clientWidth}% ${y < 90 ? "16px" : "calc(-100% - 12px)"}`;

@@ -1,18 +1,21 @@
 // The table view: from a dropped file to explained segments.
+import "./bench.css";
 import "./table.css";
 import { computed } from "@preact/signals-core";
-import { createPlayback } from "../../charts/playback.js";
 import { html, show } from "../../controls/html.js";
 import { jobView, marked, runAgain } from "../../controls/job.js";
-import { button, figures, remark, stack, viewHead, warningList } from "../../controls/parts.js";
+import { button, figures, remark, viewHead, warningList } from "../../controls/parts.js";
 import { canSave, namedAfter, saveFrom } from "../../controls/saving.js";
 import { createTableSource, isJson } from "../../controls/source/index.js";
 import { asset } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
-import { watch } from "../../state/derivation.js";
 import { Downloads } from "../../state/downloads.js";
+import { createBrowsing } from "./browsing.js";
 import { legendOf } from "./legend.js";
-import { mainControls, rareControls } from "./panel/panel.js";
+import { columnControls, mainControls, rareControls } from "./panel/panel.js";
+import { createPicture } from "./picture.js";
+import { segmentCards } from "./results/cards.js";
+import { cutList } from "./results/cuts.js";
 import { createResults } from "./results/results.js";
 import { createScoring } from "./scoring.js";
 import { createSegmenting } from "./segmenting.js";
@@ -31,6 +34,7 @@ const SAMPLES = {
 
 /** @type {import("../view.js").ViewModule["mount"]} */
 export function mount(root, store) {
+  if (!store.values.file) store.amend(SAMPLES.Customers);
   const [session, downloads] = [new Session(), new Downloads(store)];
   const source = createTableSource({
     store,
@@ -56,17 +60,12 @@ export function mount(root, store) {
     },
   };
   const scoring = createScoring(store, session, naming, downloads, shown);
-  const jobs = [source.job, survey, segments, naming, downloads, ...scoring.jobs];
-
-  const playback = createPlayback({
-    label: "The rows and their centres",
-    nouns: { point: "row", center: "centre" },
-  });
   const result = computed(() => shown.value?.result);
-  watch(
-    () => result.value,
-    (found) => found && play(playback, found),
-  );
+  const browsing = createBrowsing(root, segments, shown);
+  const picture = createPicture(segments, result, browsing.pick);
+  /** @type {import("../../state/job.js").Job[]} */
+  const jobs = [source.job, survey, segments, naming, downloads, picture.plot];
+  jobs.push(...browsing.jobs, ...scoring.jobs);
 
   /** @type {(kind: string, ending: string) => void} */
   function save(kind, ending) {
@@ -84,7 +83,7 @@ export function mount(root, store) {
     });
   }
 
-  const results = createResults({ store, shown, freshness, rename, save });
+  const results = createResults({ store, shown, freshness, save, playback: picture.playback });
 
   function phase() {
     const phases = [source.job, survey, segments, naming].map((job) => job.phase);
@@ -104,28 +103,31 @@ export function mount(root, store) {
             look: "primary",
             disabled: !canSave(segments),
           });
-    const stage = marked(
-      freshness,
-      playback.element,
-      html`<div ?hidden=${(found?.picture.recording.frames.length ?? 0) < 2}>${playback.curve.element}</div>`,
-      playback.numbers.element,
-    );
+    const edit = (/** @type {string} */ next) =>
+      store.set({ edits: [...store.values.edits, next] });
+    const actions = { rename, browse: browsing.browse, edit: freshness.matches ? edit : undefined };
+    const cards =
+      shown.value && segmentCards(shown.value, store.values.names, browsing.browsed(), actions);
+    const cuts = shown.value && cutList(shown.value, (k) => store.set({ k, edits: [] }));
     return html`${viewHead("Segment a table", LEAD)}${source.view(scoring.redirection())}
       <div class="table-body" ?hidden=${!offered}>
-        <div class="workbench">
-          <div class=${found ? "stage-place table-stage" : "stage-place is-vacant"}>
-            <div ?hidden=${!found}>${stage}</div>
+        <div class="table-bench">
+          <div class="stack">
+            ${offered && mainControls(store, offered, latest)}
+            <div class=${found ? "stage-place" : "stage-place is-vacant"}>
+              <div class="stack" ?hidden=${!found}>
+                ${marked(freshness, picture.playback.element)}${browsing.point()}${picture.controls()}
+              </div>
+            </div>
           </div>
-          ${stack(
-            found && marked(freshness, outcome(found)),
-            offered && [
-              mainControls(store, offered, latest),
-              action,
-              rareControls(store, offered, found),
-            ],
-          )}
+          <div class="stack table-cards">
+            ${found && marked(freshness, outcome(found), cuts, cards, notes(found))}${action}
+          </div>
+          <div class="stack table-controls">
+            ${offered && [columnControls(store, offered, latest), rareControls(store, offered, found)]}
+          </div>
         </div>
-        ${results(canSave(segments))}
+        ${browsing.list()}${results(canSave(segments))}
       </div>
       ${scoring.view()}${jobView(jobs, { view: root, store, remedies: source.remedies() })}`;
   });
@@ -139,35 +141,25 @@ export function mount(root, store) {
 }
 
 /** @param {Result} result */
-function outcome({ k, n_rows: nRows, n_left_out: nLeftOut, choice, findings, device, warnings }) {
+function outcome({ k, n_rows: nRows, n_left_out: nLeftOut, choice, findings, outcome }) {
   const rows = [nRows, ...(nLeftOut ? [nRows + nLeftOut] : [])];
-  return html`<div class="stack table-outcome">
+  const verdict = choice?.verdict === "no clear groups" ? "is only a handy cut" : "fit best";
+  return html`<div class="table-outcome">
     ${figures([
       ["Segments", k],
       ["Rows", rows.map((count) => count.toLocaleString("en")).join(" of ")],
       ["Silhouette", findings.silhouettes?.score.toFixed(2) ?? "–"],
+      ...(outcome ? [/** @type {[string, string]} */ (["In all rows", outcome.overall.text])] : []),
     ])}
-    ${
-      // That there are no clear groups is said among the warnings.
-      choice &&
-      choice.verdict !== "no clear groups" &&
-      html`<p class="verdict" role="status">There are ${choice.verdict}, and ${choice.k} fit best.</p>`
-    }
-    ${device !== "cpu" && remark(`Clustered on the ${device.replace("gpu", "GPU")}.`)}
-    ${warningList(warnings)}
+    ${choice && html`<p class="verdict" role="status">There are ${choice.verdict}, and ${choice.k} ${verdict}.</p>`}
   </div>`;
 }
 
-/** @type {(playback: import("../../charts/playback.js").Playback, result: Result) => void} */
-function play(playback, { picture, names, colors }) {
-  playback.load(picture.recording, {
-    cells: picture.has_cells,
-    xLabel: picture.x_label,
-    yLabel: picture.y_label,
-    xTicks: picture.x_ticks,
-    yTicks: picture.y_ticks,
-    note: picture.note,
-    colors: legendOf(names, colors).colors,
-    describe: (point) => `Row ${picture.lines[point]}`,
-  });
+/** @param {Result} result */
+function notes({ device, formula, warnings }) {
+  return html`<div class="stack table-notes">
+    ${formula && remark(formula)}
+    ${device !== "cpu" && remark(`Clustered on the ${device.replace("gpu", "GPU")}.`)}
+    ${warningList(warnings.filter((text) => !text.startsWith("There are no clear groups")))}
+  </div>`;
 }

@@ -34,6 +34,12 @@ export const PARTS = {
 
 const SETTINGS = [...K_SETTINGS, ...PREPARING_SETTINGS, "method", ...METHOD_SETTINGS];
 
+/** The inputs that bear on which rows go together. */
+const FORMING = [
+  ...SETTINGS,
+  ..."file reading recipe parts as_of picks weights logs weight outcome".split(" "),
+];
+
 export const createStore = () =>
   new Store(optionsOf("table.segment", SETTINGS), {
     blank: {
@@ -47,6 +53,8 @@ export const createStore = () =>
       weights: [],
       logs: null, // the columns to log; null logs the skewed ones
       weight: "",
+      outcome: null, // a column, or "" for none; null takes the one that is named as such
+      edits: [], // merges and splits, which are of the segments that they were made on
       names: [], // each with the portrait of the segment that it was given to
       model: null,
       scored: null,
@@ -54,7 +62,9 @@ export const createStore = () =>
       scoredAsOf: "",
       sql_dialect: "sqlite",
     },
-    handmade: ["names"],
+    handmade: ["names", "edits"],
+    implied: (changes) =>
+      Object.keys(changes).some((key) => FORMING.includes(key)) ? { edits: [] } : {},
     offered: {
       recipe: "a recipe",
       parts: "its columns",
@@ -62,6 +72,7 @@ export const createStore = () =>
       weights: "column weights",
       logs: "logarithms",
       weight: "row weights",
+      outcome: "an outcome",
       names: "your names for the segments",
       model: "a saved model",
     },
@@ -93,6 +104,11 @@ export function choicesFor(values, survey) {
   /** @type {string} */
   const weight = numbers.includes(values.weight) ? values.weight : "";
   const picks = new Map([...values.picks].filter(([name]) => names.has(name)));
+  const usual = survey.columns.filter(({ is_outcome }) => is_outcome).map(({ name }) => name);
+  const isChosen = values.outcome === "" || names.has(values.outcome);
+  /** @type {string} */
+  const outcome = isChosen ? values.outcome : (usual.find((name) => !picks.get(name)) ?? "");
+  const barred = values.outcome === "" ? [weight] : [weight, ...usual];
   const method = survey.methods[values.method];
   /** @type {Record<string, string[] | undefined>} */
   const allowed = { metric: method.metrics, algorithm: method.algorithms };
@@ -103,9 +119,12 @@ export function choicesFor(values, survey) {
     parts: { ...guesses, ...Object.fromEntries(own) },
     numbers,
     weight,
+    outcome,
+    outcomeOption: isChosen ? outcome || "none" : null,
     hasPicks: picks.size > 0,
     forming: survey.columns.filter(
-      ({ name, forms }) => picks.get(name) ?? (forms && name !== weight),
+      ({ name, forms }) =>
+        name !== outcome && (picks.get(name) ?? (forms && !barred.includes(name))),
     ),
     /** @type {Map<string, number>} */
     weights: new Map(values.weights),
@@ -139,12 +158,13 @@ export function segmentOptions(values, survey) {
       values,
       recipe === "topics" ? ["random_state"] : [...PREPARING_SETTINGS, "method", ...fitting],
     ),
+    ...(recipe !== "topics" && { edits: values.edits }),
     ...(recipe === "rows" && columnOptions(choices, values.logs)),
   };
 }
 
 /** @type {(choices: ReturnType<typeof choicesFor>, logs: string[] | null) => Values} */
-function columnOptions({ forming, hasPicks, numbers, weights, weight }, logs) {
+function columnOptions({ forming, hasPicks, numbers, weights, weight, outcomeOption }, logs) {
   const names = forming.map(({ name }) => name);
   const weighted = names.filter((name) => (weights.get(name) ?? 1) !== 1);
   return {
@@ -152,5 +172,6 @@ function columnOptions({ forming, hasPicks, numbers, weights, weight }, logs) {
     log: logs && names.filter((name) => logs.includes(name) && numbers.includes(name)),
     column_weights: weighted.map((name) => `${name}=${weights.get(name)}`),
     weight: weight || null,
+    outcome: outcomeOption,
   };
 }

@@ -4,7 +4,7 @@ import type { Recording } from "../../charts/recording.js";
 import type { Tick } from "../../charts/stage/axes.js";
 
 export interface Survey {
-  columns: { name: string; role: string; objection: string; forms: boolean }[];
+  columns: { name: string; role: string; objection: string; forms: boolean; is_outcome: boolean }[];
   is_array: boolean;
   /** The recipe that "auto" stands for, and those that the table is fit for. */
   recipe: string;
@@ -30,6 +30,21 @@ export interface Choice {
   reason: string;
   trials: Trial[];
   sampling: string;
+  cuts: { k: number; merit: string }[];
+}
+
+export interface Estimate {
+  text: string;
+  interval: string;
+}
+
+export interface RowPage {
+  headings: string[];
+  numeric: boolean[];
+  total: number;
+  lines: number[];
+  labels: number[];
+  cells: string[][];
 }
 
 export interface Profile {
@@ -70,6 +85,15 @@ export interface Result extends Labelling {
   inertia: number;
   device: string;
   traits: string[][];
+  sentences: string[];
+  rules: ({ text: string; account: string } | null)[];
+  outcome: { overall: Estimate; segments: Estimate[] } | null;
+  remarks: string[];
+  /** By k, each segment of that cut as shares of all rows from the segments on show. */
+  flows: Record<number, [number, number][][] | undefined>;
+  /** The columns that can be drawn. */
+  axes: string[];
+  can_edit: boolean;
   choice: Choice | null;
   /** Each segment's centre, by which Python finds the segment again. */
   portraits: object[];
@@ -78,7 +102,8 @@ export interface Result extends Labelling {
   profiles: Profile[];
   methods: string;
   picture: {
-    lines: Int32Array;
+    rows: ArrayLike<number>;
+    lines: ArrayLike<number>;
     recording: Recording;
     x_label: string;
     y_label: string;

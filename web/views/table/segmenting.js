@@ -6,6 +6,7 @@ import { segmentOptions } from "./inputs.js";
 /**
  * @typedef {import("../../engine/session.js").Session} Session
  * @typedef {{file: unknown, session: Session}} Made by Python, from that file
+ * @typedef {Derivation<Made & {options: object}, Made>} Segments
  * @typedef {{name: string, portrait: object}} Name
  * @typedef {Derivation<{segments: Made, names: Name[]}, Session>} Naming
  */
@@ -24,7 +25,7 @@ export function createSegmenting(store, source) {
     work: ({ session }, how) => session.next("table.survey", {}, how),
   });
 
-  /** @type {Derivation<Made & {options: object}, Made>} */
+  /** @type {Segments} */
   const segments = new Derivation({
     inputs() {
       const [session, { values }] = [survey.current, store];
@@ -35,7 +36,10 @@ export function createSegmenting(store, source) {
     async work({ file, session, options }, how) {
       return { file, session: await session.next("table.segment", options, how) };
     },
-    rest: (next, last) => (next.session === last?.session ? SETTLING_MS : 0),
+    rest(next, last) {
+      const [now, before] = [next, last].map((each) => Object(each?.options).columns);
+      return next.session === last?.session && !same(now, before) ? SETTLING_MS : 0;
+    },
   });
 
   /** @type {Naming} */

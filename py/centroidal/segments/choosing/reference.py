@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from centroidal.rows.algebra import multiply
 from centroidal.segments.preparing.pca import principal_components
 from centroidal.work import Work
 
@@ -65,3 +66,28 @@ def _is_scale(values: np.ndarray) -> bool:
     steps = np.diff(levels)
     is_few = 2 <= len(levels) <= min(_MOST_SCALE_POINTS, len(values) // 8)
     return is_few and bool(steps.max() < 1.01 * steps.min())
+
+
+def one_cloud_like(
+    sample: np.ndarray, categories: Sequence[slice], rng: np.random.Generator
+) -> Work[np.ndarray]:
+    """The sample's own values, tied together only by their rank correlations: a Gaussian copula.
+
+    A lopsided cloud earns a better silhouette than an even spread does, and this is its match.
+    """
+    cloud, size = sample.copy(), len(sample)
+    smooth = np.ones(sample.shape[1], bool)
+    for span in categories:
+        smooth[span], cloud[:, span] = False, sample[rng.permutation(size), span]
+    if smooth.any():
+        values = sample[:, smooth]
+        scores = np.sort(rng.standard_normal(size))[_ranks(values)]
+        normal = yield from multiply(
+            rng.standard_normal((size, size)), scores - scores.mean(axis=0)
+        )
+        cloud[:, smooth] = np.take_along_axis(np.sort(values, axis=0), _ranks(normal), axis=0)
+    return cloud
+
+
+def _ranks(values: np.ndarray) -> np.ndarray:
+    return np.argsort(np.argsort(values, axis=0, kind="stable"), axis=0, kind="stable")

@@ -1,14 +1,20 @@
-"""Recommends one k from its scores, with the reason, or says that there are no clear groups."""
+"""Recommends one k and its alternatives from their scores, and says whether there are groups."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Verdict = Literal["clear groups", "overlapping groups", "no clear groups"]
 
-_STABLE, _WELL_APART = 0.8, 0.45
+_STABLE, _WELL_APART, _NEARLY = 0.8, 0.45, 0.8
+# Times the silhouette of chance: with a valley between two clusters, and without one.
+_LEAD, _LEAD_ALONE = 1.1, 1.25
 # An elbow: one more cluster gains this many times less than the last one did.
 _ELBOW, _SHARP_ELBOW = 2.0, 2.5
+# Data without groups is stretched as the real data is, and groups are part of that stretch.
+_CHANCE_SHARE = 0.75
+_MOST_CUTS, _UNLIKE = 3, 1.5  # of two alternatives, one has so many times the other's clusters
 
 
 @dataclass(frozen=True)
@@ -22,10 +28,22 @@ class Trial:
     luck: float  # by how much luck may raise that
     davies_bouldin: float
     calinski_harabasz: float
-    stability: float  # mean adjusted Rand index against fits to random halves
+    stability: float  # mean adjusted Rand index against fits to the two halves
     largest_share: float
     has_valley: bool  # whether the rows thin out between any two neighbouring clusters
     is_parted: bool  # whether they surely do so between each cluster and its nearest
+    bend: float  # the share of inertia that this cluster removed, over that which the next removes
+
+    @property
+    def merit(self) -> float:
+        """The silhouette's lead over chance, less for a shaky cut and more for one at an elbow."""
+        lead = max(self.silhouette - _CHANCE_SHARE * self.chance, 1e-3)
+        steadiness = min(max(self.stability / _STABLE, 1e-3), 1)
+        return lead * steadiness * math.sqrt(math.sqrt(min(max(self.bend, 0.5), 3)))
+
+    @property
+    def is_clear(self) -> bool:
+        return round(self.silhouette, 2) >= 0.5 and round(self.stability, 2) >= _STABLE
 
     @property
     def is_balanced(self) -> bool:
@@ -34,7 +52,9 @@ class Trial:
 
     @property
     def beats_chance(self) -> bool:
-        return self.silhouette > 1.1 * self.chance + self.luck
+        return (
+            self.silhouette > (_LEAD if self.has_valley else _LEAD_ALONE) * self.chance + self.luck
+        )
 
     @property
     def is_grouped(self) -> bool:
@@ -44,108 +64,130 @@ class Trial:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """One of the alternatives."""
+
+    k: int
+    merit: str
+
+
+@dataclass(frozen=True)
 class Choice:
     k: int
     verdict: Verdict
     reason: str
     trials: tuple[Trial, ...]
     sampling: str  # says which figures come from a sample; empty if none does
+    alternatives: tuple[int, ...]  # from coarse to fine, with `k` among them
+    cuts: tuple[Cut, ...]
+
+    def with_silhouette(self, silhouette: float) -> "Choice":
+        """With that of the final fit at `k`, so that one figure stands everywhere."""
+        chosen = next(trial for trial in self.trials if trial.k == self.k)
+        final = replace(chosen, silhouette=silhouette)
+        verdict, reason = _judged(self.trials, final)
+        trials = tuple(final if trial is chosen else trial for trial in self.trials)
+        cuts = tuple(_cut(final) if cut.k == self.k else cut for cut in self.cuts)
+        return replace(self, verdict=verdict, reason=reason, trials=trials, cuts=cuts)
 
 
-def _bends(trials: Sequence[Trial]) -> dict[int, float]:
-    """For each inner k, the share of inertia that it removed over the share that k + 1 removes."""
-    return {
-        trial.k: (1 - trial.inertia / before.inertia) / max(1 - after.inertia / trial.inertia, 1e-9)
-        for before, trial, after in zip(trials, trials[1:], trials[2:], strict=False)
-        if before.inertia and trial.inertia
-    }
-
-
-def _best_silhouette(trials: Sequence[Trial]) -> Trial:
-    return max(
-        trials, key=lambda trial: (trial.is_grouped, trial.is_balanced, round(trial.silhouette, 9))
-    )
+def _standing(trial: Trial) -> tuple[bool, float]:
+    return trial.is_balanced, round(trial.merit, 9)
 
 
 def is_still_rising(trials: Sequence[Trial], asked: int) -> bool:
     """Whether the range ends on real groups that are about as well apart as any before."""
     last, first_range = trials[-1], [trial for trial in trials if trial.k <= asked]
+    best = max(trial.silhouette for trial in trials if trial.is_grouped or trial is last)
     has_paid = last.silhouette >= min(_WELL_APART, 1.5 * first_range[-1].silhouette)
-    return (
-        last.is_grouped
-        and last.silhouette >= 0.95 * _best_silhouette(trials).silhouette
-        and (last.k == asked or has_paid)
-    )
+    return last.is_grouped and last.silhouette >= 0.95 * best and (last.k == asked or has_paid)
 
 
-def _pick(trials: Sequence[Trial], asked: int) -> tuple[Trial, str]:
+def _eligible(trials: Sequence[Trial], asked: int) -> list[Trial]:
     """Past `asked`, the range was widened on our own account, and a k needs strong evidence."""
-    bends = _bends(trials)
-
-    def stands_out(trial: Trial) -> bool:
-        is_apart = trial.silhouette >= _WELL_APART
-        return trial.is_grouped and (is_apart or bends.get(trial.k, 0) >= _ELBOW)
-
-    eligible = [trial for trial in trials if trial.k <= asked or stands_out(trial)]
-    best = _best_silhouette(eligible)
-    rivals = [
+    return [
         trial
-        for trial in eligible
-        if (trial.is_grouped, trial.is_balanced) == (best.is_grouped, best.is_balanced)
+        for trial in trials
+        if trial.k <= asked
+        or (trial.is_grouped and trial.stability >= _STABLE and trial.bend >= _ELBOW)
     ]
+
+
+def pick(trials: Sequence[Trial], asked: int, least_useful: int) -> Trial:
+    eligible = _eligible(trials, asked)
+    best = max(eligible, key=_standing)
+    if not best.is_clear:
+        # Gaps all round are surer than any score. Among many k, one may beat chance by a fluke.
+        grouped = [each for each in eligible if each.is_grouped]
+        parted = [
+            each
+            for each in grouped
+            if each.is_parted and each.silhouette >= _NEARLY * best.silhouette
+        ]
+        close = [each for each in grouped if each.merit >= _NEARLY * best.merit]
+        best = max(parted or close or [best], key=_standing)
     # The silhouette likes to merge neighbouring groups. Elbows and valleys show them distinct.
-    for trial in reversed(rivals):
-        is_sharp = bends.get(trial.k, 0) >= _SHARP_ELBOW
-        is_close = trial.stability >= _STABLE and trial.silhouette >= 0.8 * best.silhouette
-        if best.is_grouped and trial.k > best.k and is_close and (is_sharp or trial.is_parted):
-            merit = "is at a sharp elbow" if is_sharp else "has gaps between all of its clusters"
-            return trial, f"{merit}, and nearly has the silhouette of k = {best.k}"
-    if not stands_out(best) and not best.is_parted:
-        simplest = next(
-            trial
-            for trial in rivals
-            if trial.silhouette >= best.silhouette - abs(best.silhouette) / 10
-        )
-        if simplest is not best:
-            return simplest, f"is the smallest that nearly has the silhouette of k = {best.k}"
-    if best.is_grouped and not best.beats_chance:
-        return best, "has gaps between all of its clusters"
-    if best.silhouette >= max(trial.silhouette for trial in trials):
-        return best, "has the best silhouette"
-    if best is _best_silhouette(trials):
-        return best, "has the best silhouette of those that beat chance"
-    return best, f"has the best silhouette up to k = {asked}, past which no k stands out"
+    for trial in reversed(eligible):
+        is_close = trial.stability >= _STABLE and trial.silhouette >= _NEARLY * best.silhouette
+        is_distinct = trial.bend >= _SHARP_ELBOW or trial.is_parted
+        if trial.k > best.k and trial.is_grouped and is_close and is_distinct:
+            return trial
+    if best.k < least_useful and not (best.is_clear and best.has_valley):
+        return max([each for each in eligible if each.k >= least_useful] or [best], key=_standing)
+    return best
 
 
-def recommend(trials: Sequence[Trial], asked: int, sampling: str) -> Choice:
-    chosen, merit = _pick(trials, asked)
+def recommend(trials: Sequence[Trial], chosen: Trial, asked: int, sampling: str) -> Choice:
+    offered = [chosen]
+    for trial in sorted(_eligible(trials, asked), key=lambda each: -round(each.merit, 9)):
+        is_unlike = all(max(trial.k, each.k) >= _UNLIKE * min(trial.k, each.k) for each in offered)
+        if is_unlike and trial.is_balanced and len(offered) < _MOST_CUTS:
+            offered.append(trial)
+    cuts = tuple(map(_cut, sorted(offered, key=lambda trial: trial.k)))
+    ks = tuple(cut.k for cut in cuts)
+    return Choice(chosen.k, *_judged(trials, chosen), tuple(trials), sampling, ks, cuts)
+
+
+def _cut(trial: Trial) -> Cut:
+    virtues = [
+        "gaps between all segments" * trial.is_parted,
+        "at an elbow" * (trial.bend >= _ELBOW),
+        "stable" if trial.stability >= _STABLE else "varies with the sample",
+    ]
+    return Cut(trial.k, f"Silhouette {trial.silhouette:.2f}; {', '.join(filter(None, virtues))}")
+
+
+def _judged(trials: Sequence[Trial], chosen: Trial) -> tuple[Verdict, str]:
     tried = f"k from {trials[0].k} to {trials[-1].k}"
-    if not (chosen.is_grouped and chosen.has_valley):
+    figures = f"{chosen.silhouette:.2f} (data without groups gets {chosen.chance:.2f})"
+    if not chosen.is_grouped:
         finding = (
-            f"the rows do not thin out between the clusters of the best {tried}"
-            if chosen.is_grouped
-            else f"no {tried} separates the rows much better than chance"
+            "separates the rows little better than chance"
+            if chosen.is_balanced
+            else "only sets a few outliers aside"
         )
-        reason = (
-            f"No clear groups: {finding}. Take "
-            f"k = {chosen.k}, with a silhouette of {_against_chance(chosen)}, as a handy cut "
-            "through one cloud, or pick the k that suits your purpose."
+        return "no clear groups", (
+            f"No clear groups: of {tried}, the best is k = {chosen.k}, and it {finding}. Its "
+            f"silhouette is {figures}. Take it as a handy cut through one cloud, or pick the k "
+            "that suits your purpose."
         )
-        return Choice(chosen.k, "no clear groups", reason, tuple(trials), sampling)
-    is_clear = chosen.silhouette >= 0.5 and chosen.stability >= _STABLE
-    verdict: Verdict = "clear groups" if is_clear else "overlapping groups"
+    verdict: Verdict = "clear groups" if chosen.is_clear else "overlapping groups"
+    if not chosen.beats_chance:
+        merit = "has gaps between all of its clusters"
+    elif all(chosen.silhouette >= each.silhouette for each in trials if each.k != chosen.k):
+        merit = "has the best silhouette"
+    elif chosen.bend >= _ELBOW:
+        merit = "is at an elbow, and well clear of chance"
+    else:
+        merit = "is the best balance of detail, stability and a lead over chance"
     reason = (
         f"{verdict.capitalize()}: of {tried}, k = {chosen.k} {merit}. Its silhouette is "
-        f"{_against_chance(chosen)}, and its stability on random halves of the rows is "
-        f"{chosen.stability:.2f}. {_second_opinions(trials, chosen)}."
+        f"{figures}, and its stability on halves of the rows is {chosen.stability:.2f}. "
+        f"{_second_opinions(trials, chosen)}."
     )
-    if chosen is trials[-1] and len(trials) > 1:
+    if chosen.k == trials[-1].k and len(trials) > 1 and chosen.bend < _ELBOW:
         reason += " That is the end of the range, so a larger k may be better still."
-    return Choice(chosen.k, verdict, reason, tuple(trials), sampling)
-
-
-def _against_chance(trial: Trial) -> str:
-    return f"{trial.silhouette:.2f} (data without groups gets {trial.chance:.2f})"
+    return verdict, reason
 
 
 def _second_opinions(trials: Sequence[Trial], chosen: Trial) -> str:
@@ -154,6 +196,6 @@ def _second_opinions(trials: Sequence[Trial], chosen: Trial) -> str:
         "Calinski-Harabasz": max(trials, key=lambda trial: trial.calinski_harabasz),
     }
     return "; ".join(
-        f"{name} agrees" if trial is chosen else f"{name} prefers {trial.k}"
+        f"{name} agrees" if trial.k == chosen.k else f"{name} prefers {trial.k}"
         for name, trial in favourites.items()
     )

@@ -3,7 +3,7 @@
 from centroidal.segments.options import COMPARISONS, OPTIONS
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
 from centroidal.segments.preparing.learning import Prepared
-from centroidal.segments.segmentation import Segmentation
+from centroidal.segments.segmentation import Segmentation, column_remarks
 from centroidal.support.wording import counted, listed
 
 _SCALING = {
@@ -69,6 +69,11 @@ def _preparing(prepared: Prepared, is_automatic: bool) -> list[str]:
             f"Categories ({listed(categories, _MOST_NAMED)}) were given an axis for each value, "
             "and at most half the variance of a number."
         )
+    if prepared.battery:
+        sentences.append(
+            f"{listed(prepared.battery, _MOST_NAMED)} are on one scale, and share one deviation."
+        )
+    sentences += column_remarks(prepared)
     if prepared.selection.weight:
         sentences.append(f"Rows were weighted by {prepared.selection.weight.name}.")
     if components:

@@ -36,3 +36,18 @@ def colors_after(before: np.ndarray, colors: Sequence[int], after: np.ndarray, k
     used = {colors[old] for old in heirs.values()}
     spare = (color for color in count() if color not in used)
     return [colors[heirs[j]] if j in heirs else next(spare) for j in range(k)]
+
+
+def flows(labels: np.ndarray, others: np.ndarray) -> list[list[tuple[int, float]]]:
+    """For each segment of `others`, the share of all rows that it has from each of `labels`.
+
+    They are ordered so that those which continue one segment lie side by side.
+    """
+    labels, others = labels[labels >= 0], others[labels >= 0]
+    k = int(labels.max()) + 1
+    shares = np.bincount(others * k + labels, minlength=(int(others.max()) + 1) * k) / len(labels)
+    parts = [row for row in shares.reshape(-1, k) if row.any()]
+    parts.sort(
+        key=lambda row: (int(row.argmax()), round(float((row * np.arange(k)).sum() / row.sum()), 9))
+    )
+    return [[(j, share) for j, share in enumerate(row.tolist()) if share] for row in parts]

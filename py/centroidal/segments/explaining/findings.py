@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from centroidal.metrics.silhouette import silhouette
 from centroidal.rows.metric import COSINE
 from centroidal.rows.sampling import highest
-from centroidal.segments.choosing.sweep import SCORED_ROWS
+from centroidal.segments.explaining.silhouettes import Silhouettes
 from centroidal.segments.preparing.encoding import Encoder
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
@@ -25,13 +24,6 @@ class Example:
     distance: float
     cells: list[str]  # under `Findings.headings`
     oddest: str = ""  # the column in which it is farthest from its centre, and its value there
-
-
-@dataclass(frozen=True)
-class Silhouettes:
-    score: float
-    values: list[np.ndarray]  # for each segment, its rows' silhouettes from the greatest down
-    note: str
 
 
 @dataclass(frozen=True)
@@ -66,11 +58,12 @@ def find_out(segmentation: Segmentation) -> Work[Findings]:
         labels, np.where(labelling.notes > 0, np.inf, distances), len(labelling.names)
     )
     anomalies = _farthest_rows(distances)
+    silhouettes = segmentation.silhouettes or (yield from segmentation.measure_silhouettes())
     return Findings(
         [column.name for column in columns],
         examples(typical, [""] * len(typical)),
         examples(anomalies, _oddest_columns(segmentation, anomalies)),
-        (yield from _silhouettes(segmentation)),
+        silhouettes,
     )
 
 
@@ -118,31 +111,3 @@ def _oddest_columns(segmentation: Segmentation, rows: np.ndarray) -> list[str]:
             rows, map(prepared.selection.forming.__getitem__, oddest), strict=True
         )
     ]
-
-
-def _silhouettes(segmentation: Segmentation) -> Work[Silhouettes | None]:
-    encoded, prepared = segmentation.encoded, segmentation.prepared
-    labels = segmentation.labelling.labels[encoded.rows]
-    weights = None if prepared is None else prepared.weights
-    points, kept = encoded.points, labels >= 0
-    if (is_blank := segmentation.metric.blanks(points)) is not None:
-        kept &= ~is_blank
-    if not kept.all():
-        points, labels = points[kept], labels[kept]
-        weights = None if weights is None else weights[kept]
-    counted = labels if weights is None else labels[weights > 0]
-    if not 1 < np.count_nonzero(np.bincount(counted)) < len(counted):
-        return None
-    found = yield from silhouette(
-        points, labels, weights, metric=segmentation.metric.name, sample_size=SCORED_ROWS
-    )
-    own = labels[found.rows]
-    values = [-np.sort(-found.values[own == j]) for j in range(len(segmentation.centers))]
-    note = (
-        f"From a sample of {len(found.rows):,} of the {len(labels):,} rows."
-        if found.sampled
-        else ""
-    )
-    if prepared is None:
-        note += " Measured on a condensed form of the texts."
-    return Silhouettes(found.score, values, note.strip())

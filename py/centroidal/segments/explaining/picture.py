@@ -11,16 +11,16 @@ from centroidal.rows.metric import EUCLIDEAN, HAVERSINE
 from centroidal.segments.explaining.replay import Projection, replay
 from centroidal.segments.explaining.ticks import Tick, ticks_of
 from centroidal.segments.preparing.features import Feature, NumberFeature
+from centroidal.segments.preparing.learning import MOST_SAMPLED
 from centroidal.segments.preparing.pca import principal_components
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
 
-MOST_DRAWN = 5_000
-
 
 @dataclass(frozen=True)
 class Picture:
-    lines: np.ndarray  # (m,) where each point is in the file
+    rows: np.ndarray  # (m,) where each point is in the table
+    lines: np.ndarray  # and in the file
     recording: Recording  # its last frame is the result
     x_label: str
     y_label: str
@@ -30,12 +30,17 @@ class Picture:
     has_cells: bool  # whether the clusters are the Voronoi cells of the plane on screen
 
 
+def drawn_points(segmentation: Segmentation) -> np.ndarray:
+    points, prepared = segmentation.encoded.points, segmentation.prepared
+    if len(points) <= MOST_SAMPLED:
+        return np.arange(len(points))
+    return np.unique(prepared.sample if prepared else sample_rows(points, None, MOST_SAMPLED))
+
+
 def draw(segmentation: Segmentation) -> Work[Picture]:
     yield Progress("Drawing the rows")
     encoded, metric = segmentation.encoded, segmentation.metric
-    drawn = np.unique(sample_rows(encoded.points, None, MOST_DRAWN))
-    if len(encoded.points) <= MOST_DRAWN:
-        drawn = np.arange(len(encoded.points))
+    drawn = drawn_points(segmentation)
     points, rows = encoded.points[drawn], encoded.rows[drawn]
     project, x_label, y_label, note = yield from _plane(segmentation, points)
 
@@ -48,9 +53,11 @@ def draw(segmentation: Segmentation) -> Work[Picture]:
             f" {len(drawn):,} of the {len(encoded.points):,} rows are drawn; all were clustered."
         )
     has_cells = points.shape[1] <= 2 and metric == EUCLIDEAN and segmentation.model is not None
-    lines = np.array([*map(segmentation.labelling.table.line, rows.tolist())], np.int32)
+    lines = segmentation.labelling.table.lines_of(rows)
     x_ticks, y_ticks = _ticks(segmentation, points)
-    return Picture(lines, recording, x_label, y_label, x_ticks, y_ticks, note.strip(), has_cells)
+    return Picture(
+        rows, lines, recording, x_label, y_label, x_ticks, y_ticks, note.strip(), has_cells
+    )
 
 
 def _ticks(segmentation: Segmentation, points: np.ndarray) -> list[list[Tick]]:
@@ -78,7 +85,7 @@ def _plane(
     if prepared is not None and width <= 2:
         titles = [f"Principal component {axis + 1}" for axis in range(width)]
         if prepared.preparation.components is None:
-            titles = [_title(feature) for feature in prepared.preparation.features]
+            titles = [axis_title(feature) for feature in prepared.preparation.features]
         note = (
             "One column was clustered. Its rows are spread upwards only so that they can be seen."
         )
@@ -105,6 +112,6 @@ def _plane(
     )
 
 
-def _title(feature: Feature) -> str:
+def axis_title(feature: Feature) -> str:
     is_logged = isinstance(feature, NumberFeature) and feature.log_unit
     return f"{feature.column} (logarithmic)" if is_logged else feature.column

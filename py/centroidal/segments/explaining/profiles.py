@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.segments.preparing.encoding import CELL_COST
-from centroidal.segments.preparing.features import NumberFeature, codes_of, signed_log, values_of
+from centroidal.segments.preparing.features import codes_of, signed_log, values_of
 from centroidal.segments.preparing.learning import Prepared
 from centroidal.support.blocks import map_blocks
 from centroidal.tables.columns import Column
@@ -62,11 +62,7 @@ def find_profiles(prepared: Prepared, labels: np.ndarray, k: int) -> Work[list[P
         )
     is_whole = len(rows) == len(prepared.encoded.notes)
     members = _Members(slice(None) if is_whole else rows, labels.astype(np.intp), weights, k)
-    units = {
-        feature.column: feature.log_unit
-        for feature in prepared.preparation.features
-        if isinstance(feature, NumberFeature)
-    }
+    units = prepared.preparation.log_units
     forming, describing = prepared.selection.forming, prepared.selection.describing
 
     is_forming = set(forming)

@@ -36,7 +36,7 @@ def ticks_of(feature: Feature, column: Column) -> list[Tick]:
     ticks: list[Tick] = []
     for at, value in zip(places, values, strict=True):
         if not ticks or at - ticks[-1].at >= (places[-1] - places[0]) / (_MOST_TICKS + 1):
-            ticks.append(Tick(at, _text(column, value)))
+            ticks.append(Tick(at, column.spell_round(value)))
     return ticks
 
 
@@ -53,10 +53,3 @@ def _powers(low: float, high: float) -> list[float]:
     return [
         each for each in sorted([0.0, *sizes, *(-size for size in sizes)]) if low <= each <= high
     ]
-
-
-def _text(column: Column, value: float) -> str:
-    if column.role == "date" or column.unit in ("%", "duration"):
-        return column.spell(value)
-    # Years go without a thousands mark.
-    return f"{value:,.10g}" if abs(value) >= 10_000 else f"{value:.10g}"

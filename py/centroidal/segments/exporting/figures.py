@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from centroidal.reports.svg import scatter, svg, svg_text
-from centroidal.segments.explaining.findings import Silhouettes
 from centroidal.segments.explaining.picture import Picture
+from centroidal.segments.explaining.silhouettes import Silhouettes
 
 
 def picture_of_rows(picture: Picture, colors: Sequence[str]) -> str:

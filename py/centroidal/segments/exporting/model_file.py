@@ -115,6 +115,13 @@ def _check_shapes(model: CenterModel) -> None:
         if (components.mean.shape, components.axes.shape) != ((width,), (width, count)):
             raise _DamageError(f"its components do not fit {width} coordinates")
         width = count
-    shape = (len(model.names), 2 if model.metric == "haversine" else width)
+    k = len(model.names) - sum(1 if edit.centers.shape[:1] == (2,) else -1 for edit in model.edits)
+    shape = (k, 2 if model.metric == "haversine" else width)
     if model.centers.shape != shape or shape[1] != width or not model.centers.size:
         raise _DamageError(f"its centres have shape {model.centers.shape}, and not {shape}")
+
+    for edit in model.edits:
+        is_sound = edit.centers.shape in ((1, width), (2, width)) and 0 <= edit.segment < edit.other
+        if not is_sound or (edit.other != k if edit.is_split else edit.other >= k):
+            raise _DamageError(f"its edit of segment {edit.segment} makes no sense")
+        k += 1 if edit.is_split else -1

@@ -8,8 +8,9 @@ from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.findings import Example, Findings, find_out
 from centroidal.segments.explaining.picture import draw
 from centroidal.segments.exporting import figures
-from centroidal.segments.segmentation import Segmentation
-from centroidal.support.wording import counted
+from centroidal.segments.preparing.relations import MOST_COMPARED
+from centroidal.segments.segmentation import Segmentation, column_remarks
+from centroidal.support.wording import counted, listed
 from centroidal.work import Work
 
 _SCORES = {
@@ -22,26 +23,53 @@ _SCORES = {
 
 
 def report_html(segmentation: Segmentation, color_numbers: Sequence[int] = ()) -> Work[str]:
-    findings, picture = (yield from find_out(segmentation)), (yield from draw(segmentation))
-    labelling = segmentation.labelling
+    findings, labelling = (yield from find_out(segmentation)), segmentation.labelling
     colors = [cluster_color(number) for number in color_numbers or range(len(labelling.names))]
-    title = f"{counted(len(labelling.names), 'segment')} in {labelling.table.name}"
+    names = [f"{j}. {name}" for j, name in enumerate(labelling.names)]
     parts = [
-        tag("h1", title),
+        *(yield from overview(segmentation, colors)),
+        *_profiles(segmentation, names, colors),
+        *(_choice(segmentation.choice, len(colors)) if segmentation.choice else ()),
+        *_rows(findings, names, colors),
+        tag("h2", "Methods"),
+        tag("p", methods_paragraph(segmentation)),
+    ]
+    return page(_title(segmentation), parts)
+
+
+def _title(segmentation: Segmentation) -> str:
+    labelling = segmentation.labelling
+    return f"{counted(len(labelling.names), 'segment')} in {labelling.table.name}"
+
+
+def overview(segmentation: Segmentation, colors: Sequence[str]) -> Work[list[str]]:
+    """The cards and the picture."""
+    picture, labelling, outcome = (
+        (yield from draw(segmentation)),
+        segmentation.labelling,
+        segmentation.outcome,
+    )
+    remarks = column_remarks(segmentation.prepared) if segmentation.prepared else []
+    basis = f"Formed by {listed(segmentation.columns, MOST_COMPARED)}."
+    return [
+        tag("h1", _title(segmentation)),
+        tag("p", " ".join([basis, *remarks]), "note"),
+        *([tag("p", f"In all rows: {outcome.overall.account}.", "note")] if outcome else ()),
         *(tag("p", warning, "note") for warning in labelling.warnings),
         '<div class="grid">',
         *_cards(segmentation, colors),
         "</div>",
         tag("h2", "The rows, by segment"),
         figures.picture_of_rows(picture, colors),
+        _legend([f"{j}. {name}" for j, name in enumerate(labelling.names)], colors),
         tag("p", picture.note, "note"),
-        *_profiles(segmentation, colors),
-        *(_choice(segmentation.choice, len(colors)) if segmentation.choice else ()),
-        *_rows(findings, colors),
-        tag("h2", "Methods"),
-        tag("p", methods_paragraph(segmentation)),
     ]
-    return page(title, parts)
+
+
+def _legend(names: Sequence[str], colors: Sequence[str]) -> str:
+    pairs = zip(names, colors, strict=True)
+    entries = (tag("span", name, style=f"border-color:{color}") for name, color in pairs)
+    return f'<p class="note legend">{"".join(entries)}</p>'
 
 
 def _row(heading: object, cells: Iterable[object]) -> list[str]:
@@ -49,15 +77,22 @@ def _row(heading: object, cells: Iterable[object]) -> list[str]:
 
 
 def _cards(segmentation: Segmentation, colors: Sequence[str]) -> Iterator[str]:
-    sizes = segmentation.labelling.sizes.tolist()
+    sizes, outcome = segmentation.labelling.sizes.tolist(), segmentation.outcome
     for j, name in enumerate(segmentation.labelling.names):
-        traits = "".join(tag("li", trait) for trait in segmentation.traits[j])
-        size = tag("p", f"{counted(sizes[j], 'row')}, {sizes[j] / sum(sizes):.1%}")
-        title = tag("h3", f"{j}. {name}")
-        yield f'<article style="border-color:{colors[j]}">{title}{size}<ul>{traits}</ul></article>'
+        card = segmentation.cards[j]
+        lines = [
+            tag("h3", f"{j}. {name}"),
+            tag("p", outcome.segments[j].account, "outcome") if outcome else "",
+            tag("p", f"{counted(sizes[j], 'row')}, {sizes[j] / sum(sizes):.1%}"),
+            tag("p", card.sentence or " ".join(card.traits)),
+            tag("p", f"Rule: {card.rule.text} ({card.rule.account}).") if card.rule else "",
+        ]
+        yield f'<article style="border-color:{colors[j]}">{"".join(lines)}</article>'
 
 
-def _profiles(segmentation: Segmentation, colors: Sequence[str]) -> Iterator[str]:
+def _profiles(
+    segmentation: Segmentation, names: Sequence[str], colors: Sequence[str]
+) -> Iterator[str]:
     for forms, heading in (
         (True, "Columns that formed the segments"),
         (False, "Columns that only describe them"),
@@ -81,7 +116,7 @@ def _profiles(segmentation: Segmentation, colors: Sequence[str]) -> Iterator[str
                 "Averages and shares. ▲ and ▼ mark those well above and below all rows.",
                 "note",
             )
-            yield table(["Column", "All rows", *(f"Segment {j}" for j in range(len(colors)))], rows)
+            yield table(["Column", "All rows", *names], rows)
 
 
 def _shaded(text: str, effect: float, color: str) -> str:
@@ -97,6 +132,7 @@ def _choice(choice: Choice, k: int) -> Iterator[str]:
     yield tag("p", choice.reason)
     if not choice.trials:
         return
+    yield f"<ul>{''.join(tag('li', f'{cut.k} segments: {cut.merit}.') for cut in choice.cuts)}</ul>"
     ks = [trial.k for trial in choice.trials]
     scores = {
         title: [getattr(trial, name) for trial in choice.trials] for name, title in _SCORES.items()
@@ -110,10 +146,11 @@ def _choice(choice: Choice, k: int) -> Iterator[str]:
     yield f"<details>{tag('summary', 'Show the numbers')}{table(['k', *scores], rows)}</details>"
 
 
-def _rows(findings: Findings, colors: Sequence[str]) -> Iterator[str]:
+def _rows(findings: Findings, names: Sequence[str], colors: Sequence[str]) -> Iterator[str]:
     if silhouettes := findings.silhouettes:
         yield tag("h2", "How well each row fits")
         yield figures.silhouette_plot(silhouettes, colors)
+        yield _legend(names, colors)
         meaning = "Near 1, a row is deep inside its segment; below 0, it is nearer to another."
         yield tag(
             "p",
@@ -127,13 +164,13 @@ def _rows(findings: Findings, colors: Sequence[str]) -> Iterator[str]:
     yield tag("h2", "Typical rows")
     yield table(
         ["Segment", "Row", *findings.headings],
-        (_row(row.cluster, cells(row)) for row in findings.typical),
+        (_row(names[row.cluster], cells(row)) for row in findings.typical),
     )
     yield tag("h2", "The most unusual rows")
     yield table(
         ["Segment", "Distance", "Most unusual in", "Row", *findings.headings],
         (
-            _row(row.cluster, [f"{row.distance:.3g}", row.oddest, *cells(row)])
+            _row(names[row.cluster], [f"{row.distance:.3g}", row.oddest, *cells(row)])
             for row in findings.anomalies
         ),
     )

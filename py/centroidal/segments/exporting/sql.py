@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from centroidal.rows.metric import METRICS
+from centroidal.segments.edits import Edit
 from centroidal.segments.exporting.sql_cells import Cell, literal
 from centroidal.segments.exporting.sql_dialects import DIALECTS, Dialect
 from centroidal.segments.model import CenterModel, Model
@@ -73,7 +74,27 @@ def model_sql(model: Model, table: Table, dialect: str = "sqlite") -> str:
     is_kept = f"{n_blank} <= {len(columns) - preparation.least_present}"
     centers = METRICS[model.metric].project(model.centers, model.centers)
     nearest = _first_sorted if steps.dialect.sorts_centers else _first_least
-    return f"{_HEADER.format(dialect)}({nearest(point, centers, model.metric, is_kept, steps)})\n"
+    return f"{_HEADER.format(dialect)}({nearest(point, centers, model, is_kept, steps)})\n"
+
+
+def _edited(
+    label: int, edits: Sequence[Edit], point: Sequence[str], metric: str, steps: _Steps
+) -> str:
+    """What becomes of a row whose nearest centre is `label`."""
+    for at, edit in enumerate(edits, 1):
+        if not edit.is_split:
+            label = edit.merged(label)
+        elif label == edit.segment:
+            first, second = (
+                _distance(point, [*map(literal, each)], metric, steps.dialect)
+                for each in METRICS[metric].project(edit.centers, edit.centers)
+            )
+            stays, leaves = (
+                _edited(each, edits[at:], point, metric, steps) for each in (label, edit.other)
+            )
+            steps.check(len(first) + len(second) + len(stays) + len(leaves))
+            return f"CASE WHEN {first} <= {second} THEN {stays} ELSE {leaves} END"
+    return str(label)
 
 
 def _prepared(features: Sequence[Feature], cells: Sequence[Cell], steps: _Steps) -> list[str]:
@@ -120,7 +141,7 @@ def _distance(point: Sequence[str], center: Sequence[str], metric: str, dialect:
 
 
 def _first_sorted(
-    point: Sequence[str], centers: np.ndarray, metric: str, is_kept: str, steps: _Steps
+    point: Sequence[str], centers: np.ndarray, model: CenterModel, is_kept: str, steps: _Steps
 ) -> str:
     rows = ",\n    ".join(
         f"({label}, {', '.join(map(literal, center))})" for label, center in enumerate(centers)
@@ -128,22 +149,34 @@ def _first_sorted(
     # SQLite gives the columns of VALUES these names, and takes no others.
     label, *center = names = [f"column{number + 1}" for number in range(len(point) + 1)]
     header = "" if steps.dialect.name == "sqlite" else f" ({', '.join(names)})"
-    distance = _distance(point, center, metric, steps.dialect)
+    distance, segment = _distance(point, center, model.metric, steps.dialect), label
+    if model.edits:
+        ends = (
+            f"WHEN {j} THEN {_edited(j, model.edits, point, model.metric, steps)}"
+            for j in range(len(centers))
+        )
+        segment = f"CASE {label} {' '.join(ends)} END"
     ranked = (
-        f"(SELECT {label} AS label, {distance} AS distance\n  FROM {steps.source}\n"
+        f"(SELECT {segment} AS label, {label} AS place, {distance} AS distance\n"
+        f"  FROM {steps.source}\n"
         f"  CROSS JOIN (VALUES\n    {rows}) AS centers{header}\n  WHERE {is_kept}) AS distances"
     )
-    first = "SELECT label FROM {0} WHERE distance < 1e300 ORDER BY distance, label LIMIT 1"
+    first = "SELECT label FROM {0} WHERE distance < 1e300 ORDER BY distance, place LIMIT 1"
     return steps.dialect.sql(first, ranked)
 
 
 def _first_least(
-    point: Sequence[str], centers: np.ndarray, metric: str, is_kept: str, steps: _Steps
+    point: Sequence[str], centers: np.ndarray, model: CenterModel, is_kept: str, steps: _Steps
 ) -> str:
     steps.check(2 * len(centers) * sum(map(len, point)))
+    metric, k = model.metric, len(centers)
     distances = [_distance(point, [*map(literal, each)], metric, steps.dialect) for each in centers]
-    is_kept, *distances = steps.name([is_kept, *distances])
-    cases = "\n  ".join(f"WHEN {each} THEN {label}" for label, each in enumerate(distances))
+    ends = [_edited(label, model.edits, point, metric, steps) for label in range(k)]
+    is_kept, *named = steps.name([is_kept, *distances, *ends * bool(model.edits)])
+    distances, ends = named[:k], named[k:] or ends
+    cases = "\n  ".join(
+        f"WHEN {each} THEN {end}" for each, end in zip(distances, ends, strict=True)
+    )
     # LEAST wants two terms.
     least = ",\n  ".join(distances * (2 if len(distances) == 1 else 1))
     label = f"CASE WHEN {is_kept} THEN CASE LEAST({least})\n  {cases} END END"

@@ -18,7 +18,7 @@ from centroidal.segments.preparing.pca import Components
 from centroidal.support.blocks import BATCH_COST, map_blocks, split_range
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted, listed
-from centroidal.tables.columns import Column
+from centroidal.tables.columns import Column, category_key
 from centroidal.tables.table import Table
 from centroidal.work import Progress, Work
 
@@ -47,9 +47,13 @@ class Preparation:
     components: Components | None = None
 
     @property
-    def logged(self) -> list[str]:
+    def log_units(self) -> dict[str, float]:
         numbers = (feature for feature in self.features if isinstance(feature, NumberFeature))
-        return [feature.column for feature in numbers if feature.log_unit]
+        return {feature.column: feature.log_unit for feature in numbers if feature.log_unit}
+
+    @property
+    def logged(self) -> list[str]:
+        return [*self.log_units]
 
     @property
     def spans(self) -> list[slice]:
@@ -175,7 +179,10 @@ def _examine(
         )
     for feature, column in pairs:
         if isinstance(feature, CategoryFeature):
-            is_unknown = np.append(feature.places(column)[:-1] < 0, False)
+            known = set(map(category_key, (*feature.levels, *feature.neutral)))
+            is_unknown = np.array(
+                [*(category_key(each) not in known for each in column.levels), False]
+            )
             if is_unknown.any() and (rows := is_unknown[codes_of(column)] & kept).any():
                 notes[rows] = UNKNOWN
                 levels = [repr(column.levels[code]) for code in np.unique(codes_of(column)[rows])]

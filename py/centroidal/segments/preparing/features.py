@@ -22,6 +22,10 @@ def codes_of(column: Column) -> np.ndarray:
     return column.codes
 
 
+def cells_of(column: Column) -> np.ndarray:
+    return codes_of(column) if column.role == "category" else values_of(column)
+
+
 def blanks_of(column: Column) -> np.ndarray:
     return codes_of(column) < 0 if column.role == "category" else ~np.isfinite(values_of(column))
 
@@ -69,6 +73,7 @@ class CategoryFeature:
     fill: tuple[float, ...]  # one for each axis; of just two levels, the second needs no axis
     role: Literal["category"] = "category"
     spelling: Spelling = field(default_factory=Spelling)
+    neutral: tuple[str, ...] = ()  # known levels that take the average, as another column has them
 
     @property
     def width(self) -> int:

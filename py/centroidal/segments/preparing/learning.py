@@ -1,11 +1,13 @@
 """Learns from a table how its columns are to be scaled, logged and encoded."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from centroidal.rows.distinct import distinct_rows
+from centroidal.rows.distinct import distinct_rows, sample_rows
 from centroidal.segments.options import ColumnOptions
 from centroidal.segments.preparing.distribution import Distribution
 from centroidal.segments.preparing.encoding import CELL_COST, Encoded, Preparation, encode
@@ -20,6 +22,7 @@ from centroidal.segments.preparing.features import (
     values_of,
 )
 from centroidal.segments.preparing.pca import principal_components
+from centroidal.segments.preparing.relations import Relations, Repeats
 from centroidal.segments.preparing.selection import (
     Selection,
     column_weights,
@@ -33,7 +36,7 @@ from centroidal.tables.columns import Column
 from centroidal.tables.table import Table
 from centroidal.work import Progress, Work
 
-MOST_LEVELS = 50
+MOST_LEVELS, MOST_SAMPLED = 50, 5_000
 # Cutting a bell-shaped number in two removes 64 % of its variance, and cutting a yes-or-no column
 # removes all of it. With half a number's variance, a category splits the rows only when other
 # columns agree with it.
@@ -41,6 +44,7 @@ _CATEGORY_VARIANCE = 0.5
 # A rare flag is not blown up to that variance: no two levels lie over two deviations apart.
 _LEAST_IMPURITY = 0.25
 _MEANINGFUL_BLANKS = 0.05
+_SMALLEST_BATTERY = 4
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,13 @@ class Prepared:
     encoded: Encoded
     weights: np.ndarray | None  # of `encoded.points`
     warnings: tuple[str, ...]
+    repeats: Repeats
+    battery: tuple[str, ...]  # the columns that share one scale
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """Places among the points, shuffled, whatever the order of the rows."""
+        return sample_rows(self.encoded.points, None, MOST_SAMPLED)
 
 
 def prepare(table: Table, options: ColumnOptions) -> Work[Prepared]:
@@ -82,7 +93,10 @@ def prepare(table: Table, options: ColumnOptions) -> Work[Prepared]:
             f"No row of {table.name} can be clustered, because of blanks in "
             f"{listed([column.name for column in gaps])}. Choose columns with fewer blanks."
         )
-    features = yield from _features(table, columns, options, scale, weights)
+    is_automatic = options.scale == "auto" and table.array is None
+    repeats = Relations(columns).repeats() if is_automatic else Repeats()
+    battery = _battery(columns, weights) if is_automatic else {}
+    features = yield from _features(table, columns, options, scale, weights, repeats, battery)
     preparation = Preparation(features, least_present)
     encoded = yield from encode(preparation, table, selection.forming)
     if options.pca is not None:
@@ -93,7 +107,9 @@ def prepare(table: Table, options: ColumnOptions) -> Work[Prepared]:
         del ordered
         preparation = replace(preparation, components=components)
         encoded = yield from encode(preparation, table, selection.forming)
-    return Prepared(selection, preparation, scale, encoded, weights, tuple(warnings))
+    return Prepared(
+        selection, preparation, scale, encoded, weights, tuple(warnings), repeats, tuple(battery)
+    )
 
 
 def _with_blank_level(column: Column, weights: np.ndarray | None, options: ColumnOptions) -> Column:
@@ -112,14 +128,49 @@ def _among(column: Column, rows: np.ndarray) -> Column:
     return replace(column, values=values_of(column)[rows])
 
 
+def _battery(columns: list[Column], weights: np.ndarray | None) -> dict[str, float]:
+    """Ratings or pixels on one scale, each with their common deviation.
+
+    Standardised one by one, those that hardly vary would count as much as those that divide.
+    """
+    ranges = {
+        column: (np.fmin.reduce(column.values), np.fmax.reduce(column.values))
+        for column in columns
+        if column.values is not None
+    }
+    if len(ranges) < _SMALLEST_BATTERY:
+        return {}
+    (low, high), count = Counter(ranges.values()).most_common(1)[0]
+    if count < max(_SMALLEST_BATTERY, len(ranges) / 2):
+        return {}
+    spreads = {
+        column.name: Distribution.of(values_of(column), weights)
+        for column, (least, most) in ranges.items()
+        if low <= least <= most <= high
+    }
+    if (
+        any(not len(each.values) for each in spreads.values())
+        or max(each.n_distinct for each in spreads.values()) <= 2
+    ):
+        return {}
+    pooled = math.hypot(*sorted(each.deviation for each in spreads.values())) / math.sqrt(
+        len(spreads)
+    )
+    return dict.fromkeys(spreads, pooled or 1.0)
+
+
 def _features(
     table: Table,
     columns: list[Column],
     options: ColumnOptions,
     scale: str,
     weights: np.ndarray | None,
+    repeats: Repeats,
+    battery: dict[str, float],
 ) -> Work[tuple[Feature, ...]]:
     emphasis = column_weights(table, columns, options)
+    for name, count in repeats.copies.items():
+        emphasis[name] = emphasis.get(name, 1.0) / count
     logged = logged_columns(table, columns, options, scale)
     numbers = [column for column in columns if column.role != "category"]
     is_bare = scale == "none" and table.array is not None
@@ -127,7 +178,15 @@ def _features(
     def learn(column: Column) -> tuple[Feature, float]:
         log = None if logged is None else column.name in logged
         feature, variance = NumberFeature(column.name), 0.0
-        if log or not is_bare:
+        if column.name in battery and not log:
+            feature, variance = _number(column, weights, scale, False, False)
+            share = feature.scale / battery[column.name]
+            feature = replace(
+                feature,
+                scale=battery[column.name],
+                spread=feature.spread and feature.spread * share,
+            )
+        elif log or not is_bare:
             feature, variance = _number(column, weights, scale, log, options.scale == "auto")
         factor = math.sqrt(emphasis.get(column.name, 1.0))
         spread = feature.spread and feature.spread * factor
@@ -145,7 +204,8 @@ def _features(
     for column in columns:
         if column.role == "category":
             variance = _CATEGORY_VARIANCE * typical * emphasis.get(column.name, 1.0)
-            features[column.name] = _category(column, weights, variance)
+            neutral = tuple(repeats.levels.get(column.name, ()))
+            features[column.name] = _category(column, weights, variance, neutral)
             yield Progress("Measuring the columns")
     return tuple(features[column.name] for column in columns)
 
@@ -212,12 +272,15 @@ def _is_skewed(spread: Distribution) -> bool:
     )
 
 
-def _category(column: Column, weights: np.ndarray | None, variance: float) -> CategoryFeature:
+def _category(
+    column: Column, weights: np.ndarray | None, variance: float, neutral: tuple[str, ...]
+) -> CategoryFeature:
     codes = codes_of(column) + 1
     if weights is not None:
         order = np.argsort(weights, kind="stable")  # so that the order of rows is in no sum
         codes, weights = codes[order], weights[order]
     totals = np.bincount(codes, weights, len(column.levels) + 1)[1:].astype(np.float64)
+    totals[[column.levels.index(level) for level in neutral]] = 0
     if not totals.any():
         raise _nothing_in(column)
     commonest = np.argsort(-totals, kind="stable")[: min(np.count_nonzero(totals), MOST_LEVELS)]
@@ -228,7 +291,9 @@ def _category(column: Column, weights: np.ndarray | None, variance: float) -> Ca
         step, shares = step * math.sqrt(2), shares[:1]
     levels = tuple(column.levels[code] for code in commonest)
     fill = tuple((step * shares).tolist())
-    return CategoryFeature(column.name, levels, step, fill, spelling=column.spelling)
+    return CategoryFeature(
+        column.name, levels, step, fill, spelling=column.spelling, neutral=neutral
+    )
 
 
 def _nothing_in(column: Column) -> InputError:

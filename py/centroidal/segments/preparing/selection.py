@@ -1,20 +1,29 @@
 """Which columns form the segments, how much each counts, and which only describe them."""
 
 import math
+import re
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from centroidal.segments.options import ColumnOptions
 from centroidal.segments.preparing.features import values_of
+from centroidal.segments.preparing.relations import Relations
 from centroidal.support.errors import InputError
 from centroidal.support.wording import listed
-from centroidal.tables.columns import Column
+from centroidal.tables.columns import Column, name_words
 from centroidal.tables.table import Table
 
 ADDED_COLUMNS = ("cluster", "cluster_name", "cluster_distance", "cluster_note")
 _MOST_LEVELS_BY_DEFAULT = 20
-_MEASURABLE = ("number", "ordinal", "date", "category")
+_OUTCOME = re.compile(
+    r"((is|has|did|will|customer|true) )?"
+    r"(churn(ed)?|response|responded|target|label|outcome|attrition|converted|exited|survived"
+    r"|defaulted|abgewandert|gekündigt|zielvariable)( (flag|label|value|status|class|variable|yn))?"
+)
+_unrelated: WeakKeyDictionary[Table, list[Column]] = WeakKeyDictionary()
+MEASURABLE = ("number", "ordinal", "date", "category")
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,8 @@ class Selection:
     forming: tuple[Column, ...]
     describing: tuple[Column, ...]
     weight: Column | None
+    outcome: Column | None
+    unrelated: tuple[str, ...]  # describing, though they would have formed segments
 
     @property
     def used(self) -> list[Column]:
@@ -46,25 +57,63 @@ def objection(table: Table, column: Column) -> str:
     return ""
 
 
+def named_outcomes(table: Table) -> list[Column]:
+    """Those that are plainly named as one, unless there is nothing else to go by."""
+    found = [
+        column
+        for column in table.columns
+        if column.role in ("number", "ordinal", "category")
+        and _OUTCOME.fullmatch(" ".join(name_words(column.name)))
+    ]
+    others = (column for column in table.columns if column not in found)
+    return found if any(column.role in (*MEASURABLE, "text") for column in others) else []
+
+
+def outcomes_of(table: Table, options: ColumnOptions) -> list[Column]:
+    """The outcome, and then others that would give it away."""
+    if options.outcome and options.outcome.lower() == "none" and not table.find("none"):
+        return []
+    asked = [table.column(name) for name in options.columns or ()]
+    usual = [column for column in named_outcomes(table) if column not in asked]
+    return [*_named(table, (options.outcome,) if options.outcome else ()), *usual]
+
+
+def unrelated_columns(table: Table) -> list[Column]:
+    """Each would only cut every segment into its own levels."""
+    if table not in _unrelated:
+        usual = [column for column in table.columns if not objection(table, column)]
+        outcomes = named_outcomes(table)
+        usual = [column for column in usual if column not in outcomes]
+        _unrelated[table] = Relations(usual if table.array is None else ()).unrelated()
+    return _unrelated[table]
+
+
 def default_forming(table: Table) -> list[Column]:
     """Numbers and small categories; failing those, whatever else can be measured."""
-    usual = [column for column in table.columns if not objection(table, column)]
-    measurable = [column for column in table.columns if column.role in _MEASURABLE]
-    return usual or measurable or [column for column in table.columns if column.role == "constant"]
+    unrelated, outcomes = unrelated_columns(table), named_outcomes(table)
+    usual = [each for each in table.columns if not objection(table, each) and each not in unrelated]
+    usual = usual if any(column not in outcomes for column in usual) else []
+    others = [column for column in table.columns if column.role in MEASURABLE]
+    return usual or others or [column for column in table.columns if column.role == "constant"]
 
 
 def select_columns(table: Table, options: ColumnOptions) -> Selection:
     weight = None if options.weight is None else _weight_column(table, options.weight)
     describing = _named(table, options.describe or ())
+    outcomes, unrelated = outcomes_of(table, options), []
     if options.columns is None:
-        taken = {column.name for column in (*describing, weight) if column}
+        taken = {column.name for column in (*describing, *outcomes, weight) if column}
+        unrelated = [each.name for each in unrelated_columns(table) if each.name not in taken]
         forming = [
-            _measurable(table, column)
+            measurable(table, column)
             for column in default_forming(table)
             if column.name not in taken
         ]
+        if not forming:
+            forming, unrelated = _named(table, tuple(unrelated)), []
     else:
-        forming = _named(table, options.columns)
+        barred = [column.name for column in outcomes]
+        forming = [each for each in _named(table, options.columns) if each.name not in barred]
     if not forming:
         roles = listed(
             [
@@ -77,20 +126,22 @@ def select_columns(table: Table, options: ColumnOptions) -> Selection:
             "columns",
         )
     if options.describe is None:
-        describing = [column for column in table.columns if column.role in _MEASURABLE]
+        describing = [column for column in table.columns if column.role in MEASURABLE]
     formed = {column.name for column in forming}
     describing = [column for column in describing if column.name not in formed]
-    return Selection(tuple(forming), tuple(describing), weight)
+    return Selection(
+        tuple(forming), tuple(describing), weight, next(iter(outcomes), None), tuple(unrelated)
+    )
 
 
 def _named(table: Table, names: tuple[str, ...]) -> list[Column]:
     found = {column.name: column for column in map(table.column, names)}
-    return [_measurable(table, column) for column in found.values()]
+    return [measurable(table, column) for column in found.values()]
 
 
-def _measurable(table: Table, column: Column) -> Column:
+def measurable(table: Table, column: Column) -> Column:
     """An identifier, a constant or a text that was asked for by name is a number if it can be."""
-    if column.role in _MEASURABLE:
+    if column.role in MEASURABLE:
         return column
     try:
         numbers = table.read_as(column, "number")

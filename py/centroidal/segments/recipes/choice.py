@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from centroidal.rows.metric import COSINE
+from centroidal.rows.sums import labelled_means
 from centroidal.segments.choosing.sweep import choose_k
-from centroidal.segments.explaining.naming import customer_names, suggest_names
-from centroidal.segments.fit import cluster_means, segment
+from centroidal.segments.explaining.cards import MOST_NAMED, Card
+from centroidal.segments.explaining.naming import suggest_names
+from centroidal.segments.fit import segment
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.memory import Memory
 from centroidal.segments.model import CenterModel, TopicModel
@@ -17,6 +19,7 @@ from centroidal.segments.options import OPTIONS
 from centroidal.segments.preparing.encoding import WORDLESS, Encoded
 from centroidal.segments.preparing.selection import objection
 from centroidal.segments.recipes import rfm, topics
+from centroidal.segments.recipes.customer_names import customer_names
 from centroidal.segments.recipes.rfm_parts import guess_parts
 from centroidal.segments.segmentation import Segmentation
 from centroidal.support.errors import InputError
@@ -26,6 +29,7 @@ from centroidal.tables.samples import TableSample
 from centroidal.tables.table import Table
 from centroidal.work import Work
 
+_FEWEST_KINDS_OF_CUSTOMER = 4  # big and small spenders are seldom what was asked for
 _FOR_TOPICS = ("k", "k_min", "k_max", "columns", "text", "recipe", "random_state")
 
 
@@ -39,8 +43,9 @@ def usual_recipe(table: Table) -> str:
 def may_be_transactions(table: Table) -> bool:
     """It has dates, and is not plainly a list of customers, with one row for each."""
     parts = guess_parts(table)
-    if not (parts["customer"] and parts["date"]):
-        return any(column.role == "date" for column in table.columns)
+    has_dates = bool(parts["date"]) or any(column.role == "date" for column in table.columns)
+    if not (parts["customer"] and has_dates):
+        return has_dates
     keys = table.texts(table.column(parts["customer"]), slice(10_000))
     return len(set(keys)) < len(keys)
 
@@ -90,11 +95,14 @@ def _customers(
     )
     if values["log"] is None and values["columns"] is None and values["describe"] is None:
         values = {**values, "log": ("Frequency", "Monetary")}
-    found = yield from segment(customers, values, watch, memory)
+    found = yield from segment(customers, values, watch, memory, _FEWEST_KINDS_OF_CUSTOMER)
     warnings = (*notes, *found.labelling.warnings)
     labelling = replace(found.labelling, warnings=warnings, formula=rfm.formula(options))
     model = replace(found.model, rfm=options) if isinstance(found.model, CenterModel) else None
-    names = dict(enumerate(customer_names(found.profiles, len(found.centers))))
+    k = len(found.centers)
+    names = (
+        dict(enumerate(customer_names(customers, labelling.labels, k))) if k <= MOST_NAMED else {}
+    )
     return replace(found, labelling=labelling, model=model).named(names)
 
 
@@ -117,7 +125,7 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
 
     def choose() -> Work[Any]:
         worded = sketch[sketch.any(axis=1)]
-        choice = yield from choose_k(worded, None, values["k_min"], values["k_max"], seed)
+        choice, _ = yield from choose_k(worded, None, values["k_min"], values["k_max"], seed)
         sampling = f"These figures are for a condensed form of the texts. {choice.sampling}"
         return replace(choice, sampling=sampling.strip())
 
@@ -146,9 +154,12 @@ def _topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work[Seg
         (column.name,),
         found.inertia,
         encoded,
-        cluster_means(encoded.points, found.labels[rows], None, k),
+        labelled_means(encoded.points, found.labels[rows], None, k),
         COSINE,
-        [[f"Top terms: {', '.join(terms)}"] if terms else [] for terms in found.terms],
+        [
+            Card(title, traits=[f"Top terms: {', '.join(terms)}"] * bool(terms))
+            for title, terms in zip(titles, found.terms, strict=True)
+        ],
         TopicModel(titles, found.model),
         choice,
         terms=found.terms,

@@ -33,7 +33,7 @@ _REMEDY = "Leave out rows or columns."
 
 
 def frame_source(name: str, data: Any) -> Source:
-    frame = Frame(arrow.Table.from_arrow(data))
+    frame = TypedColumns(arrow.Table.from_arrow(data))
     if not frame.table.num_rows or not frame.names:
         raise InputError(f"{name} has no rows. Export it again.")
     check_limit(name, len(frame.names), MAX_COLUMNS, "columns", _REMEDY)
@@ -42,7 +42,7 @@ def frame_source(name: str, data: Any) -> Source:
     return Source(rows.renumbered(1), frame=frame)
 
 
-class Frame:
+class TypedColumns:
     """`table` is as it came. In `names`, records and lists of one length are spread out."""
 
     def __init__(self, table: arrow.Table) -> None:

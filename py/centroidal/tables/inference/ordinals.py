@@ -12,7 +12,7 @@ from centroidal.support.errors import Note
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Column, Request, category_key
 from centroidal.tables.inference.answers import Place, band_of, is_no_answer, numbered, places_of
-from centroidal.tables.options import Answer
+from centroidal.tables.options import ScaleStep
 
 _FEWEST_STEPS, _MOST_STEPS = 3, 30
 _MOST_STRAYS = 0.05
@@ -87,10 +87,10 @@ def _placed(levels: tuple[str, ...]) -> tuple[str, dict[str, Place]] | None:
     return next(((f, {each: places_of(each)[f] for each in answers}) for f in families), None)
 
 
-def _numbered(levels: Sequence[str]) -> tuple[Answer, ...]:
+def _numbered(levels: Sequence[str]) -> tuple[ScaleStep, ...]:
     """For "1 - Never" and its like. Words that have no order, as in "1 - North", make no scale."""
     parts = {level: numbered(level) for level in levels if not is_no_answer(level)}
-    steps = [Answer(level, number) for level, (number, _) in parts.items() if number is not None]
+    steps = [ScaleStep(level, number) for level, (number, _) in parts.items() if number is not None]
     named = [words for _, words in parts.values() if words]
     has_only_named_ends = 0 < len(named) <= 2 < len(parts) - 1
     if len(steps) < len(parts) or not (has_only_named_ends or any(map(places_of, named))):
@@ -98,14 +98,14 @@ def _numbered(levels: Sequence[str]) -> tuple[Answer, ...]:
     return tuple(sorted(steps, key=lambda step: step.value))
 
 
-def _ranked(places: dict[str, Place]) -> tuple[Answer, ...]:
+def _ranked(places: dict[str, Place]) -> tuple[ScaleStep, ...]:
     rising = sorted(set(places.values()))
     labels = sorted(places, key=lambda label: (places[label], label))
     distinct = {category_key(label): label for label in labels}.values()
-    return tuple(Answer(label, float(rising.index(places[label]) + 1)) for label in distinct)
+    return tuple(ScaleStep(label, float(rising.index(places[label]) + 1)) for label in distinct)
 
 
-def _on_scale(column: Column, scale: tuple[Answer, ...]) -> Column:
+def _on_scale(column: Column, scale: tuple[ScaleStep, ...]) -> Column:
     assert column.codes is not None
     known = {category_key(step.label): step.value for step in scale}
     values = np.array(

@@ -9,20 +9,24 @@ import { withPair } from "../inputs.js";
 /** @typedef {import("./panel.js").Choices} Choices */
 
 /** The columns of a wider table, such as an embedding, are not listed one by one. */
-const MOST_LISTED = 300;
+export const MOST_LISTED = 300;
 
 /** @type {(store: Store, survey: import("./panel.js").Survey, choices: Choices) => unknown} */
-export function columnList(store, { columns }, { forming }) {
+export function columnList(store, { columns }, { forming, outcome }) {
   const formed = new Set(forming);
   const everyOne = (/** @type {boolean} */ forms) => () =>
-    store.set({ picks: columns.map(({ name }) => [name, forms]) });
+    store.set({ picks: columns.map(({ name }) => [name, forms && name !== outcome]) });
   const boxes = columns.slice(0, MOST_LISTED).map((column) =>
     checkbox({
       label: column.name,
       name: "columns",
       value: formed.has(column),
-      aside: column.objection || (column.role === "number" ? "" : column.role),
-      onChange: (forms) => store.set({ picks: withPair(store.values.picks, column.name, forms) }),
+      aside: (column.name === outcome && "the outcome") || column.objection,
+      onChange: (forms) =>
+        store.set({
+          picks: withPair(store.values.picks, column.name, forms),
+          ...(column.name === outcome && { outcome: null }),
+        }),
     }),
   );
   const more = columns.length - boxes.length;

@@ -1,10 +1,10 @@
 // The controls beside the stage.
 import { checkbox, select } from "../../../controls/fields.js";
 import { html } from "../../../controls/html.js";
-import { button, columns, folded } from "../../../controls/parts.js";
+import { button, columns, folded, remark } from "../../../controls/parts.js";
 import { settingControl } from "../../../controls/setting.js";
 import { choicesFor, METHOD_SETTINGS, PREPARING_SETTINGS } from "../inputs.js";
-import { columnList, columnTreatment } from "./columns.js";
+import { columnList, columnTreatment, MOST_LISTED } from "./columns.js";
 import { methodControls } from "./method.js";
 import { recipeControls } from "./recipe.js";
 
@@ -33,6 +33,7 @@ export function mainControls(store, survey, result) {
       html`<div class="k-row">
         ${settingControl(store, "k", { label: "Segments (k)", placeholder })}
         ${button("Recommend", () => store.set({ k: null }), { disabled: store.values.k === null })}
+        ${choices.recipe === "rows" && !survey.is_array && outcomeControl(store, survey, choices)}
       </div>`,
     survey.is_array &&
       checkbox({
@@ -40,8 +41,29 @@ export function mainControls(store, survey, result) {
         value: store.values.metric === "cosine" && choices.taken.includes("metric"),
         onChange: (isOn) => store.set({ metric: isOn ? "cosine" : null }),
       }),
-    choices.recipe === "rows" && columnList(store, survey, choices),
   ];
+}
+
+/** @type {(store: Store, survey: Survey, choices: Choices) => unknown} */
+function outcomeControl(store, { columns }, { outcome }) {
+  const usable = columns.filter(({ role }) => ["number", "ordinal", "category"].includes(role));
+  return select({
+    label: "Outcome",
+    name: "outcome",
+    help: "A column to compare the segments by. It never forms them.",
+    value: outcome,
+    choices: ["", ...usable.slice(0, MOST_LISTED).map(({ name }) => name)],
+    labels: { "": "None" },
+    onChange: (next) => store.set({ outcome: next }),
+  });
+}
+
+/** @type {Controls} */
+export function columnControls(store, survey, result) {
+  const choices = choicesFor(store.values, survey);
+  return (
+    choices.recipe === "rows" && [columnList(store, survey, choices), result?.remarks.map(remark)]
+  );
 }
 
 /** @type {Controls} */

@@ -2,7 +2,7 @@
 import { format } from "d3";
 import { curve } from "../../../charts/templated-curve.js";
 import { html } from "../../../controls/html.js";
-import { remark, section } from "../../../controls/parts.js";
+import { folded, remark } from "../../../controls/parts.js";
 
 /** @type {[keyof import("../result.js").Trial, string][]} */
 const SCORES = [
@@ -25,12 +25,11 @@ export function choiceSection({ choice, k }, onSelect) {
     const options = { title, xLabel: "k", height: 150, format: format(",.3~r"), onSelect };
     return curve(options, { series, marked: x.includes(k) ? k : undefined });
   });
-  return section(
-    "How many segments?",
+  return folded("How many segments?", [
     html`<p class="prose">${choice.reason}</p>`,
     x.length > 0 && [
       html`<div class="choice-curves">${curves}</div>`,
       remark(`Pick a point to use that k. ${choice.sampling}`),
     ],
-  );
+  ]);
 }

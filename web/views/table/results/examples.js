@@ -1,6 +1,6 @@
 // Rows of the user's own table: the most typical of each segment, and the most unusual of all.
 import { html } from "../../../controls/html.js";
-import { remark, section } from "../../../controls/parts.js";
+import { folded, remark } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";
 import { MOST_SHOWN, segmentLabel } from "../legend.js";
 
@@ -13,8 +13,7 @@ export function exampleSections({ findings: { headings, typical, anomalies } }, 
   /** @param {Parameters<typeof dataTable>[0]} table */
   const examples = (table) => html`<div class="examples">${dataTable(table)}</div>`;
   return [
-    section(
-      "Typical rows",
+    folded("Typical rows", [
       remark("The rows nearest to each centre."),
       examples({
         label: "Typical rows",
@@ -23,10 +22,9 @@ export function exampleSections({ findings: { headings, typical, anomalies } }, 
           .filter(({ cluster }) => cluster < MOST_SHOWN)
           .map(({ cluster, line, cells }) => [segmentLabel(legend, cluster), line, ...cells]),
       }),
-    ),
+    ]),
     anomalies.length > 0 &&
-      section(
-        "The most unusual rows",
+      folded("The most unusual rows", [
         remark(
           "The rows farthest from their own centre. Look here for typing errors and special cases.",
         ),
@@ -48,6 +46,6 @@ export function exampleSections({ findings: { headings, typical, anomalies } }, 
             ...cells,
           ]),
         }),
-      ),
+      ]),
   ];
 }

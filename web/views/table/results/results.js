@@ -1,11 +1,10 @@
-// Everything under the stage: the segments, the reasons for them, and the ways to take them away.
+// Everything under the workbench: the reasons for the segments, and the ways to take them away.
 import { guard } from "lit-html/directives/guard.js";
 import { select } from "../../../controls/fields.js";
 import { html } from "../../../controls/html.js";
 import { marked } from "../../../controls/job.js";
-import { button, folded, remark, row, section } from "../../../controls/parts.js";
+import { button, folded, remark, row } from "../../../controls/parts.js";
 import { takeawaySection } from "../../../controls/saving.js";
-import { segmentCards } from "./cards.js";
 import { choiceSection } from "./choice.js";
 import { exampleSections } from "./examples.js";
 import { profileSection } from "./profiles.js";
@@ -41,10 +40,10 @@ const NO_CENTRES = "This needs a method with centres among the table’s own col
  * @param {import("../../../state/store.js").Store} options.store
  * @param {{value: import("../result.js").Shown | undefined}} options.shown
  * @param {{matches: boolean}} options.freshness
- * @param {(segment: number, name: string) => void} options.rename
+ * @param {import("../../../charts/playback.js").Playback} options.playback
  * @param {(kind: string, ending: string) => void} options.save
  */
-export function createResults({ store, shown, freshness, rename, save }) {
+export function createResults({ store, shown, freshness, save, playback }) {
   const plot = createSilhouettePlot();
 
   /** @param {import("../result.js").Shown} segments */
@@ -53,15 +52,21 @@ export function createResults({ store, shown, freshness, rename, save }) {
     if (silhouettes) plot.update(silhouettes, legend);
     const fit =
       silhouettes &&
-      section(
-        "How well each row fits",
+      folded("How well each row fits", [
         remark(
           "Near 1, a row is deep inside its segment; below 0, it is nearer to another. The dashed " +
             `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`,
         ),
         plot.element,
-      );
-    return html`<div>${profileSection(result, legend)}${choiceSection(result, (k) => store.set({ k }))}${fit}${exampleSections(result, legend)}</div>`;
+      ]);
+    const run = html`<div ?hidden=${result.picture.recording.frames.length < 2}>${playback.curve.element}</div>`;
+    return html`<div class="diagnostics">${[
+      profileSection(result, legend),
+      choiceSection(result, (k) => store.set({ k })),
+      fit,
+      exampleSections(result, legend),
+      folded("How the run went", [run, playback.numbers.element]),
+    ]}</div>`;
   }
 
   return (/** @type {boolean} */ canSave) => {
@@ -76,14 +81,6 @@ export function createResults({ store, shown, freshness, rename, save }) {
       });
     });
     return [
-      section(
-        "The segments",
-        result.formula && marked(freshness, remark(result.formula)),
-        remark(
-          "Type over a name to change it. It stays with that centre, in other runs and sheets.",
-        ),
-        marked(freshness, segmentCards(segments, store.values.names, rename)),
-      ),
       marked(
         freshness,
         guard([segments], () => reasons(segments)),

@@ -1,0 +1,1 @@
+"""Kernels for choosing and explaining segments."""
