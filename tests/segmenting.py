@@ -3,6 +3,7 @@
 import csv
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 
@@ -89,3 +90,27 @@ def customers(n_rows, seed=0, n_numbers=4, n_categories=2):
         codes = np.where(rng.random(n_rows) < 0.7, usual[kinds], other)
         columns[f"Region {index}"] = levels[codes].tolist()
     return columns, kinds
+
+
+def plain_recipe(frame):
+    """Standardise, ten starts for each k from 2 to 10, and the best silhouette."""
+    from pandas import get_dummies
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    numbers = get_dummies(frame, dtype=float)
+    points = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy()
+    cuts = [KMeans(k, n_init=10, random_state=0).fit_predict(points) for k in range(2, 11)]
+    return max(cuts, key=lambda labels: silhouette_score(points, labels))
+
+
+def class_agreements(path):
+    """With the column `label`: of our default, of our best alternative, and of the plain recipe."""
+    from pandas import read_csv as read_frame
+    from sklearn.metrics import adjusted_rand_score
+
+    found, frame = segmented(path), read_frame(path)
+    assert "label" not in found.columns
+    score = partial(adjusted_rand_score, frame.pop("label"))
+    others = [segmented(path, k=k).labelling.labels for k in found.choice.alternatives]
+    return score(found.labelling.labels), max(map(score, others)), score(plain_recipe(frame))

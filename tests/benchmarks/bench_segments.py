@@ -1,17 +1,27 @@
-"""Segmenting a table: the command against a script, and the page from drop to profiles."""
+"""Segmenting a table: the command against a script, and the page from drop to idle."""
 
 import json
+import os
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import harness
+import pandas as pd
 from harness import CENTROIDAL, duration, measured, ratio
+from threadpoolctl import threadpool_limits
 
-from segmenting import customers, write_csv
+from gestures import enter
+from segmenting import class_agreements, customers, plain_recipe, write_csv
 
 PEER = [sys.executable, Path(__file__).with_name("segments_peer.py")]
+STOPWATCH = """() => {
+    addEventListener("change", () => { window.began ??= performance.now() }, true);
+    new MutationObserver(([{ target }]) => {
+        if (target.dataset.work === "idle") window.ended = performance.now();
+    }).observe(document.documentElement, { attributeFilter: ["data-work"] });
+}"""
 SIZES = (2_000, 80_000, 800_000)
 
 
@@ -45,10 +55,12 @@ def page_rows(files):
     with harness.site() as site:
         for n_rows, path in files.items():
             page = site.app("table")
+            page.wait_for_selector("[data-work=idle] .segment-card")
             with harness.longest_block(page) as blocked:
                 start = time.perf_counter()
                 page.set_input_files("input[name=table]", path)
-                page.wait_for_selector("[data-phase=done] .profiles", state="attached")
+                page.wait_for_selector(f".source-summary b:text('{path.name}')")
+                page.wait_for_selector("[data-work=idle]")
                 seconds[n_rows] = time.perf_counter() - start
             start = time.perf_counter()
             with page.expect_download():
@@ -66,9 +78,57 @@ def page_rows(files):
             page.close()
 
 
+def small_table_rows(folder):
+    sizes = [(200, 3, 1), (1_000, 7, 2), (3_000, 15, 4), (10_000, 23, 6)]
+    with harness.site() as site, threadpool_limits(1):
+        page = site.app("table")
+        page.wait_for_selector("[data-work=idle] .segment-card")
+        page.evaluate(STOPWATCH)
+
+        def until_idle(gesture):
+            page.evaluate("() => { window.began = window.ended = null }")
+            gesture()
+            page.wait_for_function("ended", polling=200)
+            return page.evaluate("ended - began") / 1000
+
+        for n_rows, n_numbers, n_categories in sizes:
+            path = write_csv(
+                folder / f"small-{n_rows}.csv", customers(n_rows, 1, n_numbers, n_categories)[0]
+            )
+            runs = [
+                (
+                    until_idle(lambda: page.set_input_files("input[name=table]", path)),
+                    until_idle(lambda: enter(page, "Segments (k)", 7)),
+                )
+                for _ in range(3)
+            ]
+            dropped, changed = map(min, zip(*runs, strict=True))
+            plain = harness.timed(lambda: plain_recipe(pd.read_csv(path).iloc[:, 1:]), 2).seconds
+            shape = f"{n_rows:,} x {1 + n_numbers + n_categories}"
+            yield (
+                shape,
+                duration(dropped),
+                duration(plain),
+                ratio(plain, dropped),
+                duration(changed),
+            )
+
+
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        harness.table(
+            "Small tables in the page, against the plain recipe natively on one thread",
+            ["rows x columns", "drop to idle", "plain recipe", "speed-up", "a change of k"],
+            small_table_rows(folder),
+        )
+        if data := os.environ.get("CENTROIDAL_DATA"):
+            paths = sorted(Path(data).glob("classes/*.csv"))
+            harness.table(
+                "Adjusted Rand index against known classes",
+                ["table", "default", "best alternative", "plain recipe"],
+                [(path.stem, *class_agreements(path)) for path in paths],
+            )
         files = {n_rows: customer_file(folder, n_rows) for n_rows in SIZES}
         harness.table(
             "Segmenting 25 mixed columns: the command",
@@ -81,7 +141,7 @@ def main():
             "Segmenting 25 mixed columns: the page",
             [
                 "rows",
-                "drop to profiles",
+                "drop to idle",
                 "growth",
                 "k found",
                 "CSV download",
@@ -89,7 +149,7 @@ def main():
                 "heap MiB",
             ],
             page_rows(files),
-            "The first file in a fresh tab. Growth is against a tenth of the rows.",
+            "The first file after the sample. Growth is against a tenth of the rows.",
         )
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from pyarrow import parquet
 
 from centroidal.cli import main
-from gestures import choose_file, enter, follow_link, idle, press, saved
+from gestures import choose_file, enter, follow_link, idle, middle_of, press, saved
 from segmenting import REAL_TABLES, customers, labels_in_sqlite, read_csv, write_csv
 
 DOWNLOAD = "Download rows with their clusters"
@@ -65,11 +65,14 @@ def test_journey_segment_one_file_and_score_the_next(
     open_app, january, tmp_path, accessibility_faults
 ):
     page = open_app("table")
-    assert accessibility_faults(page) == []
+    settled(page)
+    assert len(names(page)) == 5 and accessibility_faults(page) == []
     drop(page, january)
+    for fold in ("How many segments?", "What sets them apart"):
+        page.get_by_text(fold).click()
     expect(page.locator(".verdict")).to_contain_text("clear groups, and 5 fit best")
     expect(page.locator(".table-outcome")).to_contain_text("399 of 400")
-    expect(page.locator(".table-outcome")).to_contain_text("kept in the output: 1 row (row 5)")
+    expect(page.locator(".table-notes")).to_contain_text("kept in the output: 1 row (row 5)")
     expect(page.locator(".stage figcaption")).to_contain_text("A projection")
     expect(page.locator(".choice-curves .curve")).to_have_count(5)
     assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(january, tmp_path)
@@ -325,3 +328,55 @@ def test_rfm_states_its_formula_heeds_none_and_scores_up_to_a_day(page, tmp_path
     page.set_input_files("input[name=scored]", path)
     enter(page, "Count that file\u2019s recency up to (its last day, if blank)", "2026-02-01")
     expect(page.locator(".scored")).to_contain_text("to 2026-02-01")
+
+
+def test_the_workbench_merges_splits_and_shows_rows(open_app, tmp_path, accessibility_faults):
+    table, kinds = customers(400)
+    table["Churn"] = np.where(kinds == 2, "Yes", "No")
+    page = open_app("table", reduced_motion="reduce")
+    drop(page, path := write_csv(tmp_path / "t.csv", table))
+    assert (
+        page.locator(".segment-card").first.bounding_box()["y"] < page.viewport_size["height"] - 100
+    )
+    expect(page.locator(".segment-outcome").nth(2)).to_contain_text(
+        re.compile(r"Churn 9\d.*% to ")
+    )
+    expect(page.get_by_role("group", name="Other cuts").get_by_role("button")).to_have_count(3)
+
+    page.get_by_label("Merge segment 0 with").select_option("3")
+    expect(page.locator(".segment-card")).to_have_count(4)
+    press(page, "Split segment 1")
+    expect(page.locator(".segment-card")).to_have_count(5)
+    edited = by_command(path, tmp_path, "--edits", "merge 0 3,split 1")
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == edited
+    rows = read_csv(tmp_path / "command.csv")
+    assert labels_in_sqlite(
+        saved(page, "SQL", tmp_path).read_text(), table | {"Churn": rows["Churn"]}
+    ) == [*map(int, rows["cluster"])]
+    set_k(page, 3)
+    assert len(names(page)) == 3
+    press(page, "Undo")
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == edited
+
+    press(page, "Rows of segment 2")
+    own = [row for row, label in enumerate(rows["cluster"]) if label == "2"]
+    expect(page.locator(".browser [role=status]")).to_have_text(f"1 to 50 of {len(own)} rows")
+    press(page, "Score 2")
+    lowest = table["Customer ID"][min(own, key=table["Score 2"].__getitem__)]
+    expect(page.locator(".browser tbody tr").first).to_contain_text(lowest)
+    enter(page, "Search the rows", table["Customer ID"][own[-1]].lower())
+    expect(page.locator(".browser tbody td").first).to_have_text(str(own[-1] + 2))
+
+    page.get_by_label("Horizontal axis").select_option("Score 3")
+    page.get_by_label("Vertical axis").select_option("Region 0")
+    expect(page.locator(".stage .chart-title")).to_have_text(["Score 3", "Region 0"])
+    page.locator(".stage-plot").scroll_into_view_if_needed()
+    page.mouse.click(*middle_of(page.locator(".stage-center").nth(2)))
+    line = int(page.locator(".picked-row b").first.inner_text().removeprefix("Row "))
+    expect(page.locator(".picked-row")).to_contain_text(table["Customer ID"][line - 2])
+    assert accessibility_faults(page) == []
+
+    page.get_by_label("Outcome", exact=True).select_option("")
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(
+        path, tmp_path, "--outcome", "none"
+    )

@@ -26,6 +26,25 @@ export const folded = (summary, content, isChanged) =>
     ${stack(content)}
   </details>`;
 
+/**
+ * As `folded`, for content that is costly to draw and holds no input: it is drawn only while open.
+ * @param {string} summary
+ * @param {import("@preact/signals-core").Signal<string[]>} open the summaries of those that are
+ * @param {() => unknown} content
+ */
+export function lazilyFolded(summary, open, content) {
+  const toggle = (/** @type {any} */ { target }) => {
+    open.value = [
+      ...open.value.filter((each) => each !== summary),
+      ...(target.open ? [summary] : []),
+    ];
+  };
+  const isOpen = open.value.includes(summary);
+  return html`<details class="folded" ?open=${isOpen} @toggle=${toggle}>
+    <summary><span>${summary}</span></summary>${isOpen && stack(content())}
+  </details>`;
+}
+
 /** @param {...unknown} children */
 export const stack = (...children) => html`<div class="stack">${children}</div>`;
 

@@ -40,7 +40,7 @@ from centroidal.work import Work, collect_steps
 # The columns of a wider array are the axes of an embedding, and their profiles tell nothing.
 _WIDEST_PROFILED_ARRAY = 64
 # Counted work for each cluster. Past so many rows, the usual search is as short.
-_WORK_A_ROW, _WORK_A_CLUSTER, _PROMPT_ROWS = 4e3, 8e6, 50_000
+_WORK_A_ROW, _WORK_A_CLUSTER, _PROMPT_ROWS = 4e3, 5e6, 50_000
 
 
 class _Fit(NamedTuple):

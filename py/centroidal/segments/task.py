@@ -70,8 +70,8 @@ def _saved(kind: str, write: Callable[[BinaryIO], Work[None]]) -> Work[memoryvie
 def survey(state: State) -> dict[str, Any]:
     """What the controls offer for this table."""
     table = kept(state, "table", _REMEDY)
-    forming, guesses = set(default_forming(table)), guess_parts(table)
-    outcomes = named_outcomes(table)
+    outcomes, unrelated = named_outcomes(table), unrelated_columns(table)
+    forming, guesses = set(default_forming(table, unrelated)), guess_parts(table)
     has_texts = any(column.role == "text" for column in table.columns)
     comparisons = {
         name: {"options": ["random_state", *(() if name in FINDING_THEIR_K else ["n_clusters"])]}
@@ -83,7 +83,7 @@ def survey(state: State) -> dict[str, Any]:
                 "name": column.name,
                 "role": column.role,
                 "objection": "unrelated to the rest"
-                if column in unrelated_columns(table)
+                if column in unrelated
                 else objection(table, column),
                 "forms": column in forming,
                 "is_outcome": column in outcomes,
@@ -103,7 +103,7 @@ def segment(explain: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
     table = kept(state, "table", _REMEDY)
     memory = state.get("memory", Memory())
     segmentation = yield from follow_recipe(table, values, explain, memory)
-    explanation = (yield from _explanation(segmentation)) if explain else {}
+    explanation = (yield from _explanation(segmentation, memory)) if explain else {}
     colors = _colors(segmentation, state)
     state.update(memory=memory, segmentation=segmentation, colors=colors, own_names={})
     if not explain:
@@ -121,7 +121,7 @@ def _colors(segmentation: Segmentation, state: State) -> list[int]:
     return list(range(k))
 
 
-def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
+def _explanation(segmentation: Segmentation, memory: Memory) -> Work[dict[str, Any]]:
     return {
         "exports": exports.kinds_for(segmentation),
         "logged": segmentation.prepared.preparation.logged if segmentation.prepared else [],
@@ -132,7 +132,7 @@ def _explanation(segmentation: Segmentation) -> Work[dict[str, Any]]:
             each.name for each in segmentation.labelling.table.columns if each.role in MEASURABLE
         ][:MOST_COMPARED],
         "can_edit": segmentation.prepared is not None,
-        "picture": (yield from draw(segmentation)),
+        "picture": (yield from draw(segmentation, memory)),
         "findings": (yield from find_out(segmentation)),
         "methods": methods_paragraph(segmentation),
     }

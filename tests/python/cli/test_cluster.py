@@ -50,11 +50,12 @@ def test_the_output_is_the_input_with_each_row_s_cluster(run, tmp_path):
         ("t.csv --refine 0.1", 0.1),
         ("--refine t.csv", True),
         ("t.csv --no-refine", False),
-        ("t.csv --refine auto", "auto"),
+        ("t.csv --refine auto", 0.125),
     ],
 )
 def test_refinement_is_a_flag_or_a_number(run, monkeypatch, line, refine):
     seen, usual = [], segment_fit.fit_method
+    monkeypatch.setattr(segment_fit, "_prompt_effort", lambda *_: 0.125)
     monkeypatch.setattr(
         segment_fit, "fit_method", lambda *given: seen.append(given[2].refine) or usual(*given)
     )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from segmenting import customers, segmented, write_csv
+from segmenting import class_agreements, customers, segmented, write_csv
 
 
 def choice_for(points, folder, **options):
@@ -118,3 +118,27 @@ def test_one_cloud_of_any_shape_has_no_clear_groups(tmp_path, shape):
         "whole numbers": np.floor(20 * square[:, :1]),
     }
     assert choice_for(clouds[shape], tmp_path).verdict == "no clear groups"
+
+
+def test_a_tight_group_beside_a_diffuse_one_is_found_and_the_figures_agree(tmp_path):
+    rng = np.random.default_rng(0)
+    points = np.vstack([rng.normal(0, 0.3, (460, 9)), rng.normal(2, 1, (240, 9))])
+    np.save(tmp_path / "points.npy", points)
+    found = segmented(tmp_path / "points.npy")
+    assert (found.choice.k, found.choice.verdict) == (2, "clear groups")
+    score = metrics.silhouette_score(points, found.labelling.labels)
+    assert f"silhouette is {score:.2f} " in found.choice.reason
+
+
+def test_two_camps_of_ratings_are_two_and_not_a_lump_for_each_answer(tmp_path):
+    rng = np.random.default_rng(0)
+    camps = np.arange(40) % 2
+    table = {name: 1 + 3 * camps + rng.integers(2, size=40) for name in ("a", "b", "c", "d")}
+    assert segmented(write_csv(tmp_path / "t.csv", table)).choice.k == 2
+
+
+def test_the_default_beats_the_plain_recipe_on_tables_with_known_classes(data):
+    ours, best, plain = np.mean(
+        [class_agreements(path) for path in sorted(data.glob("classes/*.csv"))], axis=0
+    )
+    assert ours >= plain and best >= 1.07 * plain

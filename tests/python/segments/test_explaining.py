@@ -47,7 +47,7 @@ def test_names_and_traits_say_what_sets_a_segment_apart(tmp_path):
         "Shop": np.repeat(["Web", "Store"], [35, 25]),
     }
     found = segmented(write_csv(tmp_path / "t.csv", table), k=2)
-    assert found.labelling.names == ("Web, low Income", "Store, high Income")
+    assert found.labelling.names == ("Web shop, low income", "Store shop, high income")
     assert found.traits[1][0] == "Shop is Store: 100% (overall 42%)"
 
 

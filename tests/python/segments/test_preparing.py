@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -72,7 +74,7 @@ def test_row_weights_equal_repeated_rows(segment):
 def test_a_column_of_weight_two_counts_as_two_columns(segment):
     table = bells()
     weighted = segment(table, k=3, column_weights=["a=2"]).encoded.points
-    doubled = segment(table | {"again": table["a"]}, k=3).encoded.points
+    doubled = segment(table | {"again": table["a"]}, k=3, scale="standard").encoded.points
     np.testing.assert_allclose((weighted**2).sum(axis=1), (doubled**2).sum(axis=1))
 
 
@@ -94,19 +96,22 @@ def test_categories_neither_dominate_nor_vanish(segment):
         rng.choice(["heads", "tails"], 1000),
         rng.choice(["no", "yes"], 1000, p=[0.99, 0.01]),
     )
-    found = segment(bells(1000, 2) | {"coin": coin, "rare": rare}, k=2)
+    found = segment(
+        bells(1000, 2) | {"coin": coin, "rare": rare}, k=2, columns=["a", "b", "coin", "rare"]
+    )
     assert abs(adjusted_rand_score(found.labelling.labels, coin)) < 0.05
     assert found.labelling.sizes.min() > 400
     alike = {
         "shop": np.where(coin == "heads", "web", "store"),
         "pays": np.where(coin == "heads", "card", "cash"),
     }
-    found = segment(bells(1000, 2) | {"coin": coin} | alike, k=2)
+    found = segment(bells(1000, 2) | {"coin": coin} | alike, k=2, scale="standard")
     assert adjusted_rand_score(found.labelling.labels, coin) == 1
 
 
 def test_a_rare_flag_in_ones_and_zeros_gets_no_cluster_of_its_own(segment):
     table = bells(1000, 2) | {"complained": (np.arange(1000) % 100 == 0).astype(int)}
+    segment = partial(segment, columns=[*table])
     assert segment(table, k=3).labelling.sizes.min() > 250
     in_words = table | {"complained": np.where(table["complained"], "yes", "no")}
     assert segment(table, k=3).inertia == pytest.approx(segment(in_words, k=3).inertia)
@@ -122,7 +127,7 @@ def test_places_are_clustered_across_the_date_line_in_either_order_of_columns(se
 @pytest.mark.parametrize("n_levels", [2, 3, 15])
 def test_a_category_has_half_the_variance_of_a_number_whatever_its_levels(segment, n_levels):
     kind = [f"kind {chr(97 + row % n_levels)}" for row in range(300)]
-    points = segment(bells(300, 1) | {"kind": kind}, k=2).encoded.points
+    points = segment(bells(300, 1) | {"kind": kind}, k=2, columns=["a", "kind"]).encoded.points
     assert points[:, 1:].var(axis=0).sum() == pytest.approx(0.5)
 
 

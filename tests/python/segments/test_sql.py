@@ -45,6 +45,9 @@ OPTIONS = [
     {"method": "k-medoids", "metric": "manhattan"},
     {"method": "k-medoids", "metric": "haversine", "columns": ["Score 2", "Score 3"]},
     {"k": 1},
+    {"edits": ["merge 0 2", "split 0", "split 3", "merge 1 4"]},
+    {"metric": "cosine", "edits": ["split 1"]},
+    {"method": "k-medoids", "metric": "manhattan", "edits": ["split 1"]},
 ]
 
 

@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.kmeans.refine.swaps import refine
-from centroidal.rows.assign import nearest, squared_to_own
+from centroidal.rows.costs import costs_from, lay_out
+from centroidal.rows.kernels.costs import take_cheapest
+from centroidal.rows.metric import EUCLIDEAN
 from centroidal.rows.sampling import independent_sample
-from centroidal.rows.sums import means_of
+from centroidal.segments.kernels.tallies import add_by_label
 from centroidal.work import Work
 
 _CANDIDATES = 3  # for each new centre, as in greedy k-means++
@@ -22,7 +24,10 @@ class Rung(NamedTuple):
 
 
 class Ladder:
-    """Each fit may do the work of so many `passes`, over the rows."""
+    """Each fit may do the work of so many `passes` over the rows.
+
+    The rows are laid out once, because a small sample's fits would be all overhead otherwise.
+    """
 
     def __init__(
         self,
@@ -33,17 +38,22 @@ class Ladder:
     ) -> None:
         self._points, self._passes, self._rng = np.ascontiguousarray(points), passes, rng
         self._weights = np.ones(len(points)) if weights is None else weights
-        self._zeros = np.zeros(len(points), np.int32)
-        self._rungs = [self._rung(self._means(self._zeros, 1))]
+        self._costs = lay_out(points, self._weights, points, EUCLIDEAN, squared=True, boxed=False)
+        n, d = points.shape
+        self._terms = np.zeros((n, d // 8 * 8 + 8))
+        self._terms[:, :d], self._terms[:, d] = points * self._weights[:, None], self._weights
+        self._rungs = [self.rung(self._means(np.zeros(n, np.int32), 1))]
 
     def _means(self, labels: np.ndarray, k: int) -> np.ndarray:
-        return means_of(self._points, self._weights, labels, np.zeros((k, self._points.shape[1])))[
-            0
-        ]
+        sums, d = np.zeros((k, self._terms.shape[1])), self._points.shape[1]
+        add_by_label(self._terms, labels, sums)
+        return sums[:, :d] / sums[:, d : d + 1]
 
-    def _rung(self, centers: np.ndarray) -> Rung:
-        labels = nearest(self._points, centers, 1)
-        return Rung(centers, labels, squared_to_own(self._points, centers, labels))
+    def rung(self, centers: np.ndarray) -> Rung:
+        size, n = len(self._costs.weights), len(self._points)
+        labels, squared = np.empty(size, np.int32), np.empty(size)
+        take_cheapest(self._costs._replace(sites=centers), labels, squared)
+        return Rung(centers, labels[:n], squared[:n])
 
     def fit(self, k: int) -> Work[Rung]:
         """With fewer centres, if the rows are all on one by then."""
@@ -56,9 +66,9 @@ class Ladder:
         costs = below.squared * weights
         if not costs.any():
             return below
-        drawn = independent_sample(costs, _CANDIDATES, self._rng).tolist()
-        reaches = [squared_to_own(points, points[row : row + 1], self._zeros) for row in drawn]
-        reach = min(reaches, key=lambda each: (np.minimum(each, below.squared) * weights).sum())
+        drawn = independent_sample(costs, _CANDIDATES, self._rng)
+        reaches = costs_from(self._costs, drawn)[:, : len(points)]
+        reach = reaches[(np.minimum(reaches, below.squared) * weights).sum(axis=1).argmin()]
         labels = np.where(reach < below.squared, np.int32(k - 1), below.labels)
         if not np.bincount(labels, minlength=k).all():
             return below
@@ -66,4 +76,4 @@ class Ladder:
             self._passes * len(points) * min(k, _NEIGHBOURS) * (points.shape[1] + _ROW_OVERHEAD)
         )
         start = self._means(labels, k)
-        return self._rung((yield from refine(points, weights, labels, start, budget, self._rng)))
+        return self.rung((yield from refine(points, weights, labels, start, budget, self._rng)))

@@ -10,7 +10,7 @@ import numpy as np
 from centroidal.metrics.agreement import adjusted_rand_score
 from centroidal.metrics.groups import Groups
 from centroidal.metrics.spread import calinski_harabasz, davies_bouldin
-from centroidal.rows.assign import nearest, squared_to_own
+from centroidal.rows.assign import squared_to_own
 from centroidal.rows.distinct import distinct_rows, sample_rows
 from centroidal.rows.metric import EUCLIDEAN, Metric
 from centroidal.rows.sampling import highest
@@ -27,7 +27,7 @@ SCORED_ROWS = 2_000
 _ROWS_A_CLUSTER, _GROUPLESS_ROWS, _FAR_ROWS = 40, 1_000, 16
 _COUNTED_VALUES = 32_000  # for valleys, which small groups show only with many rows
 # The work of one fit. Those to halves and to data without groups only feed a diagnostic.
-_PASSES, _HALF_PASSES, _GROUPLESS_PASSES = 24, 8, 3
+_PASSES, _HALF_PASSES, _GROUPLESS_PASSES = 20, 10, 3
 _FIRST_RANGE, _WIDEST_RANGE = 10, 40
 # In so few columns, dozens of groups look like an even spread until k comes near their number.
 _CROWDED_WIDTH = 3
@@ -149,7 +149,7 @@ class _Trier:
         gain = max(1 - after / inertia, 1e-9) if inertia else 1e-9
         agreement = 0.0
         for half in self._halves:
-            others = nearest(sample, (yield from half.fit(k)).centers, 1)
+            others = self.ladder.rung((yield from half.fit(k)).centers).labels[: len(sample)]
             agreement += adjusted_rand_score(labels, others) / len(self._halves)
         chance = self._closeness[1].silhouette((yield from self._groupless.fit(k)).labels)
         sizes = np.bincount(labels, minlength=len(centers))

@@ -7,7 +7,8 @@ from typing import Literal
 
 Verdict = Literal["clear groups", "overlapping groups", "no clear groups"]
 
-_STABLE, _WELL_APART, _NEARLY = 0.8, 0.45, 0.8
+_STABLE, _WELL_APART = 0.8, 0.45
+_NEARLY, _WITHIN_REACH = 0.8, 0.7  # shares of the best silhouette, and of the best merit
 # Times the silhouette of chance: with a valley between two clusters, and without one.
 _LEAD, _LEAD_ALONE = 1.1, 1.25
 # An elbow: one more cluster gains this many times less than the last one did.
@@ -38,7 +39,7 @@ class Trial:
     def merit(self) -> float:
         """The silhouette's lead over chance, less for a shaky cut and more for one at an elbow."""
         lead = max(self.silhouette - _CHANCE_SHARE * self.chance, 1e-3)
-        steadiness = min(max(self.stability / _STABLE, 1e-3), 1)
+        steadiness = math.sqrt(min(max(self.stability / _STABLE, 1e-3), 1))
         return lead * steadiness * math.sqrt(math.sqrt(min(max(self.bend, 0.5), 3)))
 
     @property
@@ -116,6 +117,15 @@ def _eligible(trials: Sequence[Trial], asked: int) -> list[Trial]:
 def pick(trials: Sequence[Trial], asked: int, least_useful: int) -> Trial:
     eligible = _eligible(trials, asked)
     best = max(eligible, key=_standing)
+    if best.bend < _ELBOW and not best.is_parted:
+        # Cutting up a diffuse group beside a tight one keeps a fine silhouette, and finds nothing.
+        coarser = [
+            each for each in eligible if each.k < best.k and each.silhouette > best.silhouette
+        ]
+        clear = [
+            each for each in coarser if each.is_clear and each.is_grouped and each.bend >= _ELBOW
+        ]
+        best = max(clear or [best], key=_standing)
     if not best.is_clear:
         # Gaps all round are surer than any score. Among many k, one may beat chance by a fluke.
         grouped = [each for each in eligible if each.is_grouped]
@@ -124,8 +134,13 @@ def pick(trials: Sequence[Trial], asked: int, least_useful: int) -> Trial:
             for each in grouped
             if each.is_parted and each.silhouette >= _NEARLY * best.silhouette
         ]
-        close = [each for each in grouped if each.merit >= _NEARLY * best.merit]
-        best = max(parted or close or [best], key=_standing)
+        close = [each for each in grouped if each.merit >= _WITHIN_REACH * best.merit]
+        # Without a valley, a cut in two only tells high from low.
+        valleyed = [each for each in close if each.has_valley]
+        if parted:
+            best = max(parted, key=_standing)
+        elif best not in (valleyed or close or [best]):
+            best = (valleyed or close)[0]
     # The silhouette likes to merge neighbouring groups. Elbows and valleys show them distinct.
     for trial in reversed(eligible):
         is_close = trial.stability >= _STABLE and trial.silhouette >= _NEARLY * best.silhouette

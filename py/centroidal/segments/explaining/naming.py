@@ -9,7 +9,7 @@ import numpy as np
 from centroidal.segments.explaining.conditions import IS, IS_NOT, UNDER, Condition, Conditions
 from centroidal.segments.explaining.rules import roundest
 from centroidal.segments.explaining.words import is_lack, joined, level_words, subject_of
-from centroidal.segments.preparing.bitsets import as_bits, count_rows
+from centroidal.segments.preparing.bitsets import as_bits, count_rows, shared_rows
 from centroidal.segments.preparing.features import cells_of
 from centroidal.tables.columns import Column
 
@@ -41,7 +41,10 @@ class Namer:
     ) -> None:
         self._conditions, self._labels, self._effects = conditions, labels, effects
         self._liking = np.where(conditions.tests == UNDER, _LOW, _HIGH)
-        self._liking[count_rows(conditions.bits) > MOST * len(labels)] = _COMMON
+        self._liking[
+            shared_rows(conditions.bits, as_bits(np.ones(len(labels), bool)))[0]
+            > MOST * len(labels)
+        ] = _COMMON
         self._liking[conditions.tests == IS_NOT] = 0
         for place in np.flatnonzero(conditions.tests == IS).tolist():
             level = conditions[place].level
@@ -52,9 +55,12 @@ class Namer:
     ) -> tuple[int | None, float]:
         """The trait that best tells the segment from `others`, and how many of those are left."""
         conditions, members = self._conditions, as_bits(self._labels == segment)
-        n_members, n_others = max(int(count_rows(members)), 1), max(int(count_rows(others)), 1)
-        shares = count_rows(conditions.bits & members) / n_members
-        worths = (shares - count_rows(conditions.bits & others) / n_others) * self._liking
+        n_members, n_others = max(count_rows(members), 1), max(count_rows(others), 1)
+        shares, elsewhere = shared_rows(conditions.bits, members, others) / [
+            [n_members],
+            [n_others],
+        ]
+        worths = (shares - elsewhere) * self._liking
         worths[shares < MOST] *= (
             _MOSTLY * ((shares > _HALF) & (conditions.tests == IS))[shares < MOST]
         )
@@ -142,11 +148,12 @@ class Namer:
             return _Part("", f"{subject.words}: {column.spell_round(middle)}")
         if own[len(own) * 3 // 4] == 0 == values[0]:
             return _Part("", f"no {subject.words}")
-        if len(values) <= _FEW_VALUES and not in_figures:
+        is_counted = len(values) <= _FEW_VALUES and not (values % 1).any()
+        if is_counted and not in_figures:
             if values[0] == 0 and (condition.test, condition.value) == ("from", values[1]):
                 return _Part("with", subject.words)
             low, high = own[[len(own) // 5, -1 - len(own) // 5]].tolist()
-        is_told = subject.is_told_in_figures or column.role == "date" or len(values) <= _FEW_VALUES
+        is_told = subject.is_told_in_figures or column.role == "date" or is_counted
         if in_figures or is_told or effect <= -NOTABLE:
             return _Part("", f"{subject.words} {_span(column, low, high)}")
         if effect < NOTABLE:

@@ -10,6 +10,7 @@ from centroidal.rows.distinct import sample_rows
 from centroidal.rows.metric import EUCLIDEAN, HAVERSINE
 from centroidal.segments.explaining.replay import Projection, replay
 from centroidal.segments.explaining.ticks import Tick, ticks_of
+from centroidal.segments.memory import Memory
 from centroidal.segments.preparing.features import Feature, NumberFeature
 from centroidal.segments.preparing.learning import MOST_SAMPLED
 from centroidal.segments.preparing.pca import principal_components
@@ -37,12 +38,12 @@ def drawn_points(segmentation: Segmentation) -> np.ndarray:
     return np.unique(prepared.sample if prepared else sample_rows(points, None, MOST_SAMPLED))
 
 
-def draw(segmentation: Segmentation) -> Work[Picture]:
+def draw(segmentation: Segmentation, memory: Memory | None = None) -> Work[Picture]:
     yield Progress("Drawing the rows")
     encoded, metric = segmentation.encoded, segmentation.metric
     drawn = drawn_points(segmentation)
     points, rows = encoded.points[drawn], encoded.rows[drawn]
-    project, x_label, y_label, note = yield from _plane(segmentation, points)
+    project, x_label, y_label, note = yield from _plane(segmentation, points, memory or Memory())
 
     recording = replay(segmentation, drawn, project)
     if points.shape[1] == 1:
@@ -72,7 +73,7 @@ def _ticks(segmentation: Segmentation, points: np.ndarray) -> list[list[Tick]]:
 
 
 def _plane(
-    segmentation: Segmentation, points: np.ndarray
+    segmentation: Segmentation, points: np.ndarray, memory: Memory
 ) -> Work[tuple[Projection, str, str, str]]:
     prepared, width = segmentation.prepared, points.shape[1]
     if segmentation.metric == HAVERSINE:
@@ -96,7 +97,10 @@ def _plane(
             note if width == 1 else "",
         )
     embed = segmentation.metric.embed
-    components = yield from principal_components(embed(points), None, 2)
+    key = segmentation.encoded, segmentation.metric
+    components = yield from memory.recall(
+        "plane", key, lambda: principal_components(embed(points), None, 2)
+    )
     first, second = components.shares
     note = (
         f"A projection: these two principal components show {math.floor(100 * (first + second))}% "

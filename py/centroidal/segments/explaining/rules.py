@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from centroidal.segments.explaining.conditions import IS_NOT, Condition, Conditions, Test
-from centroidal.segments.preparing.bitsets import as_bits, count_rows
+from centroidal.segments.preparing.bitsets import as_bits, count_rows, shared_rows
 from centroidal.segments.preparing.features import cells_of
 
 _MOST_CONDITIONS = 3
@@ -35,8 +35,8 @@ def find_conditions(conditions: Conditions, is_member: np.ndarray) -> list[Condi
     members, size = as_bits(is_member), int(is_member.sum())
     passing, score, chosen = as_bits(np.ones(len(is_member), bool)), 0.0, list[Condition]()
     while size and len(chosen) < _MOST_CONDITIONS and len(conditions.bits):
-        both = conditions.bits & passing
-        scores = 2 * count_rows(both & members) / (count_rows(both) + size)
+        n_caught, n_passing = shared_rows(conditions.bits, passing & members, passing)
+        scores = 2 * n_caught / (n_passing + size)
         scores[conditions.tests == IS_NOT] -= _LEAST_GAIN  # "is" reads better
         if scores[best := int(scores.argmax())] < score + _LEAST_GAIN:
             break

@@ -16,15 +16,14 @@ def add_by_label(matrix: F64x2, labels: I32, sums: F64x2) -> None:
 
 
 @kernel
-def count_shared(sets: I64x2, counts: I32x2) -> None:
+def count_shared(firsts: I64x2, seconds: I64x2, counts: I32x2) -> None:
     """For each two rows of bits, how many they have in common."""
-    n_sets, n_words = sets.shape
-    for first in range(n_sets):
-        for second in range(first + 1):
+    n_words = firsts.shape[1]
+    for first in range(len(firsts)):
+        for second in range(len(seconds)):
             count = 0
             for word in range(n_words):
                 count += count_bits(
-                    at(sets, first * n_words + word) & at(sets, second * n_words + word)
+                    at(firsts, first * n_words + word) & at(seconds, second * n_words + word)
                 )
-            put(counts, first * n_sets + second, count)
-            put(counts, second * n_sets + first, count)
+            put(counts, first * len(seconds) + second, count)

@@ -62,7 +62,7 @@ class Preparation:
         return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Encoded:
     points: np.ndarray  # (m, d)
     rows: np.ndarray  # (m,) where each point is in the table

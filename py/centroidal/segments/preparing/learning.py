@@ -22,7 +22,7 @@ from centroidal.segments.preparing.features import (
     values_of,
 )
 from centroidal.segments.preparing.pca import principal_components
-from centroidal.segments.preparing.relations import Relations, Repeats
+from centroidal.segments.preparing.relations import Repeats, relations_in
 from centroidal.segments.preparing.selection import (
     Selection,
     column_weights,
@@ -94,7 +94,7 @@ def prepare(table: Table, options: ColumnOptions) -> Work[Prepared]:
             f"{listed([column.name for column in gaps])}. Choose columns with fewer blanks."
         )
     is_automatic = options.scale == "auto" and table.array is None
-    repeats = Relations(columns).repeats() if is_automatic else Repeats()
+    repeats = relations_in(table).repeats(columns) if is_automatic else Repeats()
     battery = _battery(columns, weights) if is_automatic else {}
     features = yield from _features(table, columns, options, scale, weights, repeats, battery)
     preparation = Preparation(features, least_present)

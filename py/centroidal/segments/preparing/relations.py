@@ -3,19 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from centroidal.rows.algebra import multiply
 from centroidal.rows.distinct import sample_rows
-from centroidal.segments.kernels.tallies import count_shared
-from centroidal.segments.preparing.bitsets import as_bits
+from centroidal.segments.preparing.bitsets import as_bits, shared_rows
 from centroidal.segments.preparing.features import cells_of
 from centroidal.tables.columns import Column
+from centroidal.tables.table import Table
 from centroidal.work import finish
 
 MOST_COMPARED = 200  # columns, as their pairs grow with the square
-_SAMPLED_ROWS, _FEWEST_ROWS = 2_000, 40
+_SAMPLED_ROWS, _FEWEST_ROWS = 1_000, 40
 _BINS, _MOST_LEVELS = 6, 50
 # A number with no more values than this comes in lumps, as a category does.
 _MOST_LUMPS = 4
@@ -54,8 +55,7 @@ class Relations:
         self._sizes = np.array([len(marks) for marks in self._marks])
         self._starts = np.cumsum(self._sizes) - self._sizes
         marks = as_bits(np.vstack(self._marks))
-        self._shared = np.empty((len(marks), len(marks)), np.int32)
-        count_shared(marks.view(np.int64), self._shared)
+        self._shared = shared_rows(marks, *marks)
 
     @cached_property
     def _contingency(self) -> np.ndarray:
@@ -64,11 +64,16 @@ class Relations:
         terms = np.square(self._shared, dtype=np.float64) / (totals[:, None] * totals)
         return np.add.reduceat(np.add.reduceat(terms, self._starts), self._starts, axis=1) - 1
 
-    def unrelated(self) -> list[Column]:
+    def _is_among(self, columns: Sequence[Column]) -> np.ndarray:
+        names = {column.name for column in columns}
+        return np.array([column.name in names for column in self._columns])
+
+    def unrelated(self, columns: Sequence[Column]) -> list[Column]:
         """Categories that tell nothing of the other columns. None, if nothing would be left."""
         if self._n_rows < _FEWEST_ROWS:
             return []
         degrees, others = np.maximum(self._sizes - 1.0, 1), 1 - np.eye(len(self._sizes))
+        others *= (is_asked := self._is_among(columns))
         ties, freedom = self._contingency * others, degrees[:, None] * degrees
         is_tied = self._exceeds(ties, freedom, np.minimum(degrees[:, None], degrees)).any(axis=1)
         # Many weak ties, as the answers to a long questionnaire have, make one strong one.
@@ -78,18 +83,20 @@ class Relations:
             for column, n_values, has_ties in zip(
                 self._columns, self._n_values, is_tied, strict=True
             )
-            if (column.role == "category" or n_values <= _MOST_LUMPS) and not has_ties
+            if (column.role == "category" or n_values <= _MOST_LUMPS)
+            and not has_ties
+            and column in columns
         ]
-        return alone if len(alone) < len(self._columns) else []
+        return alone if len(alone) < is_asked.sum() else []
 
     def _exceeds(self, ties: np.ndarray, freedom: np.ndarray, most: np.ndarray) -> np.ndarray:
         """Both Wilson and Hilferty's bound for chi-square, and a share of the `most`."""
-        spread = np.sqrt(2 / (9 * freedom))
+        spread = np.sqrt(2 / (9 * np.maximum(freedom, 1)))
         root = 1 - spread * spread + _SURE * spread
         expected = freedom / self._n_rows
         return ties > np.maximum(expected * root * root * root, expected + _LEAST_TIE * most)
 
-    def repeats(self) -> Repeats:
+    def repeats(self, columns: Sequence[Column]) -> Repeats:
         if self._n_rows < _FEWEST_ROWS:
             return Repeats()
         ranks = np.array(self._ranks, np.float64)
@@ -101,16 +108,21 @@ class Relations:
             products * products / (squares[:, None] * squares),
             self._contingency / degrees * (is_lumpy[:, None] & is_lumpy),
         )
+        is_asked = self._is_among(columns)
+        likeness *= is_asked[:, None] & is_asked
         crowds = (likeness >= _REPEAT_IN_CROWD).sum(axis=1)
         counts = np.where(crowds >= _CROWD, crowds, (likeness >= _REPEAT).sum(axis=1)).tolist()
         names = [column.name for column in self._columns]
         copies = {name: count for name, count in zip(names, counts, strict=True) if count > 1}
-        return Repeats(copies, self._repeated_levels(copies))
+        return Repeats(copies, self._repeated_levels(copies, is_asked))
 
-    def _repeated_levels(self, copies: dict[str, int]) -> dict[str, list[str]]:
+    def _repeated_levels(
+        self, copies: dict[str, int], is_asked: np.ndarray
+    ) -> dict[str, list[str]]:
         """Such as "No internet service", under each of the services."""
         totals = self._shared.diagonal()
         is_same = (self._shared == totals[:, None]) & (self._shared == totals)
+        is_same &= np.outer(*[is_asked.repeat(self._sizes)] * 2)
         is_repeat = np.tril(is_same, -1).any(axis=1) & (totals >= _FEWEST_ROWS // 2)
         found = {}
         for at, column in enumerate(self._columns):
@@ -120,6 +132,19 @@ class Relations:
                 codes = self._cells[at][self._marks[at][places].argmax(axis=1)]
                 found[column.name] = [column.levels[code] for code in codes if code >= 0]
         return found
+
+
+_known: WeakKeyDictionary[Table, Relations] = WeakKeyDictionary()
+
+
+def relations_in(table: Table) -> Relations:
+    """An array's columns are taken as they are."""
+    if table not in _known:
+        columns = table.columns if table.array is None else ()
+        _known[table] = Relations(
+            [each for each in columns if each.role in ("number", "ordinal", "category")]
+        )
+    return _known[table]
 
 
 def _sample(columns: Sequence[np.ndarray]) -> np.ndarray:

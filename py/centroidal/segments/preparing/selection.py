@@ -3,13 +3,12 @@
 import math
 import re
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from centroidal.segments.options import ColumnOptions
 from centroidal.segments.preparing.features import values_of
-from centroidal.segments.preparing.relations import Relations
+from centroidal.segments.preparing.relations import relations_in
 from centroidal.support.errors import InputError
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Column, name_words
@@ -22,7 +21,6 @@ _OUTCOME = re.compile(
     r"(churn(ed)?|response|responded|target|label|outcome|attrition|converted|exited|survived"
     r"|defaulted|abgewandert|gekündigt|zielvariable)( (flag|label|value|status|class|variable|yn))?"
 )
-_unrelated: WeakKeyDictionary[Table, list[Column]] = WeakKeyDictionary()
 MEASURABLE = ("number", "ordinal", "date", "category")
 
 
@@ -80,17 +78,14 @@ def outcomes_of(table: Table, options: ColumnOptions) -> list[Column]:
 
 def unrelated_columns(table: Table) -> list[Column]:
     """Each would only cut every segment into its own levels."""
-    if table not in _unrelated:
-        usual = [column for column in table.columns if not objection(table, column)]
-        outcomes = named_outcomes(table)
-        usual = [column for column in usual if column not in outcomes]
-        _unrelated[table] = Relations(usual if table.array is None else ()).unrelated()
-    return _unrelated[table]
+    outcomes = named_outcomes(table)
+    usual = [each for each in table.columns if not objection(table, each) and each not in outcomes]
+    return relations_in(table).unrelated(usual)
 
 
-def default_forming(table: Table) -> list[Column]:
+def default_forming(table: Table, unrelated: list[Column]) -> list[Column]:
     """Numbers and small categories; failing those, whatever else can be measured."""
-    unrelated, outcomes = unrelated_columns(table), named_outcomes(table)
+    outcomes = named_outcomes(table)
     usual = [each for each in table.columns if not objection(table, each) and each not in unrelated]
     usual = usual if any(column not in outcomes for column in usual) else []
     others = [column for column in table.columns if column.role in MEASURABLE]
@@ -103,12 +98,13 @@ def select_columns(table: Table, options: ColumnOptions) -> Selection:
     outcomes, unrelated = outcomes_of(table, options), []
     if options.columns is None:
         taken = {column.name for column in (*describing, *outcomes, weight) if column}
-        unrelated = [each.name for each in unrelated_columns(table) if each.name not in taken]
-        forming = [
-            measurable(table, column)
-            for column in default_forming(table)
-            if column.name not in taken
+        emphasised = [
+            table.find(item.rpartition("=")[0].strip()) for item in options.column_weights
         ]
+        idle = [each for each in unrelated_columns(table) if each not in emphasised]
+        unrelated = [each.name for each in idle if each.name not in taken]
+        usual = default_forming(table, idle)
+        forming = [measurable(table, column) for column in usual if column.name not in taken]
         if not forming:
             forming, unrelated = _named(table, tuple(unrelated)), []
     else:

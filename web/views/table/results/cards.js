@@ -75,7 +75,7 @@ export function segmentCards({ result, legend }, given, browsed, { rename, brows
           title="Type over the name to change it"
           @keydown=${endOnEnter} ${typed(own?.name ?? legend.names[segment], write)}></textarea>
       </div>
-      ${outcome && html`<p class="segment-outcome"><b>${outcome.text}</b> ${outcome.interval && `95% interval ${outcome.interval}`}</p>`}
+      ${outcome && html`<p class="segment-outcome"><b>${outcome.text}</b> ${outcome.interval && html`<span title="95% interval">(${outcome.interval})</span>`}</p>`}
       <p class="segment-size"><b>${formatPercent(share)}</b> ${counted(size, "row")}</p>
       <p class="segment-sentence">${result.sentences[segment] || result.traits[segment].join(" ")}</p>
       ${rule && html`<p class="segment-rule">${rule.text} <span>(${rule.account})</span></p>`}

@@ -2,7 +2,7 @@
 import { format } from "d3";
 import { curve } from "../../../charts/templated-curve.js";
 import { html } from "../../../controls/html.js";
-import { folded, remark } from "../../../controls/parts.js";
+import { remark } from "../../../controls/parts.js";
 
 /** @type {[keyof import("../result.js").Trial, string][]} */
 const SCORES = [
@@ -14,7 +14,7 @@ const SCORES = [
 ];
 
 /** @type {(result: import("../result.js").Result, onSelect: (k: number) => void) => unknown} */
-export function choiceSection({ choice, k }, onSelect) {
+export function choiceCurves({ choice, k }, onSelect) {
   if (!choice) return;
   const x = choice.trials.map((trial) => trial.k);
   /** @type {(name: string, score: keyof import("../result.js").Trial) => import("../../../charts/curve.js").Series} */
@@ -25,11 +25,11 @@ export function choiceSection({ choice, k }, onSelect) {
     const options = { title, xLabel: "k", height: 150, format: format(",.3~r"), onSelect };
     return curve(options, { series, marked: x.includes(k) ? k : undefined });
   });
-  return folded("How many segments?", [
+  return [
     html`<p class="prose">${choice.reason}</p>`,
     x.length > 0 && [
       html`<div class="choice-curves">${curves}</div>`,
       remark(`Pick a point to use that k. ${choice.sampling}`),
     ],
-  ]);
+  ];
 }

@@ -1,7 +1,7 @@
 // Each segment's averages and shares in the columns' own units, beside those of all rows.
 import { format } from "d3";
 import { html, styled } from "../../../controls/html.js";
-import { folded, remark } from "../../../controls/parts.js";
+import { remark } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";
 import { MOST_SHOWN, segmentLabel } from "../legend.js";
 
@@ -13,7 +13,7 @@ const LONGEST_BAR = 2;
  * @param {import("../result.js").Result} result
  * @param {import("../result.js").Legend} legend
  */
-export function profileSection({ profiles }, legend) {
+export function profileTables({ profiles }, legend) {
   const segments = [...legend.names.keys()].slice(0, MOST_SHOWN);
 
   /**
@@ -51,15 +51,14 @@ export function profileSection({ profiles }, legend) {
   }
 
   return (
-    profiles.length > 0 &&
-    folded("What sets them apart", [
+    profiles.length > 0 && [
       remark(
         "Averages, and shares for categories. A bar to the right is above the figure for all rows, and " +
           "one to the left below it. “Explained” is the part of a column’s variance that lies between segments.",
       ),
       table("Forms the segments", true),
       table("Only describes them", false),
-    ])
+    ]
   );
 }
 

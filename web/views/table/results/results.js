@@ -1,13 +1,14 @@
 // Everything under the workbench: the reasons for the segments, and the ways to take them away.
+import { signal } from "@preact/signals-core";
 import { guard } from "lit-html/directives/guard.js";
 import { select } from "../../../controls/fields.js";
 import { html } from "../../../controls/html.js";
 import { marked } from "../../../controls/job.js";
-import { button, folded, remark, row } from "../../../controls/parts.js";
+import { button, folded, lazilyFolded, remark, row } from "../../../controls/parts.js";
 import { takeawaySection } from "../../../controls/saving.js";
-import { choiceSection } from "./choice.js";
-import { exampleSections } from "./examples.js";
-import { profileSection } from "./profiles.js";
+import { choiceCurves } from "./choice.js";
+import { typicalRows, unusualRows } from "./examples.js";
+import { profileTables } from "./profiles.js";
 import { createSilhouettePlot } from "./silhouette.js";
 
 const FILES = [
@@ -44,29 +45,37 @@ const NO_CENTRES = "This needs a method with centres among the table’s own col
  * @param {(kind: string, ending: string) => void} options.save
  */
 export function createResults({ store, shown, freshness, save, playback }) {
-  const plot = createSilhouettePlot();
+  const [plot, open] = [createSilhouettePlot(), signal(/** @type {string[]} */ ([]))];
 
   /** @param {import("../result.js").Shown} segments */
-  function reasons({ result, legend }) {
-    const { silhouettes } = result.findings;
-    if (silhouettes) plot.update(silhouettes, legend);
-    const fit =
-      silhouettes &&
-      folded("How well each row fits", [
-        remark(
-          "Near 1, a row is deep inside its segment; below 0, it is nearer to another. The dashed " +
-            `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`,
-        ),
-        plot.element,
-      ]);
-    const run = html`<div ?hidden=${result.picture.recording.frames.length < 2}>${playback.curve.element}</div>`;
-    return html`<div class="diagnostics">${[
-      profileSection(result, legend),
-      choiceSection(result, (k) => store.set({ k })),
-      fit,
-      exampleSections(result, legend),
-      folded("How the run went", [run, playback.numbers.element]),
-    ]}</div>`;
+  function reasons(segments) {
+    const { result, legend } = segments;
+    const { silhouettes, anomalies } = result.findings;
+    function fit() {
+      if (!silhouettes) return;
+      plot.update(silhouettes, legend);
+      const meaning =
+        "Near 1, a row is deep inside its segment; below 0, it is nearer to another. The dashed " +
+        `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`;
+      return [remark(meaning), plot.element];
+    }
+    const hasRounds = result.picture.recording.frames.length > 1;
+    /** @type {[unknown, string, () => unknown][]} */
+    const folds = [
+      [result.profiles.length, "What sets them apart", () => profileTables(result, legend)],
+      [result.choice, "How many segments?", () => choiceCurves(result, (k) => store.set({ k }))],
+      [silhouettes, "How well each row fits", fit],
+      [true, "Typical rows", () => typicalRows(segments)],
+      [anomalies.length, "The most unusual rows", () => unusualRows(segments)],
+      [
+        true,
+        "How the run went",
+        () => [hasRounds && playback.curve.element, playback.numbers.element],
+      ],
+    ];
+    return html`<div class="diagnostics">${folds.map(
+      ([exists, title, content]) => Boolean(exists) && lazilyFolded(title, open, content),
+    )}</div>`;
   }
 
   return (/** @type {boolean} */ canSave) => {
@@ -83,7 +92,7 @@ export function createResults({ store, shown, freshness, save, playback }) {
     return [
       marked(
         freshness,
-        guard([segments], () => reasons(segments)),
+        guard([segments, open.value], () => reasons(segments)),
       ),
       takeawaySection(
         `${result.formula ? CUSTOMERS : ROWS} ${GUARD}`,
