@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from centroidal.methods.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
     from centroidal.methods.estimators.kmeans import KMeans
     from centroidal.methods.estimators.kmedoids import KMedoids
-    from centroidal.methods.functions import fit, predict, transform
+    from centroidal.methods.functions import fit, predict, transform, tsne
     from centroidal.segments.api import SegmentModel, Segments, load_model, segment
 
 __all__ = [
@@ -42,6 +42,7 @@ __all__ = [
     "reduce_colours",
     "segment",
     "transform",
+    "tsne",
 ]
 
 _HOMES = {
@@ -63,6 +64,7 @@ _HOMES = {
     "reduce_colours": "images.api",
     "segment": "segments.api",
     "transform": "methods.functions",
+    "tsne": "methods.functions",
 }
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from centroidal.support.errors import InputError
 from centroidal.support.messages import pack, unpack
 from centroidal.support.tasks import Task
-from centroidal.work import Progress
+from centroidal.work import Progress, Waiting
 
 _OUT_OF_MEMORY = (
     "This needs more memory than a browser tab can give. Use fewer rows, columns or clusters, "
@@ -104,8 +104,9 @@ def _run(request_json: str, buffers: Sequence[Any]) -> Generator[Event, None, Ev
                 return _event("result", value=end.value)
             if not isinstance(report, Progress):
                 yield _event("step", value=report)
-            elif time.monotonic() >= quiet_until:
-                yield _event("status", message=report.message, fraction=report.fraction)
+            elif (is_waiting := isinstance(report, Waiting)) or time.monotonic() >= quiet_until:
+                status = _event("status", message=report.message, fraction=report.fraction)
+                yield status._replace(kind="waiting") if is_waiting else status
                 quiet_until = time.monotonic() + _STATUS_SECONDS
 
 

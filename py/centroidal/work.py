@@ -18,6 +18,11 @@ class Progress:
     fraction: float | None = None
 
 
+@dataclass(frozen=True)
+class Waiting(Progress):
+    """Another worker has the work, so the page need not ask again at once."""
+
+
 def finish(work: Work[Result]) -> Result:
     """Run `work` to its end, unobserved."""
     try:

@@ -12,6 +12,12 @@ from tooling.paths import WEB
 # Pyodide refuses a worker in which `importScripts` works, and on file:// Chromium refuses the
 # module workers that lack it. So ours is a classic worker that pretends otherwise.
 _AS_MODULE_WORKER = "self.importScripts=()=>{throw new TypeError()};"
+_FOR_WORKERS = (
+    "--format=iife",
+    "--external:node:*",
+    "--external:ws",
+    '--define:import.meta.url="https://worker.invalid/"',
+)
 _BROWSERS = "safari16.4,ios16.4,firefox115,chrome111"
 
 
@@ -25,12 +31,11 @@ def bundle(entry: Path, *flags: str) -> dict[str, str]:
 
 
 def worker_script() -> str:
-    flags = [
-        "--external:node:*",
-        "--external:ws",
-        '--define:import.meta.url="https://worker.invalid/"',
-    ]
-    return _AS_MODULE_WORKER + bundle(WEB / "engine/worker.js", "--format=iife", *flags)[".js"]
+    return _AS_MODULE_WORKER + bundle(WEB / "engine/worker.js", *_FOR_WORKERS)[".js"]
+
+
+def encoder_script() -> str:
+    return bundle(WEB / "engine/meaning/worker.js", *_FOR_WORKERS)[".js"]
 
 
 def app_script_and_styles() -> tuple[str, str]:
@@ -52,13 +57,14 @@ def element_styles() -> bytes:
     return json.dumps(bundle(WEB / "embed/element.css")[".css"]).encode()
 
 
-def service_worker(version: str, files: dict[str, bytes]) -> str:
-    """It keeps `files` for offline use. Hosts may rewrite pages, so those carry no checksum."""
+def service_worker(version: str, files: dict[str, bytes], on_demand: list[str]) -> str:
+    """It keeps `files` for offline use, and those `on_demand` once they have been fetched."""
+    # Hosts may rewrite pages, so those carry no checksum.
     checksums = {
         path: "" if path.endswith(".html") else _integrity(content)
         for path, content in files.items()
     }
-    release = json.dumps({"version": version, "checksums": checksums})
+    release = json.dumps({"version": version, "checksums": checksums, "onDemand": on_demand})
     return bundle(WEB / "offline/service-worker.js", f"--define:RELEASE={release}")[".js"]
 
 

@@ -3,15 +3,18 @@
 import gzip
 import json
 import shutil
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 from centroidal.bridge import TASK_MODULES, tasks_of
+from centroidal.segments.topics.encoders import RUNTIME
 from tooling import bundles, pages
 from tooling.assets import Asset, view_assets
 from tooling.notices import notices
 from tooling.paths import BUILD, DIST, GENERATED, ROOT, WEB
 from tooling.runtime.archives import own_wheel, runtime_assets, runtime_facts
+from tooling.runtime.encoder import ENCODER, encoder_assets, with_runtime
 from tooling.stamps import digest, hashed_name, latest, once
 
 _INPUTS = ("py", "web", "pyproject.toml", "package-lock.json", "README.md", "LICENSE")
@@ -38,12 +41,21 @@ def site_files(version: str) -> dict[str, bytes]:
     _generate("assets.json", json.dumps(places).encode())
 
     app = bundles.app_script_and_styles()
-    files = {paths[name]: content for name, content in packed.items()}
+    large = {asset.name: asset.content for asset in assets if asset.on_demand}
+    usual = {name: content for name, content in packed.items() if name not in large}
+    files = {paths[name]: content for name, content in usual.items()}
     files |= pages.hosted_pages(*app, version)
     files["centroidal.js"] = bundles.embed_script("centroidal.js").encode()
-    files["sw.js"] = bundles.service_worker(version, files).encode()
+    files["sw.js"] = bundles.service_worker(
+        version, files, [paths[name] for name in large]
+    ).encode()
+    files |= {paths[name]: packed[name] for name in large}
     # These are for downloading, so they are not kept for offline use.
-    files["centroidal.html"] = pages.one_file(*app, packed)
+    files["centroidal.html"] = pages.one_file(*app, usual)
+    if ENCODER in large:
+        files[ENCODER] = _made(
+            ENCODER, digest(*large.values()), lambda: with_runtime(large[ENCODER], large[RUNTIME])
+        )
     files["centroidal.d.ts"] = (WEB / "types.d.ts").read_bytes()
     files["notices.txt"] = next(asset.content for asset in assets if asset.name == "notices.txt")
     files[f"wheels/{own_wheel().name}"] = own_wheel().read_bytes()
@@ -55,13 +67,14 @@ def _assets() -> list[Asset]:
     _generate("runtime.json", json.dumps(runtime_facts()).encode())
     _generate("options.json", _option_tables())
     _generate("element-styles.json", bundles.element_styles())
-    assets = [*runtime_assets(), *view_assets()]
+    assets = [*runtime_assets(), *view_assets(), *encoder_assets()]
     for asset in assets:
         if asset.bundled:
             _generate(asset.name, asset.content)
     return [
         *(asset for asset in assets if not asset.bundled),
         Asset("worker.js", bundles.worker_script().encode()),
+        Asset("encoder.js", bundles.encoder_script().encode()),
         Asset("notices.txt", notices(assets).encode()),
     ]
 
@@ -81,11 +94,16 @@ def _generate(name: str, content: bytes) -> None:
 
 
 def _gzipped(asset: Asset) -> bytes:
-    def fill(folder: Path) -> None:
-        (folder / "packed").write_bytes(gzip.compress(asset.content, mtime=0))
+    return _made(
+        f"gzip/{asset.name}", digest(asset.content), lambda: gzip.compress(asset.content, mtime=0)
+    )
 
-    folder = latest(f"gzip/{asset.name}", digest(asset.content), fill)
-    return (folder / "packed").read_bytes()
+
+def _made(name: str, key: str, make: Callable[[], bytes]) -> bytes:
+    def fill(folder: Path) -> None:
+        (folder / "packed").write_bytes(make())
+
+    return (latest(name, key, fill) / "packed").read_bytes()
 
 
 def _write(files: dict[str, bytes]) -> None:

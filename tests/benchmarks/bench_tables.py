@@ -19,7 +19,7 @@ from sklearn.metrics import normalized_mutual_info_score
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sparse import fit_sparse
 from centroidal.rows.sparse import SparseRows
-from centroidal.segments.recipes.topics import find_topics
+from centroidal.segments.topics.fit import find_topics
 from centroidal.tables.read import read_table
 from centroidal.tables.writing.write import write_table
 from centroidal.work import finish

@@ -338,9 +338,7 @@ def test_the_workbench_merges_splits_and_shows_rows(open_app, tmp_path, accessib
     assert (
         page.locator(".segment-card").first.bounding_box()["y"] < page.viewport_size["height"] - 100
     )
-    expect(page.locator(".segment-outcome").nth(2)).to_contain_text(
-        re.compile(r"Churn 9\d.*% to ")
-    )
+    expect(page.locator(".segment-outcome").nth(2)).to_contain_text(re.compile(r"Churn 9\d.*% to "))
     expect(page.get_by_role("group", name="Other cuts").get_by_role("button")).to_have_count(3)
 
     page.get_by_label("Merge segment 0 with").select_option("3")
@@ -370,6 +368,8 @@ def test_the_workbench_merges_splits_and_shows_rows(open_app, tmp_path, accessib
     page.get_by_label("Horizontal axis").select_option("Score 3")
     page.get_by_label("Vertical axis").select_option("Region 0")
     expect(page.locator(".stage .chart-title")).to_have_text(["Score 3", "Region 0"])
+    page.get_by_label("Vertical axis").select_option("Score 2")
+    expect(page.locator(".stage .chart-title")).to_have_text(["Score 3", "Score 2"])
     page.locator(".stage-plot").scroll_into_view_if_needed()
     page.mouse.click(*middle_of(page.locator(".stage-center").nth(2)))
     line = int(page.locator(".picked-row b").first.inner_text().removeprefix("Row "))

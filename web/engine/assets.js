@@ -15,7 +15,7 @@ export const isOneFile = Boolean(
 export const siteFolder = new URL(".", import.meta.url);
 
 /** @param {string} name */
-export const assetSize = (name) => places[name].size;
+export const assetSize = (name) => places[name]?.size ?? 0;
 
 /**
  * An asset, to be read with `.json()`, `.text()` or `.arrayBuffer()`.
@@ -47,6 +47,11 @@ export const fileOf = async (file) =>
 export function assetBytes(name, onProgress) {
   if (isOneFile && name.startsWith("arro3")) {
     const message = "The one-file app has no Parquet. Use CSV or XLSX, or the full site.";
+    return Promise.reject(new EngineError("load", message));
+  }
+  if (isOneFile && name === "onnxruntime.wasm") {
+    const message =
+      "The one-file app needs the encoder.zip of the full site, which has its runtime.";
     return Promise.reject(new EngineError("load", message));
   }
   // The second attempt replaces a damaged copy in the browser's cache. The third is for private

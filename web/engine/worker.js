@@ -4,6 +4,7 @@ import { device } from "./device.js";
 import { EngineError } from "./errors.js";
 import { fromHeap, toHeap } from "./heap.js";
 import { helperEnded, hireHelpers, serveAsHelper } from "./helpers.js";
+import { Encoders } from "./meaning/encoders.js";
 import { installPart, partsFor, startPython } from "./python.js";
 
 /** @typedef {ReturnType<typeof import("./messages.js").pack> & {id: number}} Call */
@@ -17,6 +18,9 @@ const parts = new Map();
 // With JSPI, synchronous Python can wait for a GPU or for another worker. On iOS, every call in
 // Python passes through JavaScript, across which it cannot.
 const CAN_SUSPEND = "Suspending" in WebAssembly && !device.isIos;
+
+/** Between two looks at work that other workers do. */
+const WAIT_MS = 30;
 
 const started = start();
 started.then(async () => postMessage({ type: "ready", lock: await holdLock() }), stop);
@@ -38,6 +42,9 @@ async function start() {
   Object.assign(self, { pyodide }); // for the developer console and the tests
   // For centroidal.backends.browser.pool. Each helper holds a Python, too much for a phone.
   if (!device.isHandheld) Object.assign(self, { hireHelpers });
+  /** @type {(count: number, buffers: any) => Encoders} */
+  const openEncoders = (count, buffers) => new Encoders(count, buffers, load);
+  Object.assign(self, { openEncoders });
   return { pyodide, bridge: pyodide.pyimport("centroidal.bridge") };
 }
 
@@ -112,7 +119,9 @@ async function forward({ id, text, arrays }, pyodide, bridge, tried) {
       const transfer = arrays.map((array) => array.buffer);
       postMessage({ type: "event", id, text, arrays }, { transfer });
       if (type === "result" || type === "error") break;
-      await letMessagesIn();
+      await (type === "waiting"
+        ? new Promise((resolve) => setTimeout(resolve, WAIT_MS))
+        : letMessagesIn());
     }
   } finally {
     const close = events.close;

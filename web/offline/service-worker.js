@@ -4,14 +4,16 @@
 // Versions cannot mix. A page or script names each file that it needs by a hash of its content, and
 // a version is put to use only once all of its files are kept and checked.
 
-/** @type {{version: string, checksums: Record<string, string>}} */
+/** @type {{version: string, checksums: Record<string, string>, onDemand: string[]}} */
 // @ts-expect-error: the build defines it.
-const { version, checksums } = RELEASE;
+const { version, checksums, onDemand } = RELEASE;
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const { scope } = worker.registration;
 // Several copies of the site may share an origin, and with it these caches.
 const FAMILY = `centroidal ${scope} `;
 const CACHE = FAMILY + version;
+// It outlives versions, so that an update does not cost these large files again.
+const LARGE_CACHE = `centroidal-large ${scope}`;
 const HASHED = /\.[0-9a-f]{10}\.\w+$/;
 const PATIENCE_MS = 2000;
 
@@ -23,7 +25,8 @@ worker.addEventListener("fetch", (event) => {
   const [address] = event.request.url.split(/[?#]/);
   if (event.request.method !== "GET" || !address.startsWith(scope)) return;
   const path = address.slice(scope.length) || "index.html";
-  if (HASHED.test(path)) event.respondWith(keptOrFetched(event.request));
+  if (onDemand.includes(path)) event.respondWith(keptOnceFetched(event));
+  else if (HASHED.test(path)) event.respondWith(keptOrFetched(event.request));
   else if (Object.hasOwn(checksums, path)) event.respondWith(fetchedOrKept(event.request, path));
 });
 
@@ -63,6 +66,27 @@ async function checked(path) {
 async function keptOrFetched(request) {
   const isRetry = request.cache === "no-store";
   return (!isRetry && (await caches.match(request.url))) || fetch(request);
+}
+
+/**
+ * A copy that turns out damaged is replaced by the page's next attempt.
+ * @param {FetchEvent} event
+ */
+async function keptOnceFetched(event) {
+  const kept = event.request.cache === "default" && (await caches.match(event.request.url));
+  if (kept) return kept;
+  const response = await fetch(event.request);
+  if (response.ok) event.waitUntil(keepLarge(event.request.url, response.clone()).catch(() => {}));
+  return response;
+}
+
+/** @type {(address: string, response: Response) => Promise<void>} */
+async function keepLarge(address, response) {
+  const cache = await caches.open(LARGE_CACHE);
+  const stale = (await cache.keys()).filter(
+    ({ url }) => !onDemand.includes(url.slice(scope.length)),
+  );
+  await Promise.all([cache.put(address, response), ...stale.map((each) => cache.delete(each))]);
 }
 
 /**

@@ -70,7 +70,10 @@ def run(arguments: Namespace) -> Work[Outcome]:
         *((wanted.get(name), kind) for name, kind in kinds.items()),
         rows_output(wanted.get("out")),
     ]
-    outputs = Outputs(targets, [arguments.file, wanted.get("names_from")])
+    outputs = Outputs(
+        targets,
+        [arguments.file, wanted.get("names_from"), values.get("vectors"), values.get("model")],
+    )
 
     dialect = flag_values(arguments, [SQL_DIALECT])
     state: State = {}
@@ -103,6 +106,9 @@ def _text(summary: dict[str, Any], outputs: Outputs) -> str:
         f"by {listed(summary['columns'], _MOST_COLUMNS)}. Inertia: {summary['inertia']:,.6g}.",
         f"Clustered on the {device}." if device != "cpu" else "",
         segment_lines(summary),
+        "\n".join(
+            f"Theme “{each.name}”: {', '.join(map(str, each.topics))}" for each in summary["themes"]
+        ),
         closing_line(outputs),
     ]
     return "\n\n".join(filter(None, paragraphs))

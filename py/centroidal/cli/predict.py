@@ -10,6 +10,7 @@ from centroidal.cli.segments import OUT, closing_line, rows_output, segment_line
 from centroidal.cli.terminal import Outcome
 from centroidal.segments import task as segments
 from centroidal.segments.recipes.rfm import AS_OF
+from centroidal.segments.topics.options import MODEL, VECTORS
 from centroidal.support.tasks import State
 from centroidal.tables.options import READ_OPTIONS
 from centroidal.work import Work
@@ -18,10 +19,10 @@ from centroidal.work import Work
 def declare(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s MODEL FILE --out FILE [options]"
     parser.add_argument(
-        "model", type=Path, metavar="MODEL", help="From cluster --save-model, or the page."
+        "saved", type=Path, metavar="MODEL", help="From cluster --save-model, or the page."
     )
     parser.add_argument("file", type=Path, metavar="FILE", help="A table with the model's columns.")
-    add_flags(parser, [OUT, AS_OF])
+    add_flags(parser, [OUT, AS_OF, MODEL, VECTORS])
     add_flags(parser, READ_OPTIONS, "reading")
 
 
@@ -29,12 +30,12 @@ def run(arguments: Namespace) -> Work[Outcome]:
     request = {
         "file": arguments.file,
         "by_saved_model": True,
-        **flag_values(arguments, [AS_OF, *READ_OPTIONS]),
+        **flag_values(arguments, [AS_OF, MODEL, VECTORS, *READ_OPTIONS]),
     }
     out = flag_values(arguments, [OUT]).get("out")
-    outputs = Outputs([rows_output(out)], [arguments.model, arguments.file])
+    outputs = Outputs([rows_output(out)], [arguments.saved, arguments.file])
     state: State = {}
-    yield from segments.open_model.run({"file": arguments.model}, state)
+    yield from segments.open_model.run({"file": arguments.saved}, state)
 
     def score(kind: str, stream: BinaryIO | None) -> Work[dict[str, Any]]:
         return segments.score.run(request | {"kind": kind, "stream": stream}, state)

@@ -9,7 +9,7 @@ from centroidal.support.options import Option
 from centroidal.support.wording import listed
 from centroidal.tables.writing.write import format_of
 
-_MOST_LISTED, _MOST_EXPLAINED = 100, 12
+_MOST_LISTED, _MOST_EXPLAINED = 200, 12
 
 
 OUT = Option(
@@ -34,6 +34,7 @@ def _card_lines(summary: Mapping[str, Any], j: int) -> list[str]:
     return [
         *([outcome.segments[j].account] if outcome else ()),
         *summary["traits"][j],
+        *([summary["sentences"][j]] if summary["name_shares"][j] else ()),
         *([f"Rule: {rule.text} ({rule.account})"] if rule else ()),
     ]
 

@@ -10,10 +10,10 @@ from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.rows.angles import degree_warnings
 from centroidal.rows.assign import assign_given
-from centroidal.rows.checks import as_points
+from centroidal.rows.checks import as_points, survey
 from centroidal.rows.distances import distance_table
-from centroidal.rows.metric import SPATIAL, Metric, comparable, metric_named
-from centroidal.rows.sparse import is_sparse
+from centroidal.rows.metric import METRICS, SPATIAL, Metric, comparable, metric_named
+from centroidal.rows.sparse import as_dense, is_sparse
 from centroidal.support.errors import warn
 from centroidal.support.options import checked
 from centroidal.work import finish
@@ -73,3 +73,15 @@ def transform(
     warn(degree_warnings(as_points(centers, "centers"), space))
     table = distance_table(*comparable(rows, centers, space), space, n_threads)
     return table.astype(np.float32) if is_sparse(rows) and rows.dtype == np.float32 else table
+
+
+def tsne(X: Any, **options: Any) -> np.ndarray:
+    """The rows of `X` as (n, 2) points, among which near rows stay near.
+
+    Options are `perplexity`, `max_iter`, `metric`, `n_threads` and `random_state`.
+    """
+    from centroidal.maps.tsne import MapSettings, lay_out_map
+
+    settings, points = checked(MapSettings, options), as_points(as_dense(X, "t-SNE"))
+    survey(points)
+    return finish(lay_out_map(METRICS[settings.metric].embed(points), settings))

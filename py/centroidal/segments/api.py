@@ -13,6 +13,8 @@ from centroidal.segments.exporting.exports import SQL_DIALECT
 from centroidal.segments.exporting.model_file import model_json, read_model
 from centroidal.segments.model import Model, predict
 from centroidal.segments.options import OPTIONS
+from centroidal.segments.recipes.rfm import AS_OF
+from centroidal.segments.topics.options import MODEL, VECTORS
 from centroidal.support.errors import warn
 from centroidal.support.files import atomic_output
 from centroidal.support.options import Option, among, check_options, without_nulls
@@ -31,6 +33,7 @@ def segment(
     *,
     columns: Iterable[str] | None = None,
     outcome: str | None = None,
+    meaning: bool = False,
     **options: Any,
 ) -> "Segments":
     """Find named segments in a table, just as `centroidal cluster` does.
@@ -40,9 +43,10 @@ def segment(
         k: How many segments. Without it, a range is tried and one is recommended.
         columns: Those that form the segments. Default: numbers and small categories.
         outcome: A column to compare the segments by, which never forms them.
+        meaning: Group texts by their meaning. This needs the extra `text`.
         options: The command's other flags, such as `scale="robust"` or `names=["A", "B"]`.
     """
-    given = {"k": k, "columns": columns, "outcome": outcome, **options}
+    given = {"k": k, "columns": columns, "outcome": outcome, "meaning": meaning, **options}
     values = _checked((*OPTIONS, *READ_OPTIONS, _NAMES), given)
     state: State = {"table": finish(table_of(data, among(ReadOptions, values)))}
     state["file"] = Path(data) if isinstance(data, str | os.PathLike) else None
@@ -80,10 +84,13 @@ class SegmentModel:
     def __init__(self, model: Model) -> None:
         self._model, self.names, self.k = model, list(model.names), len(model.names)
 
-    def predict(self, data: Any, *, as_of: str | None = None, **reading: Any) -> np.ndarray:
+    def predict(self, data: Any, **options: Any) -> np.ndarray:
         """Each row's segment, or -1. After the RFM recipe, each customer's, by rising key."""
-        table = finish(table_of(data, among(ReadOptions, _checked(READ_OPTIONS, reading))))
-        labelling = finish(predict(self._model, table, as_of))
+        values = _checked((*READ_OPTIONS, AS_OF, MODEL, VECTORS), options)
+        table = finish(table_of(data, among(ReadOptions, values)))
+        labelling = finish(
+            predict(self._model, table, values["as_of"], values["model"], values["vectors"])
+        )
         warn(labelling.warnings)
         return labelling.labels
 
@@ -108,6 +115,7 @@ class Segments:
         )
         self.sizes, self.columns = labelling.sizes, list(found.columns)
         self.sentences = [card.sentence for card in found.cards]
+        self.themes, self.trend = found.themes, found.trend
         self.rules = [card.rule for card in found.cards]
         self.outcome, self.choice, self.warnings = found.outcome, found.choice, labelling.warnings
 
@@ -122,6 +130,7 @@ class Segments:
 
     def predict(self, data: Any, **options: Any) -> np.ndarray:
         """As `SegmentModel.predict`."""
+        options = {"model": self._found.values["model"], **options}
         return SegmentModel(self._found.require_model()).predict(data, **options)
 
     def to_sql(self, dialect: str = SQL_DIALECT.default) -> str:

@@ -116,7 +116,7 @@ def segment(
         cards,
         None if method in COMPARISONS else model,
         choice,
-        scan.centers if scan else {},
+        scan,
         silhouettes,
         outcome_for(prepared.selection.outcome, labelling, prepared.selection.weight),
         prepared,

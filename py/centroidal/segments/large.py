@@ -12,7 +12,7 @@ from centroidal.backends.files.spool import spool
 from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.segments.labelling import Labelling
-from centroidal.segments.model import CenterModel, Model, is_rfm, predict
+from centroidal.segments.model import CenterModel, Model, is_by_meaning, is_rfm, predict
 from centroidal.segments.preparing.encoding import NOTES, encode, find_columns, is_as_stored
 from centroidal.segments.preparing.features import values_of
 from centroidal.segments.preparing.learning import Prepared
@@ -135,8 +135,8 @@ def of_whole(
 
 
 def is_labelled_in_chunks(model: Model, path: Path) -> bool:
-    """A customer's transactions may lie in any chunk, so RFM needs the whole table."""
-    return is_streamable(path) and not is_rfm(model)
+    """A customer's transactions may lie in any chunk, and vectors are for the whole table."""
+    return is_streamable(path) and not is_rfm(model) and not is_by_meaning(model)
 
 
 def label_file(

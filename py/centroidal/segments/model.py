@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +20,7 @@ from centroidal.segments.preparing.encoding import (
     find_columns,
     rows_at,
 )
-from centroidal.segments.recipes import rfm, topics
+from centroidal.segments.recipes import rfm
 from centroidal.support.errors import InputError
 from centroidal.tables.table import Table
 from centroidal.work import Work
@@ -46,12 +47,18 @@ class TopicModel:
 Model = CenterModel | TopicModel
 
 
-def predict(model: Model, table: Table, as_of: str | None = None) -> Work[Labelling]:
-    """`as_of` is the day to count recency to."""
+def predict(
+    model: Model,
+    table: Table,
+    as_of: str | None = None,
+    encoder: Path | None = None,
+    vectors: Path | None = None,
+) -> Work[Labelling]:
+    """`as_of` is the day to count recency to. Topics by meaning may need the other two."""
     if as_of and not is_rfm(model):
         raise InputError("as_of is for models of the RFM recipe. Leave it out.", "as_of")
     if isinstance(model, TopicModel):
-        return (yield from _by_topics(model, table))
+        return (yield from _by_topics(model, table, encoder, vectors))
     warnings: Sequence[str] = ()
     features, formula = model.preparation.features, ""
     if model.rfm is not None and not all(table.find(feature.column) for feature in features):
@@ -72,10 +79,20 @@ def is_rfm(model: Model | None) -> bool:
     return isinstance(model, CenterModel) and model.rfm is not None
 
 
-def _by_topics(model: TopicModel, table: Table) -> Work[Labelling]:
-    labels, distances = yield from topics.score(model.topics, table)
+def is_by_meaning(model: Model | None) -> bool:
+    return isinstance(model, TopicModel) and "vectors" in model.topics
+
+
+def _by_topics(
+    model: TopicModel, table: Table, encoder: Path | None, vectors: Path | None
+) -> Work[Labelling]:
+    from centroidal.segments.topics.scoring import score_topics  # here, as start-up time counts
+
+    labels, distances, cautions = yield from score_topics(model.topics, table, encoder, vectors)
+    if labels.max(initial=0) >= len(model.names):
+        raise InputError("The model has more topics than names, and is damaged. Save it again.")
     column, left_out = table.column(model.topics["column"]), np.flatnonzero(labels < 0)
-    notes, warnings = np.zeros(table.n_rows, np.uint8), table.warnings_on([column])
+    notes, warnings = np.zeros(table.n_rows, np.uint8), [*table.warnings_on([column]), *cautions]
     notes[left_out] = [
         UNKNOWN_WORDS if any(map(str.isalnum, text)) else WORDLESS
         for text in table.texts(column, left_out)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from centroidal.methods.registry import METHODS, FitSettings
-from centroidal.segments.recipes import rfm, topics
+from centroidal.segments.recipes import rfm
+from centroidal.segments.topics.options import TOPIC_OPTIONS
 from centroidal.support.options import Option, declared, options_of
 
 MOST_CLUSTERS = 65_536
@@ -109,6 +110,6 @@ RECIPE_OPTIONS = (
         choices=("auto", "rows", "rfm", "topics"),
     ),
     *rfm.OPTIONS,
-    *topics.OPTIONS,
+    *TOPIC_OPTIONS,
 )
 OPTIONS = (*K_OPTIONS, *COLUMN_OPTIONS, *METHOD_OPTIONS, *RECIPE_OPTIONS)

@@ -1,12 +1,13 @@
 """The outcome of segmenting a table."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from centroidal.rows.metric import Metric
+from centroidal.segments.choosing.sweep import Scan
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.cards import Card
 from centroidal.segments.explaining.outcome import OutcomeFigures
@@ -16,6 +17,7 @@ from centroidal.segments.labelling import Labelling
 from centroidal.segments.model import Model
 from centroidal.segments.preparing.encoding import Encoded
 from centroidal.segments.preparing.learning import Prepared
+from centroidal.segments.topics.describing import Theme, Trend
 from centroidal.support.errors import InputError
 from centroidal.support.wording import listed
 from centroidal.work import Work
@@ -27,13 +29,13 @@ class Segmentation:
     values: Mapping[str, Any]  # the options that it was made with
     columns: tuple[str, ...]  # those that formed it
     inertia: float
-    encoded: Encoded  # for topics, a dense sketch of the texts
+    encoded: Encoded  # topics have no `points`
     centers: np.ndarray  # (k, d) among `encoded.points`; the means, if the method has no centres
     metric: Metric
     cards: Sequence[Card]
     model: Model | None
     choice: Choice | None = None
-    alternatives: Mapping[int, np.ndarray] = field(default_factory=dict)  # their centres, by k
+    scan: Scan | None = None  # behind the choice
     silhouettes: Silhouettes | None = None  # if they have been measured
     outcome: OutcomeFigures | None = None
     prepared: Prepared | None = None  # topics have none
@@ -41,6 +43,10 @@ class Segmentation:
     steps: Sequence[Any] = ()  # `Step`s, or the `Move`s of k-medoids
     device: str = "cpu"
     terms: Sequence[list[str]] = ()  # each topic's, the most typical first
+    themes: Sequence[Theme] = ()
+    trend: Trend | None = None
+    sketch: Callable[[np.ndarray], Work[np.ndarray]] | None = None  # these texts, as dense rows
+    texts: Sequence[str] = ()  # as written, for every row of the table
 
     @property
     def traits(self) -> list[Sequence[str]]:
@@ -74,6 +80,9 @@ class Segmentation:
             "rules": [card.rule for card in self.cards],
             "outcome": self.outcome,
             "remarks": column_remarks(self.prepared) if self.prepared else [],
+            "themes": self.themes,
+            "trend": self.trend,
+            "name_shares": [card.share for card in self.cards],
             "choice": self.choice,
             "device": self.device,
         }

@@ -9,12 +9,12 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from centroidal.methods.registry import METHODS
-from centroidal.rows.assign import nearest
 from centroidal.segments.browsing import RowPage, matching_rows, page_of
 from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.continuity import colors_after, flows, predecessors
 from centroidal.segments.explaining.findings import find_out
-from centroidal.segments.explaining.picture import Picture, draw, drawn_points
+from centroidal.segments.explaining.maps import has_map, map_rows, mapped_places
+from centroidal.segments.explaining.picture import Picture, draw
 from centroidal.segments.explaining.planes import draw_columns
 from centroidal.segments.explaining.portraits import portraits, recognised
 from centroidal.segments.exporting import exports
@@ -22,7 +22,7 @@ from centroidal.segments.exporting.model_file import read_model
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.large import is_labelled_in_chunks, label_file
 from centroidal.segments.memory import Memory
-from centroidal.segments.model import is_rfm, predict
+from centroidal.segments.model import is_by_meaning, is_rfm, predict
 from centroidal.segments.options import COMPARISONS, FINDING_THEIR_K, OPTIONS
 from centroidal.segments.preparing.relations import MOST_COMPARED
 from centroidal.segments.preparing.selection import (
@@ -32,21 +32,24 @@ from centroidal.segments.preparing.selection import (
     objection,
     unrelated_columns,
 )
-from centroidal.segments.recipes import rfm, topics
+from centroidal.segments.recipes import rfm
 from centroidal.segments.recipes.choice import follow_recipe, may_be_transactions, usual_recipe
 from centroidal.segments.recipes.rfm_parts import guess_parts
 from centroidal.segments.segmentation import Segmentation
+from centroidal.segments.topics.options import MODEL, VECTORS
+from centroidal.segments.topics.texts import text_column
 from centroidal.support.errors import InputError
 from centroidal.support.options import Option, among
 from centroidal.support.tasks import STREAM, State, kept, task
-from centroidal.support.wording import counted
+from centroidal.support.wording import clipped, counted
 from centroidal.tables.options import READ_OPTIONS, ReadOptions
 from centroidal.tables.read import read_table
 from centroidal.tables.task import preview
 from centroidal.work import Work
 
 _PART_BYTES = 64 << 20
-_MOST_PORTRAYED = 100  # as many as the page has cards for
+_LONGEST_HOVER = 400
+_MOST_PORTRAYED = 200  # as many as the page has cards for
 _REMEDY = "Drop a table, and let it be segmented."
 
 
@@ -93,7 +96,7 @@ def survey(state: State) -> dict[str, Any]:
         "is_array": table.array is not None,
         "recipe": usual_recipe(table),
         "recipes": ["rows", *["rfm"] * may_be_transactions(table), *["topics"] * has_texts],
-        "guesses": guesses | {"text": topics.text_column(table).name if has_texts else None},
+        "guesses": guesses | {"text": text_column(table).name if has_texts else None},
         "methods": METHODS | comparisons,
     }
 
@@ -132,7 +135,9 @@ def _explanation(segmentation: Segmentation, memory: Memory) -> Work[dict[str, A
             each.name for each in segmentation.labelling.table.columns if each.role in MEASURABLE
         ][:MOST_COMPARED],
         "can_edit": segmentation.prepared is not None,
-        "picture": (yield from draw(segmentation, memory)),
+        "picture": (yield from draw(segmentation, memory)) if segmentation.prepared else None,
+        "has_map": has_map(segmentation),
+        "is_by_meaning": is_by_meaning(segmentation.model),
         "findings": (yield from find_out(segmentation)),
         "methods": methods_paragraph(segmentation),
     }
@@ -140,20 +145,27 @@ def _explanation(segmentation: Segmentation, memory: Memory) -> Work[dict[str, A
 
 def _flows(segmentation: Segmentation) -> dict[int, Any]:
     """How the segments on show fall into those of each alternative."""
-    drawn, encoded = drawn_points(segmentation), segmentation.encoded
-    points, labels = encoded.points[drawn], segmentation.labelling.labels[encoded.rows[drawn]]
-    if segmentation.metric.has_means:
-        points = segmentation.metric.embed(points)
-    is_edited = bool(segmentation.values["edits"])
-    return {
-        k: flows(
-            labels,
-            labels
-            if k == len(segmentation.centers) and not is_edited
-            else nearest(points, centers),
-        )
-        for k, centers in segmentation.alternatives.items()
-    }
+    if not (scan := segmentation.scan):
+        return {}
+    labels = segmentation.labelling.labels[segmentation.encoded.rows[scan.rows]]
+    shown = {} if segmentation.values["edits"] else {len(segmentation.centers): labels}
+    return {k: flows(labels, shown.get(k, others)) for k, others in scan.labels.items()}
+
+
+@task()
+def map_out(state: State) -> Work[dict[str, Any]]:
+    """The map. Its steps are the labels, and then the points as they settle."""
+    segmentation = kept(state, "segmentation", _REMEDY)
+    rows = segmentation.encoded.rows[mapped_places(segmentation)]
+    labelling, key = segmentation.labelling, (segmentation.encoded, segmentation.metric)
+    yield {"labels": labelling.labels[rows]}
+    found = yield from state["memory"].recall("map", key, lambda: map_rows(segmentation, True))
+    texts = [
+        clipped(segmentation.texts[row], _LONGEST_HOVER)
+        for row in rows.tolist()
+        if segmentation.texts
+    ]
+    return vars(found) | {"lines": labelling.table.lines_of(rows), "texts": texts}
 
 
 @task(Option("x", "text", required=True), Option("y", "text", required=True))
@@ -223,7 +235,7 @@ def export(kind: str, sql_dialect: str, stream: BinaryIO | None, state: State) -
 @task(Option("file", "file", required=True))
 def open_model(file: Path, state: State) -> dict[str, Any]:
     state["model"] = model = read_model(file)
-    return {"names": model.names, "is_rfm": is_rfm(model)}
+    return {"names": model.names, "is_rfm": is_rfm(model), "is_by_meaning": is_by_meaning(model)}
 
 
 @task(
@@ -238,6 +250,8 @@ def open_model(file: Path, state: State) -> dict[str, Any]:
     ),
     STREAM,
     rfm.AS_OF,
+    MODEL,
+    VECTORS,
     *READ_OPTIONS,
 )
 def score(
@@ -246,17 +260,19 @@ def score(
     kind: str,
     stream: BinaryIO | None,
     as_of: str | None,
+    model: Path | None,
+    vectors: Path | None,
     state: State,
     **reading: Any,
 ) -> Work[dict[str, Any]]:
-    model = kept(state, "model", _REMEDY) if by_saved_model else named(state).require_model()
+    scorer = kept(state, "model", _REMEDY) if by_saved_model else named(state).require_model()
     labelling: Labelling
-    if is_labelled_in_chunks(model, file):
-        labelling = yield from label_file(model, file, among(ReadOptions, reading), stream, kind)
+    if is_labelled_in_chunks(scorer, file):
+        labelling = yield from label_file(scorer, file, among(ReadOptions, reading), stream, kind)
     else:
         table = yield from read_table(file, among(ReadOptions, reading))
         yield preview(table)  # first, so that another sheet can be chosen if this one is refused
-        labelling = yield from predict(model, table, as_of)
+        labelling = yield from predict(scorer, table, as_of, model, vectors)
         if stream:
             yield from labelling.write(stream, kind)
     state["scored"] = labelling

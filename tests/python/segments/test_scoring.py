@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
+from centroidal.rows.pca import principal_components
 from centroidal.segments.exporting.model_file import model_json, read_model
 from centroidal.segments.model import predict
 from centroidal.segments.preparing.encoding import NOTES
-from centroidal.segments.preparing.pca import principal_components
 from centroidal.support.errors import InputError
 from centroidal.tables.read import read_table
 from centroidal.work import finish

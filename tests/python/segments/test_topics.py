@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score
 
 from centroidal.segments.recipes import topics
-from centroidal.segments.recipes.terms import learn_terms
+from centroidal.segments.topics.terms import learn_terms
 from centroidal.support.errors import InputError
 from centroidal.tables.read import read_table
 from centroidal.work import finish

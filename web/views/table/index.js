@@ -9,6 +9,7 @@ import { canSave, namedAfter, saveFrom } from "../../controls/saving.js";
 import { createTableSource, isJson } from "../../controls/source/index.js";
 import { asset } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
+import { watch } from "../../state/derivation.js";
 import { Downloads } from "../../state/downloads.js";
 import { createBrowsing } from "./browsing.js";
 import { legendOf } from "./legend.js";
@@ -62,9 +63,10 @@ export function mount(root, store) {
   const scoring = createScoring(store, session, naming, downloads, shown);
   const result = computed(() => shown.value?.result);
   const browsing = createBrowsing(root, segments, shown);
-  const picture = createPicture(segments, result, browsing.pick);
+  const picture = createPicture(segments, shown, browsing.pick);
+  watch(() => store.values.file, picture.reset);
   /** @type {import("../../state/job.js").Job[]} */
-  const jobs = [source.job, survey, segments, naming, downloads, picture.plot];
+  const jobs = [source.job, survey, segments, naming, downloads, ...picture.jobs];
   jobs.push(...browsing.jobs, ...scoring.jobs);
 
   /** @type {(kind: string, ending: string) => void} */
@@ -100,7 +102,7 @@ export function mount(root, store) {
       now === "stopped"
         ? button("Find the segments", () => runAgain(jobs, store), { look: "primary" })
         : button("Download rows with their clusters", () => save("csv", "clusters.csv"), {
-            look: "primary",
+            look: found?.picture || found?.is_by_meaning ? "primary" : undefined,
             disabled: !canSave(segments),
           });
     const edit = (/** @type {string} */ next) =>
@@ -116,7 +118,7 @@ export function mount(root, store) {
             ${offered && mainControls(store, offered, latest)}
             <div class=${found ? "stage-place" : "stage-place is-vacant"}>
               <div class="stack" ?hidden=${!found}>
-                ${marked(freshness, picture.playback.element)}${browsing.point()}${picture.controls()}
+                ${marked(freshness, picture.stage())}${browsing.point()}${picture.controls()}
               </div>
             </div>
           </div>
@@ -157,9 +159,10 @@ function outcome({ k, n_rows: nRows, n_left_out: nLeftOut, choice, findings, out
 
 /** @param {Result} result */
 function notes({ device, formula, warnings }) {
-  return html`<div class="stack table-notes">
+  const told = warnings.filter((text) => !text.startsWith("There are no clear groups"));
+  return html`<div class="stack table-notes" ?hidden=${!formula && device === "cpu" && !told.length}>
     ${formula && remark(formula)}
     ${device !== "cpu" && remark(`Clustered on the ${device.replace("gpu", "GPU")}.`)}
-    ${warningList(warnings.filter((text) => !text.startsWith("There are no clear groups")))}
+    ${warningList(told)}
   </div>`;
 }

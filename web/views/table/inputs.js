@@ -55,11 +55,16 @@ export const createStore = () =>
       weight: "",
       outcome: null, // a column, or "" for none; null takes the one that is named as such
       edits: [], // merges and splits, which are of the segments that they were made on
+      meaning: false,
+      encoder: null,
+      vectors: null,
+      ignored: "", // words, between commas
       names: [], // each with the portrait of the segment that it was given to
       model: null,
       scored: null,
       scoredReading: {},
       scoredAsOf: "",
+      scoredVectors: null,
       sql_dialect: "sqlite",
     },
     handmade: ["names", "edits"],
@@ -73,6 +78,9 @@ export const createStore = () =>
       logs: "logarithms",
       weight: "row weights",
       outcome: "an outcome",
+      meaning: "topics by meaning",
+      encoder: "an encoder",
+      ignored: "words to ignore",
       names: "your names for the segments",
       model: "a saved model",
     },
@@ -158,7 +166,9 @@ export function segmentOptions(values, survey) {
       values,
       recipe === "topics" ? ["random_state"] : [...PREPARING_SETTINGS, "method", ...fitting],
     ),
-    ...(recipe !== "topics" && { edits: values.edits }),
+    ...(recipe === "topics"
+      ? topicOptions(values, choices.outcomeOption)
+      : { edits: values.edits }),
     ...(recipe === "rows" && columnOptions(choices, values.logs)),
   };
 }
@@ -175,3 +185,13 @@ function columnOptions({ forming, hasPicks, numbers, weights, weight, outcomeOpt
     outcome: outcomeOption,
   };
 }
+
+/** @type {(values: Values, outcome: string | null) => Values} */
+const topicOptions = ({ meaning, encoder, vectors, ignored }, outcome) => ({
+  ...(meaning && (vectors ? { vectors } : { meaning, model: encoder })),
+  ignore_words: ignored
+    .split(",")
+    .map((/** @type {string} */ word) => word.trim())
+    .filter(Boolean),
+  outcome,
+});

@@ -6,7 +6,7 @@ import { swatch } from "../../controls/parts.js";
 /** @typedef {import("./result.js").Legend} Legend */
 
 /** More than this many would stall the page, and the downloads hold them all. */
-export const MOST_SHOWN = 100;
+export const MOST_SHOWN = 200;
 
 /** @type {(names: string[], colors?: number[]) => Legend} */
 export const legendOf = (names, colors = [...names.keys()]) => ({

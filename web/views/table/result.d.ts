@@ -79,6 +79,24 @@ export interface Labelling {
   formula: string;
 }
 
+export interface Picture {
+  rows: ArrayLike<number>;
+  lines: ArrayLike<number>;
+  recording: Recording;
+  x_label: string;
+  y_label: string;
+  x_ticks: Tick[];
+  y_ticks: Tick[];
+  note: string;
+  has_cells: boolean;
+}
+
+export interface Trend {
+  column: string;
+  months: string[];
+  counts: number[][];
+}
+
 export interface Result extends Labelling {
   columns: string[];
   logged: string[];
@@ -101,17 +119,12 @@ export interface Result extends Labelling {
   exports: string[];
   profiles: Profile[];
   methods: string;
-  picture: {
-    rows: ArrayLike<number>;
-    lines: ArrayLike<number>;
-    recording: Recording;
-    x_label: string;
-    y_label: string;
-    x_ticks: Tick[];
-    y_ticks: Tick[];
-    note: string;
-    has_cells: boolean;
-  };
+  /** Topics have only their map. */
+  picture: Picture | null;
+  has_map: boolean;
+  is_by_meaning: boolean;
+  themes: { name: string; topics: number[] }[];
+  trend: Trend | null;
   findings: {
     headings: string[];
     typical: Example[];

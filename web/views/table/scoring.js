@@ -24,7 +24,10 @@ import { ambiguityList, readingFields } from "../../controls/source/reading.js";
 import { dataTable } from "../../controls/table.js";
 import { checkHandheldLimit } from "../../engine/device.js";
 import { Derivation } from "../../state/derivation.js";
+import { pick } from "../../state/same.js";
+import { encoderFor } from "./encoder.js";
 import { legendOf, MOST_SHOWN, segmentLabel } from "./legend.js";
+import { ownSources } from "./panel/topics.js";
 
 /**
  * @typedef {import("../../engine/session.js").Session} Session
@@ -58,21 +61,30 @@ export function createScoring(store, root, naming, downloads, shown) {
       const basis = saved ? model.current : naming.current;
       const day = (isRfm() && store.values.scoredAsOf) || null;
       const first = saved ? undefined : shown.value;
-      return file && basis && { basis, file, reading, day, saved, first };
+      const isByMeaning = saved ? model.current?.value.is_by_meaning : first?.result.is_by_meaning;
+      const meaning = isByMeaning && pick(store.values, ["encoder", "scoredVectors"]);
+      return file && basis && { basis, file, reading, day, saved, first, meaning };
     },
-    async work({ basis, file, reading: { settled: _, ...reading }, day, saved }, how) {
+    async work({ basis, file, reading: { settled: _, ...reading }, day, saved, meaning }, how) {
       checkHandheldLimit(file);
       const onStep = (/** @type {unknown} */ table) => {
         preview.value = { file, table };
       };
       const options = { file, by_saved_model: Boolean(saved), as_of: day, ...reading };
-      return basis.next("table.score", options, { ...how, onStep });
+      const vectors = meaning?.scoredVectors;
+      const source =
+        meaning && (vectors ? { vectors } : { model: await encoderFor(meaning.encoder, how) });
+      return basis.next("table.score", { ...options, ...source }, { ...how, onStep });
     },
   });
 
   /** @param {File} file */
   const take = (file) =>
-    store.set(isJson(file) ? { model: file } : { scored: file, scoredReading: {}, scoredAsOf: "" });
+    store.set(
+      isJson(file)
+        ? { model: file }
+        : { scored: file, scoredReading: {}, scoredAsOf: "", scoredVectors: null },
+    );
 
   /** @param {string} kind */
   function save(kind) {
@@ -158,6 +170,9 @@ export function createScoring(store, root, naming, downloads, shown) {
             onChange: (next) => store.set({ scoredAsOf: next }),
           }),
         ),
+      file &&
+        (saved ? model.current?.value.is_by_meaning : store.values.vectors) &&
+        ownSources(store, "scoredVectors"),
       outcome(),
     );
   }

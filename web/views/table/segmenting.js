@@ -1,6 +1,7 @@
 // From a table to what it offers, its segments, and their names.
 import { Derivation } from "../../state/derivation.js";
 import { same } from "../../state/same.js";
+import { encoderFor } from "./encoder.js";
 import { segmentOptions } from "./inputs.js";
 
 /**
@@ -34,7 +35,12 @@ export function createSegmenting(store, source) {
       );
     },
     async work({ file, session, options }, how) {
-      return { file, session: await session.next("table.segment", options, how) };
+      const { meaning, model } = Object(options);
+      const encoder = meaning && { model: await encoderFor(model, how) };
+      return {
+        file,
+        session: await session.next("table.segment", { ...options, ...encoder }, how),
+      };
     },
     rest(next, last) {
       const [now, before] = [next, last].map((each) => Object(each?.options).columns);

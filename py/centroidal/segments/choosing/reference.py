@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.rows.algebra import multiply
-from centroidal.segments.preparing.pca import principal_components
+from centroidal.rows.pca import principal_components
 from centroidal.work import Work
 
 _MOST_AXES = 128

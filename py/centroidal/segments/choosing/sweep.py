@@ -19,8 +19,15 @@ from centroidal.segments.choosing.closeness import Closeness
 from centroidal.segments.choosing.ladder import Ladder
 from centroidal.segments.choosing.reference import groupless_like, one_cloud_like
 from centroidal.segments.choosing.valleys import find_valleys, is_finely_valued
-from centroidal.segments.choosing.verdict import Choice, Trial, is_still_rising, pick, recommend
-from centroidal.support.errors import InputError
+from centroidal.segments.choosing.verdict import (
+    Choice,
+    Trial,
+    check_range,
+    is_still_rising,
+    pick,
+    recommend,
+    too_few_rows,
+)
 from centroidal.work import Progress, Work, reporting
 
 SCORED_ROWS = 2_000
@@ -35,7 +42,8 @@ _CROWDED_WIDTH = 3
 
 class Scan(NamedTuple):
     choice: Choice
-    centers: dict[int, np.ndarray]  # of the alternatives, among the embedded rows
+    rows: np.ndarray  # the sample
+    labels: dict[int, np.ndarray]  # its labels under each alternative
 
 
 def choose_k(
@@ -52,10 +60,7 @@ def choose_k(
 
     Fewer than `least_useful` clusters are recommended only if they are clear groups.
     """
-    if k_max is not None and k_max < k_min:
-        raise InputError(
-            f"The range of k runs from {k_min} down to {k_max}. Swap the two.", "k_min", "k_max"
-        )
+    check_range(k_min, k_max)
     yield Progress("Drawing a sample")
     size = max(SCORED_ROWS, _ROWS_A_CLUSTER * (k_max or 0))
     rows = sample_rows(points, weights, max(size, _COUNTED_VALUES // max(points.shape[1], 4)))
@@ -65,8 +70,7 @@ def choose_k(
     origins = np.arange(len(sample)) if weights is None else distinct.groups
     most = min(len(distinct.rows), len(sample) - 1)
     if most < k_min:
-        reason = f"No clear groups: there are too few different rows to try {k_min} clusters."
-        return Scan(Choice(1, "no clear groups", reason, (), "", (1,), ()), {})
+        return Scan(too_few_rows(k_min), rows, {})
     if k_max is None:
         most = min(most, max(len(np.unique(origins)) // 3, k_min))
     rng = np.random.default_rng(seed)
@@ -97,10 +101,10 @@ def choose_k(
         chance = max(chosen.chance, Closeness(cloud).silhouette(labels))
         trials[chosen.k - k_min] = chosen = replace(chosen, chance=chance)
     choice = recommend(trials, chosen, asked, _sampling(len(sample), len(points)))
-    centers = {}
+    cuts = {}
     for k in choice.alternatives:
-        centers[k] = (yield from trier.ladder.fit(k)).centers
-    return Scan(choice, centers)
+        cuts[k] = (yield from trier.ladder.fit(k)).labels[: len(sample)]
+    return Scan(choice, rows[: len(sample)], cuts)
 
 
 def _far_rows(

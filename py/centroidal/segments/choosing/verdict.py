@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from centroidal.support.errors import InputError
+
 Verdict = Literal["clear groups", "overlapping groups", "no clear groups"]
 
 _STABLE, _WELL_APART = 0.8, 0.45
@@ -15,7 +17,7 @@ _LEAD, _LEAD_ALONE = 1.1, 1.25
 _ELBOW, _SHARP_ELBOW = 2.0, 2.5
 # Data without groups is stretched as the real data is, and groups are part of that stretch.
 _CHANCE_SHARE = 0.75
-_MOST_CUTS, _UNLIKE = 3, 1.5  # of two alternatives, one has so many times the other's clusters
+MOST_CUTS, UNLIKE = 3, 1.5  # of two alternatives, one has so many times the other's clusters
 
 
 @dataclass(frozen=True)
@@ -25,15 +27,16 @@ class Trial:
     k: int
     inertia: float  # for each row
     silhouette: float
-    chance: float  # the silhouette of data without groups
-    luck: float  # by how much luck may raise that
-    davies_bouldin: float
-    calinski_harabasz: float
-    stability: float  # mean adjusted Rand index against fits to the two halves
-    largest_share: float
-    has_valley: bool  # whether the rows thin out between any two neighbouring clusters
-    is_parted: bool  # whether they surely do so between each cluster and its nearest
-    bend: float  # the share of inertia that this cluster removed, over that which the next removes
+    # Topics have none of the rest.
+    chance: float = math.nan  # the silhouette of data without groups
+    luck: float = math.nan  # by how much luck may raise that
+    davies_bouldin: float = math.nan
+    calinski_harabasz: float = math.nan
+    stability: float = math.nan  # mean adjusted Rand index against fits to the two halves
+    largest_share: float = math.nan
+    has_valley: bool = False  # whether the rows thin out between any two neighbouring clusters
+    is_parted: bool = False  # whether they surely do so between each cluster and its nearest
+    bend: float = math.nan  # the share of inertia that this cluster removed, over the next one's
 
     @property
     def merit(self) -> float:
@@ -90,6 +93,18 @@ class Choice:
         trials = tuple(final if trial is chosen else trial for trial in self.trials)
         cuts = tuple(_cut(final) if cut.k == self.k else cut for cut in self.cuts)
         return replace(self, verdict=verdict, reason=reason, trials=trials, cuts=cuts)
+
+
+def check_range(k_min: int, k_max: int | None) -> None:
+    if k_max is not None and k_max < k_min:
+        raise InputError(
+            f"The range of k runs from {k_min} down to {k_max}. Swap the two.", "k_min", "k_max"
+        )
+
+
+def too_few_rows(k_min: int) -> Choice:
+    reason = f"No clear groups: there are too few different rows to try {k_min} clusters."
+    return Choice(1, "no clear groups", reason, (), "", (1,), ())
 
 
 def _standing(trial: Trial) -> tuple[bool, float]:
@@ -155,8 +170,8 @@ def pick(trials: Sequence[Trial], asked: int, least_useful: int) -> Trial:
 def recommend(trials: Sequence[Trial], chosen: Trial, asked: int, sampling: str) -> Choice:
     offered = [chosen]
     for trial in sorted(_eligible(trials, asked), key=lambda each: -round(each.merit, 9)):
-        is_unlike = all(max(trial.k, each.k) >= _UNLIKE * min(trial.k, each.k) for each in offered)
-        if is_unlike and trial.is_balanced and len(offered) < _MOST_CUTS:
+        is_unlike = all(max(trial.k, each.k) >= UNLIKE * min(trial.k, each.k) for each in offered)
+        if is_unlike and trial.is_balanced and len(offered) < MOST_CUTS:
             offered.append(trial)
     cuts = tuple(map(_cut, sorted(offered, key=lambda trial: trial.k)))
     ks = tuple(cut.k for cut in cuts)

@@ -1,5 +1,6 @@
 """The methods paragraph: what was done to the table, in enough detail to do it again."""
 
+from centroidal.segments.model import TopicModel
 from centroidal.segments.options import COMPARISONS, OPTIONS
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
 from centroidal.segments.preparing.learning import Prepared
@@ -13,7 +14,10 @@ _SCALING = {
     "none": "Numbers were not scaled.",
 }
 _MOST_NAMED = 40
-_TOLD_IN_WORDS = "columns describe scale log weight pca k method metric recipe random_state"
+_TOLD_IN_WORDS = (
+    "columns describe scale log weight pca k method metric recipe random_state "
+    "model vectors meaning"
+)
 
 
 def methods_paragraph(segmentation: Segmentation) -> str:
@@ -25,7 +29,7 @@ def methods_paragraph(segmentation: Segmentation) -> str:
     ]
     sentences.append(labelling.formula)
     if segmentation.prepared is None:
-        sentences.append("The texts became TF-IDF vectors, and were clustered by cosine k-means.")
+        sentences.append(_texts_became(segmentation))
     else:
         sentences += _preparing(segmentation.prepared, values["scale"] == "auto")
         method = COMPARISONS.get(values["method"], values["method"])
@@ -47,6 +51,18 @@ def methods_paragraph(segmentation: Segmentation) -> str:
             sentences.append(f"k was set to {values['k']} by hand, after a sweep that found this.")
         sentences += [choice.reason, choice.sampling]
     return " ".join(filter(None, sentences))
+
+
+def _texts_became(segmentation: Segmentation) -> str:
+    assert isinstance(segmentation.model, TopicModel)
+    topics = segmentation.model.topics
+    if "vectors" not in topics:
+        kind = "became TF-IDF vectors"
+    elif topics["encoder"]:
+        kind = f"were embedded by {topics['encoder']['name']}, less their mean"
+    else:
+        kind = "had vectors of the user's, less their mean"
+    return f"Cleaned of boilerplate, the texts {kind}, and were clustered by cosine k-means."
 
 
 def _preparing(prepared: Prepared, is_automatic: bool) -> list[str]:

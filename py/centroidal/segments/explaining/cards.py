@@ -26,6 +26,7 @@ class Card:
     sentence: str = ""
     traits: Sequence[str] = ()
     rule: Rule | None = None
+    share: float | None = None  # of a topic's texts, that have the words of its name
 
 
 def find_cards(

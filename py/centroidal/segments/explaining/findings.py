@@ -58,7 +58,9 @@ def find_out(segmentation: Segmentation) -> Work[Findings]:
         labels, np.where(labelling.notes > 0, np.inf, distances), len(labelling.names)
     )
     anomalies = _farthest_rows(distances)
-    silhouettes = segmentation.silhouettes or (yield from segmentation.measure_silhouettes())
+    silhouettes = segmentation.silhouettes
+    if segmentation.prepared and not silhouettes:
+        silhouettes = yield from segmentation.measure_silhouettes()
     return Findings(
         [column.name for column in columns],
         examples(typical, [""] * len(typical)),

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.reports.frames import Recording
-from centroidal.rows.distinct import sample_rows
 from centroidal.rows.metric import EUCLIDEAN, HAVERSINE
+from centroidal.rows.pca import principal_components
 from centroidal.segments.explaining.replay import Projection, replay
 from centroidal.segments.explaining.ticks import Tick, ticks_of
 from centroidal.segments.memory import Memory
 from centroidal.segments.preparing.features import Feature, NumberFeature
 from centroidal.segments.preparing.learning import MOST_SAMPLED
-from centroidal.segments.preparing.pca import principal_components
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Progress, Work
 
@@ -32,10 +31,10 @@ class Picture:
 
 
 def drawn_points(segmentation: Segmentation) -> np.ndarray:
-    points, prepared = segmentation.encoded.points, segmentation.prepared
-    if len(points) <= MOST_SAMPLED:
-        return np.arange(len(points))
-    return np.unique(prepared.sample if prepared else sample_rows(points, None, MOST_SAMPLED))
+    n_rows, prepared = len(segmentation.encoded.rows), segmentation.prepared
+    if n_rows <= MOST_SAMPLED or not prepared:
+        return np.arange(0, n_rows, -(-n_rows // MOST_SAMPLED))
+    return np.unique(prepared.sample)
 
 
 def draw(segmentation: Segmentation, memory: Memory | None = None) -> Work[Picture]:
@@ -106,8 +105,6 @@ def _plane(
         f"A projection: these two principal components show {math.floor(100 * (first + second))}% "
         "of the variance, so clusters that overlap here may lie apart."
     )
-    if prepared is None:
-        note = "A projection of the texts' words, in which clusters that overlap may lie apart."
     return (
         lambda places: components.project(embed(np.ascontiguousarray(places))),
         f"Component 1 ({first:.0%})",

@@ -38,7 +38,7 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class _Members:
+class Members:
     rows: np.ndarray | slice  # of the table
     labels: np.ndarray
     weights: np.ndarray | None
@@ -61,9 +61,18 @@ def find_profiles(prepared: Prepared, labels: np.ndarray, k: int) -> Work[list[P
             None if weights is None else weights[inside],
         )
     is_whole = len(rows) == len(prepared.encoded.notes)
-    members = _Members(slice(None) if is_whole else rows, labels.astype(np.intp), weights, k)
-    units = prepared.preparation.log_units
+    members = Members(slice(None) if is_whole else rows, labels.astype(np.intp), weights, k)
     forming, describing = prepared.selection.forming, prepared.selection.describing
+    return describe_columns(forming, describing, members, prepared.preparation.log_units)
+
+
+def describe_columns(
+    forming: Sequence[Column],
+    describing: Sequence[Column],
+    members: Members,
+    units: dict[str, float],
+) -> Work[list[Profile]]:
+    """`units` are those of the logged columns."""
 
     is_forming = set(forming)
 
@@ -77,15 +86,13 @@ def find_profiles(prepared: Prepared, labels: np.ndarray, k: int) -> Work[list[P
 
     columns, cost = (
         (*forming, *describing),
-        (len(forming) + len(describing)) * len(rows) * CELL_COST,
+        (len(forming) + len(describing)) * len(members.labels) * CELL_COST,
     )
     profiles = yield from map_blocks(describe, columns, cost, "Describing the segments", None)
     return sorted(profiles, key=lambda profile: (not profile.forms, -round(profile.separation, 9)))
 
 
-def _means(
-    column: Column, members: _Members, log_unit: float | None
-) -> tuple[float, list[Measure]]:
+def _means(column: Column, members: Members, log_unit: float | None) -> tuple[float, list[Measure]]:
     values = values_of(column)[members.rows].astype(np.float64, copy=False)
     known = np.isfinite(values)
     values = np.where(known, values, 0.0)
@@ -113,7 +120,7 @@ def _means(
     return separation, [Measure(None, shown[0], shown[1:], means.tolist(), effects.tolist())]
 
 
-def _shares(column: Column, members: _Members) -> tuple[float, list[Measure]]:
+def _shares(column: Column, members: Members) -> tuple[float, list[Measure]]:
     codes = codes_of(column)[members.rows] + 1
     names = ("(blank)", *column.levels)
     totals = np.bincount(codes, members.weights, len(names))

@@ -1,15 +1,18 @@
 """One HTML file that explains a segmentation."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from centroidal.reports.html import cluster_color, page, table, tag
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.findings import Example, Findings, find_out
+from centroidal.segments.explaining.maps import has_map, map_picture
 from centroidal.segments.explaining.picture import draw
 from centroidal.segments.exporting import figures
 from centroidal.segments.preparing.relations import MOST_COMPARED
 from centroidal.segments.segmentation import Segmentation, column_remarks
+from centroidal.segments.topics.describing import Trend
 from centroidal.support.wording import counted, listed
 from centroidal.work import Work
 
@@ -29,6 +32,7 @@ def report_html(segmentation: Segmentation, color_numbers: Sequence[int] = ()) -
     parts = [
         *(yield from overview(segmentation, colors)),
         *_profiles(segmentation, names, colors),
+        *(_trend(segmentation.trend, names) if segmentation.trend else ()),
         *(_choice(segmentation.choice, len(colors)) if segmentation.choice else ()),
         *_rows(findings, names, colors),
         tag("h2", "Methods"),
@@ -44,11 +48,8 @@ def _title(segmentation: Segmentation) -> str:
 
 def overview(segmentation: Segmentation, colors: Sequence[str]) -> Work[list[str]]:
     """The cards and the picture."""
-    picture, labelling, outcome = (
-        (yield from draw(segmentation)),
-        segmentation.labelling,
-        segmentation.outcome,
-    )
+    picture = yield from (map_picture if has_map(segmentation) else draw)(segmentation)
+    labelling, outcome = segmentation.labelling, segmentation.outcome
     remarks = column_remarks(segmentation.prepared) if segmentation.prepared else []
     basis = f"Formed by {listed(segmentation.columns, MOST_COMPARED)}."
     return [
@@ -56,14 +57,24 @@ def overview(segmentation: Segmentation, colors: Sequence[str]) -> Work[list[str
         tag("p", " ".join([basis, *remarks]), "note"),
         *([tag("p", f"In all rows: {outcome.overall.account}.", "note")] if outcome else ()),
         *(tag("p", warning, "note") for warning in labelling.warnings),
-        '<div class="grid">',
-        *_cards(segmentation, colors),
-        "</div>",
+        *_themed(segmentation, [*_cards(segmentation, colors)]),
         tag("h2", "The rows, by segment"),
         figures.picture_of_rows(picture, colors),
         _legend([f"{j}. {name}" for j, name in enumerate(labelling.names)], colors),
         tag("p", picture.note, "note"),
     ]
+
+
+def _themed(segmentation: Segmentation, cards: list[str]) -> Iterator[str]:
+    themes = [(theme.name, theme.topics) for theme in segmentation.themes]
+    for name, members in themes or [("", [*range(len(cards))])]:
+        yield tag("h2", name) if name else ""
+        yield f'<div class="grid">{"".join(cards[j] for j in members)}</div>'
+
+
+def _trend(trend: Trend, names: Sequence[str]) -> Iterator[str]:
+    yield tag("h2", f"Texts by month of {trend.column}")
+    yield table(["Topic", *trend.months], map(_row, names, trend.counts))
 
 
 def _legend(names: Sequence[str], colors: Sequence[str]) -> str:
@@ -137,6 +148,7 @@ def _choice(choice: Choice, k: int) -> Iterator[str]:
     scores = {
         title: [getattr(trial, name) for trial in choice.trials] for name, title in _SCORES.items()
     }
+    scores = {title: values for title, values in scores.items() if not math.isnan(values[0])}
     curves = (figures.curve(title, ks, values, k) for title, values in scores.items())
     yield f'<div class="grid">{"".join(curves)}</div>'
     yield tag("p", choice.sampling, "note")

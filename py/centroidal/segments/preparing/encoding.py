@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from centroidal.rows.pca import Components
 from centroidal.segments.preparing.features import (
     BLANK,
     CategoryFeature,
@@ -14,7 +15,6 @@ from centroidal.segments.preparing.features import (
     codes_of,
     values_of,
 )
-from centroidal.segments.preparing.pca import Components
 from centroidal.support.blocks import BATCH_COST, map_blocks, split_range
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted, listed

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from centroidal.rows.distinct import distinct_rows, sample_rows
+from centroidal.rows.pca import principal_components
 from centroidal.segments.options import ColumnOptions
 from centroidal.segments.preparing.distribution import Distribution
 from centroidal.segments.preparing.encoding import CELL_COST, Encoded, Preparation, encode
@@ -21,7 +22,6 @@ from centroidal.segments.preparing.features import (
     signed_log,
     values_of,
 )
-from centroidal.segments.preparing.pca import principal_components
 from centroidal.segments.preparing.relations import Repeats, relations_in
 from centroidal.segments.preparing.selection import (
     Selection,

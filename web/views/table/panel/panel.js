@@ -7,6 +7,7 @@ import { choicesFor, METHOD_SETTINGS, PREPARING_SETTINGS } from "../inputs.js";
 import { columnList, columnTreatment, MOST_LISTED } from "./columns.js";
 import { methodControls } from "./method.js";
 import { recipeControls } from "./recipe.js";
+import { meaningSwitch, topicControls } from "./topics.js";
 
 /**
  * @typedef {import("../../../state/store.js").Store} Store
@@ -33,8 +34,9 @@ export function mainControls(store, survey, result) {
       html`<div class="k-row">
         ${settingControl(store, "k", { label: "Segments (k)", placeholder })}
         ${button("Recommend", () => store.set({ k: null }), { disabled: store.values.k === null })}
-        ${choices.recipe === "rows" && !survey.is_array && outcomeControl(store, survey, choices)}
+        ${choices.recipe !== "rfm" && !survey.is_array && outcomeControl(store, survey, choices)}
       </div>`,
+    choices.recipe === "topics" && meaningSwitch(store),
     survey.is_array &&
       checkbox({
         label: "These are embeddings: compare directions (cosine)",
@@ -61,6 +63,7 @@ function outcomeControl(store, { columns }, { outcome }) {
 /** @type {Controls} */
 export function columnControls(store, survey, result) {
   const choices = choicesFor(store.values, survey);
+  if (choices.recipe === "topics") return topicControls(store);
   return (
     choices.recipe === "rows" && [columnList(store, survey, choices), result?.remarks.map(remark)]
   );

@@ -7,6 +7,7 @@ import { button, remark, row } from "../../../controls/parts.js";
 import { typed } from "../../../controls/typing.js";
 import { same } from "../../../state/same.js";
 import { MOST_SHOWN } from "../legend.js";
+import { sparkline } from "./trend.js";
 
 /**
  * @typedef {object} Actions
@@ -78,6 +79,7 @@ export function segmentCards({ result, legend }, given, browsed, { rename, brows
       ${outcome && html`<p class="segment-outcome"><b>${outcome.text}</b> ${outcome.interval && html`<span title="95% interval">(${outcome.interval})</span>`}</p>`}
       <p class="segment-size"><b>${formatPercent(share)}</b> ${counted(size, "row")}</p>
       <p class="segment-sentence">${result.sentences[segment] || result.traits[segment].join(" ")}</p>
+      ${result.trend && sparkline(result.trend, segment)}
       ${rule && html`<p class="segment-rule">${rule.text} <span>(${rule.account})</span></p>`}
       ${row(
         button("Rows", () => browse(segment), {
@@ -88,8 +90,20 @@ export function segmentCards({ result, legend }, given, browsed, { rename, brows
       )}
     </li>`;
   });
+  /** @type {(label: string, items: unknown[]) => unknown} */
+  const list = (label, items) => html`<ol class="segment-cards" aria-label=${label}>${items}</ol>`;
+  const themes = result.themes.map(({ name, topics }, at) => {
+    const share = topics.reduce((total, j) => total + result.sizes[j], 0) / result.n_rows;
+    return html`<details class="folded theme" ?open=${!at}>
+      <summary><span>${name}</span> <small>${counted(topics.length, "topic")}, ${formatPercent(share)}</small></summary>
+      ${list(
+        name,
+        topics.map((j) => cards[j]),
+      )}
+    </details>`;
+  });
   return [
-    html`<ol class="segment-cards" aria-label="The segments">${cards}</ol>`,
+    themes.length ? html`<div>${themes}</div>` : list("The segments", cards),
     result.k > MOST_SHOWN &&
       remark(`The first ${MOST_SHOWN} are shown. The downloads hold all ${result.k}.`),
   ];

@@ -19,9 +19,12 @@ export function choiceCurves({ choice, k }, onSelect) {
   const x = choice.trials.map((trial) => trial.k);
   /** @type {(name: string, score: keyof import("../result.js").Trial) => import("../../../charts/curve.js").Series} */
   const seriesOf = (name, score) => ({ name, x, y: choice.trials.map((trial) => trial[score]) });
-  const curves = SCORES.map(([score, title]) => {
+  const isKnown = (/** @type {keyof import("../result.js").Trial} */ score) =>
+    choice.trials[0]?.[score] != null;
+  const curves = SCORES.filter(([score]) => isKnown(score)).map(([score, title]) => {
     const series = [seriesOf(title.split(":")[0], score)];
-    if (score === "silhouette") series.push(seriesOf("Data without groups", "chance"));
+    if (score === "silhouette" && isKnown("chance"))
+      series.push(seriesOf("Data without groups", "chance"));
     const options = { title, xLabel: "k", height: 150, format: format(",.3~r"), onSelect };
     return curve(options, { series, marked: x.includes(k) ? k : undefined });
   });

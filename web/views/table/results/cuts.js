@@ -21,7 +21,7 @@ export function cutList({ result: { choice, flows, k }, legend }, onSelect) {
       cut,
     ) => html`<button type="button" class="cut" aria-pressed=${`${cut.k === k}`} @click=${() => onSelect(cut.k)}>
       <b>${cut.k} segments</b>
-      <span class="cut-bar" aria-hidden="true">${flows[cut.k]?.map(block)}</span>
+      <span class="cut-bar" aria-hidden="true" ${styled({ "--blocks": cut.k })}>${flows[cut.k]?.map(block)}</span>
       <small>${cut.k === choice.k && "Our pick. "}${cut.merit}</small>
     </button>`,
   );

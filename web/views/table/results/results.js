@@ -10,6 +10,7 @@ import { choiceCurves } from "./choice.js";
 import { typicalRows, unusualRows } from "./examples.js";
 import { profileTables } from "./profiles.js";
 import { createSilhouettePlot } from "./silhouette.js";
+import { trendTable } from "./trend.js";
 
 const FILES = [
   ["Rows as CSV", "csv", "clusters.csv"],
@@ -59,16 +60,17 @@ export function createResults({ store, shown, freshness, save, playback }) {
         `line is the mean silhouette, ${silhouettes.score.toFixed(2)}. ${silhouettes.note}`;
       return [remark(meaning), plot.element];
     }
-    const hasRounds = result.picture.recording.frames.length > 1;
+    const hasRounds = (result.picture?.recording.frames.length ?? 0) > 1;
     /** @type {[unknown, string, () => unknown][]} */
     const folds = [
       [result.profiles.length, "What sets them apart", () => profileTables(result, legend)],
+      [result.trend, "By month", () => trendTable(segments)],
       [result.choice, "How many segments?", () => choiceCurves(result, (k) => store.set({ k }))],
       [silhouettes, "How well each row fits", fit],
       [true, "Typical rows", () => typicalRows(segments)],
       [anomalies.length, "The most unusual rows", () => unusualRows(segments)],
       [
-        true,
+        result.picture,
         "How the run went",
         () => [hasRounds && playback.curve.element, playback.numbers.element],
       ],

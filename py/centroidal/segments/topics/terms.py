@@ -9,7 +9,7 @@ import numpy as np
 
 from centroidal.rows.kernels.sparse import Entries
 from centroidal.rows.sparse import SparseRows, starts_of
-from centroidal.segments.recipes.function_words import FUNCTION_WORDS
+from centroidal.segments.topics.function_words import FUNCTION_WORDS
 from centroidal.support.blocks import split_range
 from centroidal.support.kernels import portable
 from centroidal.tables.grid import Grid, split_text
@@ -52,7 +52,7 @@ def _pairs(run: re.Match[str]) -> str:
     return f" {' '.join(pairs)} {' '.join(_SINGLE.findall(run[0]))} "
 
 
-def _spaced(texts: list[str]) -> bytes:
+def spaced_words(texts: list[str]) -> bytes:
     """One line for each text, which holds its words and the spaces between them."""
     joined = unicodedata.normalize("NFKC", "\0".join(texts) + "\0").casefold()
     if any(mark in joined for mark in ("<", "&", "\x1b", "://")):
@@ -73,7 +73,7 @@ def _count(texts: list[str]) -> Work[_Counts]:
     blocks = split_range(len(texts), _BLOCK_CHARACTERS * len(texts) // (sum(map(len, texts)) + 1))
     spaced = bytearray()
     for block in blocks:
-        spaced += _spaced(texts[block])
+        spaced += spaced_words(texts[block])
         yield Progress("Finding the words", block.stop / len(texts))
     cells = split_text(spaced, ord(" ")).cells
     owners = np.repeat(np.arange(len(texts), dtype=np.int32), cells.counts)

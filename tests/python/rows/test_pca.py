@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from centroidal.segments.preparing.pca import principal_components
+from centroidal.rows.pca import principal_components
 from centroidal.work import finish
 
 

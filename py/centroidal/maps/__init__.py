@@ -1,0 +1,1 @@
+"""Pictures of wide rows in a plane."""

@@ -1,0 +1,1 @@
+"""Kernels for neighbours and for t-SNE."""
