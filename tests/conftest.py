@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from centroidal.segments.topics.encoders import download_usual
+from centroidal.support.errors import InputError
+
 # The same examples in every run, and no deadline: a kernel's first call compiles it.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -17,3 +20,12 @@ def data():
     if not os.environ.get("CENTROIDAL_DATA"):
         pytest.skip("CENTROIDAL_DATA names no folder of data sets")
     return Path(os.environ["CENTROIDAL_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The folder of the usual sentence encoder."""
+    try:
+        return download_usual()[-1].parent
+    except InputError:
+        pytest.skip("the model hub cannot be reached")

@@ -114,3 +114,40 @@ def class_agreements(path):
     score = partial(adjusted_rand_score, frame.pop("label"))
     others = [segmented(path, k=k).labelling.labels for k in found.choice.alternatives]
     return score(found.labelling.labels), max(map(score, others)), score(plain_recipe(frame))
+
+
+def messages(n_rows, seed=0):
+    """Three kinds of complaint, and each row's kind."""
+    rng = np.random.default_rng(seed)
+    parts = [
+        (
+            ("card payment", "credit card charge", "card fee"),
+            ("declined", "billed twice", "refused"),
+        ),
+        (
+            ("parcel delivery", "parcel courier", "parcel tracking"),
+            ("late", "lost in the post", "delayed"),
+        ),
+        (
+            ("password reset", "login password", "password link"),
+            ("expired", "not accepted", "broken"),
+        ),
+    ]
+    tails = [
+        "today",
+        "again",
+        "yesterday",
+        "this morning",
+        "last week",
+        "on monday",
+        "somehow",
+        "twice now",
+    ]
+    kinds = rng.integers(3, size=n_rows)
+    texts = [
+        f"{rng.choice(['The', 'My', 'Our'])} {rng.choice(parts[kind][0])} was "
+        f"{rng.choice(parts[kind][1])} "
+        f"{' '.join(rng.choice(tails, 2, replace=False))}"
+        for kind in kinds
+    ]
+    return {"id": [f"T{row}" for row in range(n_rows)], "text": texts}, kinds

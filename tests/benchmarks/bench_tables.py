@@ -1,5 +1,7 @@
 """Reading and writing tables, and topics of texts. Name parts to run only those."""
 
+import centroidal
+
 import harness  # isort: skip
 
 import io
@@ -19,7 +21,6 @@ from sklearn.metrics import normalized_mutual_info_score
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sparse import fit_sparse
 from centroidal.rows.sparse import SparseRows
-from centroidal.segments.topics.fit import find_topics
 from centroidal.tables.read import read_table
 from centroidal.tables.writing.write import write_table
 from centroidal.work import finish
@@ -197,7 +198,7 @@ def topics(folder):
             return KMeans(k, random_state=seed).fit(rows).labels_
 
         def ours(seed):
-            return finish(find_topics(finish(read_table(path)), column, k, seed)).labels
+            return centroidal.segment(path, k, text=column, random_state=seed).labels
 
         runs = [
             [harness.timed(lambda fit=fit, seed=seed: fit(seed), 1) for seed in seeds]

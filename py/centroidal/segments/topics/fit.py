@@ -276,6 +276,5 @@ def _silhouettes(
 def _dense(rows: AnyRows) -> Work[np.ndarray]:
     if not isinstance(rows, SparseRows):
         return rows
-    return COSINE.embed(
-        (yield from reporting(sketch(rows), Progress("Finding the main directions")))
-    )
+    directions = yield from reporting(sketch(rows), Progress("Finding the main directions"))
+    return COSINE.embed(np.ascontiguousarray(directions))
