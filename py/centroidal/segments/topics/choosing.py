@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from centroidal.segments.choosing.verdict import (
     too_few_rows,
 )
 from centroidal.segments.topics.steady import cosines, hierarchy_of
+from centroidal.support.kernels import portable
 from centroidal.work import Progress, Work, reporting
 
 SAMPLED_TEXTS = 4_000
@@ -33,6 +35,7 @@ _EFFORT, _ROUNDS = 0.1, 8
 _WORD_PENALTY, _MEANING_PENALTY = 0.7, 0.2
 _PATIENCE = 4  # steps of k past the best, if its merit has fallen by this share
 _FALLEN = 0.25
+_FLAT = 0.02  # of merit
 
 
 def fit_topics(rows: AnyRows, k: int, seed: int | None, effort: float = 1.0) -> Work[Clustering]:
@@ -104,17 +107,28 @@ def choose_topics(
         yield from reporting(attempt(k), Progress(f"Trying k = {k}", at / len(steps)))
         if at - steps.index(best()) >= _PATIENCE and merits[k] < (1 - _FALLEN) * merits[best()]:
             break
-    at = steps.index(best())
-    for k in {(steps[at] + other) // 2 for other in steps[max(at - 1, 0) : at + 2]} - trials.keys():
-        yield from reporting(attempt(k), Progress(f"Trying k = {k}"))
-    offered = [best()]
+    if (chosen := _middle_of_peak(merits)) not in trials:
+        yield from reporting(attempt(chosen), Progress(f"Trying k = {chosen}"))
+    offered = [chosen]
     for k in sorted(merits, key=lambda k: -merits[k]):
         if len(offered) < MOST_CUTS and all(max(k, j) >= UNLIKE * min(k, j) for j in offered):
             offered.append(k)
-    verdict: Verdict = "overlapping groups" if merits[best()] > 0 else "no clear groups"
+    verdict: Verdict = "overlapping groups" if merits[chosen] > 0 else "no clear groups"
     tried = tuple(trials[k] for k in sorted(trials))
-    choice = Choice(best(), verdict, "", tried, "", tuple(sorted(offered)), ())
-    return explained(choice, trials[best()].silhouette), {k: labels[k] for k in offered}
+    choice = Choice(chosen, verdict, "", tried, "", tuple(sorted(offered)), ())
+    return explained(choice, trials[chosen].silhouette), {k: labels[k] for k in offered}
+
+
+def _middle_of_peak(merits: dict[int, float]) -> int:
+    """The top is often flat, and its highest point mere chance."""
+    ks, least = sorted(merits), max(merits.values()) - _FLAT
+    top = ks.index(max(ks, key=merits.__getitem__))
+    run = [
+        *takewhile(lambda k: merits[k] > least, ks[top::-1]),
+        *takewhile(lambda k: merits[k] > least, ks[top + 1 :]),
+    ]
+    heights = np.array([merits[k] - least for k in run])
+    return round(float(portable.exp((heights * portable.log(run)).sum() / heights.sum())))
 
 
 def explained(choice: Choice, silhouette: float) -> Choice:
@@ -125,11 +139,9 @@ def explained(choice: Choice, silhouette: float) -> Choice:
     )
     verdict: Verdict = "clear groups" if round(silhouette, 2) >= 0.5 else choice.verdict
     reason = (
-        f"{verdict.capitalize()}: of k from {trials[0].k} to {trials[-1].k}, k = {choice.k} has "
-        "the "
-        "best silhouette, allowing for the better score that any texts get in smaller groups. "
-        "Its "
-        f"silhouette is {silhouette:.2f}."
+        f"{verdict.capitalize()}: of k from {trials[0].k} to {trials[-1].k}, k = {choice.k} is "
+        "at the peak of the silhouette, allowing for the better score that any texts get in "
+        f"smaller groups. Its silhouette is {silhouette:.2f}."
     )
     cuts = tuple(
         Cut(each.k, f"Silhouette {each.silhouette:.2f}")

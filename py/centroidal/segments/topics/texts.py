@@ -19,18 +19,25 @@ _CLOSING = (
     r"|(?:mit freundlichen|viele|beste|liebe) grü(?:ß|ss)en?"
     r"|cordialement|saludos"
 )
-_AROUND = re.compile(
-    r"(?<![\w.+-])[\w.+-]{0,64}@[\w.-]+|https?://\S+|</?[a-z][^<>]{0,200}>"
-    r"|\A\s*(?:dear|hi|hello|hey|hallo|sehr geehrter?)(?: [\w.]+){1,3}[,!:]"
-    r"|^>.*|\s[\^*~/-][a-z]{2,3}\s*\Z"  # quoted replies, and an agent's initials
-    rf"|(?:\n|(?<=[.!?]) )(?:{_CLOSING}),\s(?-i:(?=\s*[A-ZÀ-Þ][a-zà-ÿ]))"
-    r".{0,40}(?:\n.{0,80}){0,8}\s*\Z"  # a closing, a name and an address
-    r"|\n-- ?\r?\n[\s\S]*|sent from my \w+.{0,30}",
-    re.IGNORECASE | re.MULTILINE,
+_FLAGS = re.IGNORECASE | re.MULTILINE
+_GREETING = re.compile(
+    r"\s*(?:dear|hi|hello|hey|hallo|sehr geehrter?)(?: [\w.]+){1,3}[,!:]", _FLAGS
 )
-_MARKS = re.compile(
-    r"[@<>\n,:^*~/!-]|from my", re.IGNORECASE
-)  # without these, nothing above matches
+_INITIALS = re.compile(r"\s[\^*~/-][a-z]{2,3}\Z", _FLAGS)  # of an agent
+# Each pattern is slow, and so is tried only on texts that hold its mark.
+_AROUND = {
+    mark: re.compile(pattern, _FLAGS)
+    for mark, pattern in {
+        "@": r"(?<![\w.+-])[\w.+-]{0,64}@[\w.-]+",
+        "://": r"https?://\S+",
+        ">": r"</?[a-z][^<>]{0,200}>|^>.*",  # markup, and quoted replies
+        "\n--": r"\n-- ?\r?\n[\s\S]*",
+        "ent from my": r"sent from my (?:iphone|ipad|android|samsung|galaxy|phone|mobile).{0,30}",
+        # A closing, a name and an address.
+        ",": rf"(?:\n|[.!?] )(?:{_CLOSING}),\s+(?-i:[A-ZÀ-Þ][a-zà-ÿ])"
+        r".{0,40}(?:\n.{0,80}){0,8}\Z",
+    }.items()
+}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\s*\n\s*")
 # Boilerplate ends so many texts, or this share of them, and nearly all of those differ.
 _FEWEST_ENDINGS, _ENDING_SHARE, _VARIED, _MOST_LAYERS = 10, 0.02, 0.5, 4
@@ -90,7 +97,12 @@ def learn_cleaning(texts: list[str], ignored: Sequence[str]) -> Cleaning:
 
 
 def _bare(text: str) -> str:
-    return (_AROUND.sub(" ", text) if _MARKS.search(text) else text).strip()
+    text = text.strip()
+    for mark, pattern in _AROUND.items():
+        if mark in text:
+            text = pattern.sub(" ", text).strip()
+    greeting, initials = _GREETING.match(text), _INITIALS.search(text, len(text) - 5)
+    return text[greeting.end() if greeting else 0 : initials.start() if initials else None].strip()
 
 
 def _last_apart(text: str) -> tuple[str, str]:
