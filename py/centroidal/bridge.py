@@ -125,7 +125,9 @@ def _event(type: str, **fields: Any) -> Event:
 
 def _failure(error: Exception) -> Event:
     if isinstance(error, InputError):
-        return _event("error", kind="input", message=str(error), options=error.options)
+        return _event(
+            "error", kind="input", message=str(error), options=error.options, choices=error.choices
+        )
     # With 32-bit addresses, NumPy refuses an array of 2 GiB before it tries to allocate one.
     is_too_big = isinstance(error, ValueError) and str(error).startswith("array is too big")
     if isinstance(error, MemoryError) or is_too_big:

@@ -8,6 +8,7 @@ from tooling.paths import WEB
 from tooling.stamps import hashed_name
 
 _ICON = WEB / "app" / "icon.svg"
+_TOO_LARGE_TO_MAIL = ("arro3", "encoder.zip", "onnxruntime")
 _MANIFEST = {
     "name": "Centroidal",
     "description": "A k-means workbench that runs wholly on your device.",
@@ -43,7 +44,7 @@ def one_file(script: str, styles: str, packed: dict[str, bytes]) -> bytes:
     inlined = "".join(
         f'<script type="text/plain" id="asset:{name}">{_base64(content)}</script>'
         for name, content in packed.items()
-        if not name.startswith("arro3")  # Parquet would add a third to a file that people mail
+        if not name.startswith(_TOO_LARGE_TO_MAIL)
     )
     head = f'<meta name="centroidal-one-file" content=""><style>{styles}</style>'
     return _page("app/index.html", head, f'<script type="module" async>{script}</script>{inlined}')

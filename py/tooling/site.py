@@ -51,7 +51,7 @@ def site_files(version: str) -> dict[str, bytes]:
     ).encode()
     files |= {paths[name]: packed[name] for name in large}
     # These are for downloading, so they are not kept for offline use.
-    files["centroidal.html"] = pages.one_file(*app, usual)
+    files["centroidal.html"] = pages.one_file(*app, packed)
     if ENCODER in large:
         files[ENCODER] = _made(
             ENCODER, digest(*large.values()), lambda: with_runtime(large[ENCODER], large[RUNTIME])

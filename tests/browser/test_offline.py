@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -14,6 +15,7 @@ from tooling import site as dist
 from tooling.driving.driver import served, wait_until_ready
 from tooling.paths import DIST
 
+ON_DEMAND = {"encoder", "onnxruntime"}  # fetched on first use, and kept from then on
 SECOND = "The notices of the second version."
 # Whether the newest service worker was put to use, once it has tried.
 UPDATE = """async () => {
@@ -78,7 +80,9 @@ def test_every_view_works_after_one_visit_and_keeps_no_data(site, new_page, watc
         return [requests.map(({ url }) => url), stores, { ...localStorage, ...sessionStorage }];
     }""")
     paths = {url.removeprefix(address) for url in kept[0]}
-    assert paths >= {f"assets/{path.name}" for path in (DIST / "assets").iterdir()}
+    unkept = {f"assets/{path.name}" for path in (DIST / "assets").iterdir()} - paths
+    assert {Path(path).name.split(".")[0] for path in unkept} <= ON_DEMAND
+    assert not any("encoder.zip" in path for path in paths)
     assert all((DIST / path).is_file() for path in paths)
     assert kept[1:] == [[], {}]
 

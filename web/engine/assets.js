@@ -25,6 +25,15 @@ export async function loadAsset(name) {
   return new Response(await assetBytes(name));
 }
 
+/**
+ * Has the service worker keep an asset that it does not keep unasked.
+ * @param {string} name
+ */
+export function keepOffline(name) {
+  if (isOneFile || !navigator.serviceWorker?.controller) return;
+  fetch(new URL(places[name].path, siteFolder), { priority: "low" }).catch(() => {});
+}
+
 /** @typedef {{name: string, isAsset: true}} Asset one of the site's files, not yet fetched */
 
 /**

@@ -5,7 +5,7 @@ import { pack } from "./messages.js";
 
 /** @typedef {{type: "status", message: string, fraction: number | null}} Status */
 /** @typedef {{type: "step", value: any} | {type: "result", value: any}} Report */
-/** @typedef {{type: "error", kind: EngineError["kind"], message: string, detail?: string, options?: string[]}} Failure */
+/** @typedef {{type: "error", kind: EngineError["kind"], message: string, detail?: string, options?: string[], choices?: string[]}} Failure */
 /** @typedef {Status | Report | Failure} TaskEvent */
 /**
  * @typedef {object} CallOptions
@@ -125,11 +125,11 @@ export class Engine extends EventTarget {
   }
 
   /** @param {Failure} failure */
-  #failure({ kind, message, detail, options }) {
+  #failure({ kind, message, detail, options, choices }) {
     // The heap never shrinks, so only a new worker gives back what the failed call took.
     if (kind === "memory" && this.#connection?.isIdle) this.#connection.stop();
     if (kind === "fault") console.error(detail);
-    return new EngineError(kind, message, detail, options);
+    return new EngineError(kind, message, detail, options, choices);
   }
 
   /** @param {EngineError} error */

@@ -7,11 +7,13 @@ export class EngineError extends Error {
    * @param {string} message
    * @param {string} [detail] for whoever reports the fault
    * @param {string[]} [options] those that are at fault, or would mend it
+   * @param {string[]} [choices] values for the first of them
    */
-  constructor(kind, message, detail, options = []) {
+  constructor(kind, message, detail, options = [], choices = []) {
     super(message);
     this.kind = kind;
     this.detail = detail;
     this.options = options;
+    this.choices = choices;
   }
 }

@@ -49,7 +49,8 @@ export async function startPython(load) {
  */
 export function partsFor(module) {
   if (module === "highs_js") return ["highs.wasm"];
-  if (module === "chardet") return [module];
+  if (module === "postcodes_js") return ["postcodes.zip"];
+  if (module === "chardet" || module === "centroidal.depots") return [module];
   const wheels = Object.entries(runtime.wheels)
     .filter(([name]) => name.split(".")[0] === module)
     .map(([, wheel]) => wheel);
@@ -68,6 +69,12 @@ export async function installPart(pyodide, part, bytes) {
     /** @type {(imports: WebAssembly.Imports, receive: Function) => void} */
     const instantiateWasm = (imports, receive) => receive(new WebAssembly.Instance(code, imports));
     pyodide.registerJsModule("highs_js", await loadHighs(/** @type {any} */ ({ instantiateWasm })));
+    return;
+  }
+  if (part === "postcodes.zip") {
+    const folder = `${SITE_PACKAGES}/centroidal/depots/data`;
+    pyodide.FS.mkdirTree(folder);
+    pyodide.FS.writeFile(`${folder}/${part}`, new Uint8Array(bytes), { canOwn: true });
     return;
   }
   if (!part.endsWith(".whl")) {

@@ -32,7 +32,7 @@ def plan_depots(
     `candidates` hold `Site`s or bare positions; a bare existing one is pinned. `matrix` replaces
     distances, with a row for each customer and columns for the existing and then the candidates.
     `rules` are the command's other options: sites, objective, capacity, capacities, fixed_cost,
-    rate, detour, units, cover, within, method, bound and seed.
+    rate, detour, units, goal, cover, within, method, bound and seed.
 
     Raises `ImpossiblePlan` if no plan exists, `PlanNotFound` if none was found though one may
     exist, and `InputError`, their base class, for other bad input.

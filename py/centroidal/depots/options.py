@@ -52,9 +52,16 @@ class Rules:
     units: str = declared(
         "choice", "km", "Of every distance given and shown.", choices=("km", "miles")
     )
+    goal: str = declared(
+        "choice",
+        "cost",
+        "The least cost, or the most demand within a distance and then the least cost.",
+        choices=("cost", "cover"),
+    )
     cover: float | None = declared(
         "number",
-        help="Find the fewest depots with this percentage of demand within a distance.",
+        help="The percentage of demand that must lie within a distance. Without k or fixed costs, "
+        "the fewest depots that do it are found.",
         low=1,
         high=100,
     )
@@ -79,6 +86,22 @@ class Rules:
             )
         if self.cover is not None and self.within is None:
             raise InputError("The share to cover needs a distance. Give one.", "within")
+        if self.goal == "cover" and self.cover is not None:
+            raise InputError(
+                "The goal is the most cover, but a share to cover is given too. Keep one.",
+                "goal",
+                "cover",
+            )
+        if self.goal == "cover" and (self.within is None or self.k is None):
+            raise InputError(
+                "To cover the most demand, give the number of depots and the distance.",
+                "k",
+                "within",
+            )
+
+    @property
+    def minds_reach(self) -> bool:
+        return self.cover is not None or self.goal == "cover"
 
     @property
     def per_km(self) -> float:
@@ -96,6 +119,23 @@ COLUMN_OPTIONS = (
     Option("lon", "text", help="The column of longitudes."),
     Option("x", "text", help="The first column of plane coordinates.", flag="--x"),
     Option("y", "text", help="The second column of plane coordinates.", flag="--y"),
+    Option("postcode", "text", help="The column of postcodes, for rows without coordinates."),
+    Option("town", "text", help="The column of towns."),
+    Option("region", "text", help="The column of states or regions, which tells towns apart."),
+    Option("address", "text", help="A column that holds the postcode or the town among more."),
+    Option(
+        "country",
+        "text",
+        help="Of the places: a name, a code or a column. By default, the one that fits them.",
+    ),
+    *(
+        Option(f"{table}_{term}", "text", help=f"The column of {words} in that table, or none.")
+        for table in ("existing", "candidates")
+        for term, words in (("capacity", "capacities"), ("fixed_cost", "fixed costs"))
+    ),
+    Option("matrix_column", "text", help="The matrix's column of costs, if it has several."),
+    Option("matrix_unit", "text", help="What the matrix holds, such as minutes or euros."),
+    Option("postcodes", "file", help="A country's postal codes from GeoNames, to add to our own."),
 )
 
 FILE_OPTIONS = (

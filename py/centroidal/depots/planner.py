@@ -9,15 +9,10 @@ import numpy as np
 from centroidal.depots.formulation import cost_scale, formulate, site_mode
 from centroidal.depots.geometry import nearest_sites
 from centroidal.depots.options import MOST_DEPOTS, Rules
-from centroidal.depots.results import Plan, measure, reach_of
-from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound, SitingProblem
-from centroidal.depots.solvers.search import (
-    Solution,
-    least_count,
-    most_count,
-    search,
-    search_coverage,
-)
+from centroidal.depots.results import Plan, aim_of, measure
+from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound, SitingProblem, Solution
+from centroidal.depots.solvers.search import least_count, most_count, search
+from centroidal.depots.solvers.service.search import Service
 from centroidal.depots.study import Site, Study, positions
 from centroidal.depots.towns import Towns
 from centroidal.support.errors import InputError
@@ -46,34 +41,44 @@ class Planner:
         rules, problem = self.rules, self.problem
         if rules.capacities:
             self._check_capacities()
-        if rules.cover is not None:
-            if rules.k is not None:
-                raise InputError(
-                    "Both k and cover decide the number of depots. Give one of them.", "k", "cover"
-                )
-            reach = reach_of(self.study, rules)
-            solution = yield from search_coverage(problem, rules.cover / 100, reach, rules)
-            return (yield from self._finish(solution))
+        if rules.cover is not None and rules.k is None:
+            service = Service(problem, aim_of(self.study, rules, problem.free), rules)
+            opening_cost = rules.fixed_cost / cost_scale(self.study, rules)
+            work = service.cheapest(opening_cost) if self._has_fixed_costs else service.fewest()
+            return (yield from self._finish((yield from work)))
         k = rules.k or (yield from self._cheapest_count())
         usable, warnings = self._usable_count(k)
-        solution = yield from search(problem, usable, rules)
+        solution = yield from self._search(usable, rules)
         return (yield from self._finish(replace(solution, warnings=warnings + solution.warnings)))
 
     def trial(self, k: int) -> Work[Plan | None]:
         """The plan with k depots, without its proof, or None if there is none."""
         quick = replace(self.rules, method="search", bound=False)
         try:
-            work = search(self.problem, self._usable_count(k)[0], quick)
+            work = self._search(self._usable_count(k)[0], quick)
             solution = yield from reporting(work, Progress(f"Planning {counted(k, 'depot')}"))
             return (yield from self._finish(solution))
         except (ImpossiblePlan, PlanNotFound):
             return None
 
-    def counts_near(self, k: int) -> list[int]:
+    def counts_near(self, k: int, fewest: int = 1) -> list[int]:
         """The numbers of depots worth comparing with k."""
-        low, high = least_count(self.problem), min(max(k + 3, 8), most_count(self.problem))
+        low = min(max(least_count(self.problem), fewest), k)
+        high = min(max(k + 3, 8), most_count(self.problem))
         spread = np.linspace(low, max(low, high), 8).round().astype(int).tolist()
         return sorted({*spread, *(count for count in range(k - 2, k + 3) if low <= count <= high)})
+
+    def _search(self, k: int, rules: Rules) -> Work[Solution]:
+        if not rules.minds_reach:
+            return search(self.problem, k, rules)
+        return Service(
+            self.problem, aim_of(self.study, rules, self.problem.free), rules
+        ).with_count(k)
+
+    @property
+    def _has_fixed_costs(self) -> bool:
+        own = self.problem.fixed_costs[self.problem.n_pinned :]
+        return bool(self.rules.fixed_cost if self.problem.free else own.any())
 
     def _check_capacities(self) -> None:
         needed = (self.rules.k or 0) - sum(site.capacity is not None for site in self.pinned)
@@ -117,9 +122,7 @@ class Planner:
     def _cheapest_count(self) -> Work[int]:
         """Each further depot saves less than the last, so the cost falls and then rises."""
         problem = self.problem
-        if not (
-            self.rules.fixed_cost if problem.free else problem.fixed_costs[problem.n_pinned :].any()
-        ):
+        if not self._has_fixed_costs:
             raise InputError(
                 "Nothing decides how many depots there are. Give their number, a fixed cost "
                 "for each, or a share to cover.",
@@ -164,6 +167,10 @@ class Planner:
         named = _named(study, self.rules, [sites[j] for j in order], self.towns)
         plan = yield from measure(study, self.rules, named, labels)
         plan = replace(plan, fewest=solution.fewest, warnings=solution.warnings)
+        if not self.rules.bound and self.rules.method != "exact":
+            return plan
+        if self.rules.goal == "cover":
+            return replace(plan, cover_bound=solution.most_covered)
         return plan if solution.bound is None else _bounded(plan, solution.bound, study, problem)
 
     def _sites(self, solution: Solution) -> Iterator[Site]:
@@ -187,7 +194,9 @@ def _bounded(plan: Plan, bound: float, study: Study, problem: SitingProblem) -> 
     rules = plan.rules
     cost_bound = min(bound * cost_scale(study, rules), plan.cost)
     lower_bound = None
-    if rules.objective == "distance" and len(set(problem.fixed_costs[problem.n_pinned :])) <= 1:
+    own = set(problem.fixed_costs[problem.n_pinned :])
+    is_count_open = rules.k is None and rules.cover is not None and any(own)
+    if rules.objective == "distance" and len(own) <= 1 and not is_count_open:
         variable = cost_bound - sum(depot.fixed_cost for depot in plan.depots)
         lower_bound = min(max(variable / rules.rate, 0.0), plan.total_distance)
     return replace(plan, cost_bound=cost_bound, lower_bound=lower_bound)
@@ -202,22 +211,27 @@ def by_hand(study: Study, rules: Rules, sites: tuple[Site, ...], towns: Towns | 
 
 
 def _at_known_sites(study: Study, sites: tuple[Site, ...]) -> tuple[Site, ...]:
-    """A cost matrix knows only its own sites, so each depot takes the nearest, with what it has."""
+    """A cost matrix knows only its own sites, so each depot takes the nearest that is vacant."""
     if study.matrix is None or not sites:
         return sites
     listed = study.existing + study.candidates
-    known = {(site.name, site.position) for site in listed}
+    if len(sites) > len(listed):
+        raise InputError(
+            f"{len(sites):,} depots cannot stand at the {counted(len(listed), 'site')} of the cost "
+            "matrix. Unpin some, or add sites."
+        )
+    rows = {(site.name, site.position): row for row, site in enumerate(listed)}
+    taken = {rows.get((site.name, site.position)): j for j, site in enumerate(sites)}
     places, offered = (study.space.embed(positions(group)) for group in (sites, listed))
-
-    def moved(site: Site, to: Site) -> Site:
+    placed = list(sites)
+    for j in sorted(set(range(len(sites))) - {j for row, j in taken.items() if row is not None}):
+        near = nearest_sites(places[[j]], offered, len(sites))[0].tolist()
+        row = next(row for row in near if row not in taken)
+        taken[row], site, to = j, sites[j], listed[row]
         capacity = to.capacity if site.capacity is None else site.capacity
         fixed_cost = to.fixed_cost if site.fixed_cost is None else site.fixed_cost
-        return Site(to.position, to.name, capacity, fixed_cost, site.pinned)
-
-    return tuple(
-        site if (site.name, site.position) in known else moved(site, listed[row])
-        for site, row in zip(sites, nearest_sites(places, offered)[:, 0], strict=True)
-    )
+        placed[j] = Site(to.position, to.name, capacity, fixed_cost, site.pinned)
+    return tuple(placed)
 
 
 def _named(study: Study, rules: Rules, sites: list[Site], towns: Towns | None) -> tuple[Site, ...]:

@@ -10,8 +10,12 @@ from centroidal.depots.options import Rules
 from centroidal.depots.solvers.capacities.search import assign_to
 from centroidal.depots.solvers.problem import Placement, PlanNotFound
 from centroidal.depots.solvers.search import fits
+from centroidal.depots.solvers.service.aim import Aim
+from centroidal.depots.solvers.service.capacitated import assign_within_reach
 from centroidal.depots.study import Site, Study
 from centroidal.work import Work
+
+_ROUNDED_ANGLE, _NOISE = 3e-11, 1 + 1e-8
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class Plan:
     cost_bound: float | None = None  # no choice among the same sites costs less
     lower_bound: float | None = None  # the same for `total_distance`, if cost follows it alone
     fewest: int | None = None  # under coverage: no fewer depots will do
+    cover_bound: float | None = None  # under the goal of cover: no larger share can be within reach
     warnings: tuple[str, ...] = ()
 
     @property
@@ -52,9 +57,13 @@ class Plan:
         return self.cost / self.cost_bound - 1 if self.cost > self.cost_bound * (1 + 1e-7) else 0.0
 
 
-def reach_of(study: Study, rules: Rules, leeway: float = 1e-9) -> float:
-    """`within` between points, with leeway for a customer who lies exactly that far away."""
-    return np.inf if rules.within is None else rules.within * (1 + leeway) / study.scale(rules)
+def aim_of(study: Study, rules: Rules, is_free: bool = False) -> Aim:
+    """A customer who lies exactly `within` is covered, whatever the last bits of the distance."""
+    assert rules.within is not None
+    reach = rules.within * (1 + 1e-13) / study.scale(rules)
+    # Degrees are rounded, which must not push anyone out of a free depot's reach.
+    reach -= min(_ROUNDED_ANGLE, reach / 2) * (is_free and study.space.sphere)
+    return Aim(reach, None if rules.goal == "cover" or rules.cover is None else rules.cover / 100)
 
 
 def measure(
@@ -70,8 +79,11 @@ def measure(
     if labels is None:
         labels = nearest.copy()
         if not fits(problem, placement, nearest[study.served]):
-            reach = np.inf if rules.cover is None else reach_of(study, rules, 1e-7)
-            labels[study.served] = yield from assign_to(replace(problem, reach=reach), placement)
+            labels[study.served] = yield from (
+                assign_within_reach(problem, aim_of(study, rules), placement)
+                if rules.minds_reach
+                else assign_to(problem, placement)
+            )
     labels = np.where(labels < 0, nearest, labels).astype(np.int32)
     for j in np.unique(labels[labels != nearest]):
         rows = (labels == j) & (nearest != j)
@@ -82,6 +94,8 @@ def measure(
             f"leaves out {stranded:,}. Add a depot, or fill in more of the cost matrix."
         )
     distances *= study.scale(rules)
+    if rules.within is not None:  # so that a filter on the export finds the share that is reported
+        distances[(distances > rules.within) & (distances <= rules.within * _NOISE)] = rules.within
 
     own, demand = distances[study.served], study.demand[study.served]
     loads = np.bincount(labels[study.served], demand, k)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -35,6 +36,9 @@ class Study:
     candidates: tuple[Site, ...] = ()
     matrix: Mapping[str, np.ndarray] | None = None  # each site's (n,) costs; inf for no route
     current: np.ndarray | None = None  # (n,) each customer's depot today, among `existing`
+    matrix_unit: str = "units"
+    # Under a matrix, places need not be known. These have made-up ones, for the picture alone.
+    sketched: Literal["nothing", "sites", "all"] = "nothing"
 
     def __post_init__(self) -> None:
         if 0 < (largest := np.abs(self.coordinates).max()) < 1e-100:
@@ -60,4 +64,6 @@ class Study:
         return self.space.radius * rules.detour * (rules.per_km if self.space.sphere else 1.0)
 
     def unit_name(self, rules: Rules) -> str:
-        return rules.units if self.space.sphere and self.matrix is None else "units"
+        if self.matrix is not None:
+            return self.matrix_unit
+        return rules.units if self.space.sphere else "units"

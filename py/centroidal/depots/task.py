@@ -1,56 +1,85 @@
 """Depot planning. After `source.load`, `load` makes the study and `plan` plans it."""
 
 import io
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from centroidal.depots.inputs.addressing import Atlas
 from centroidal.depots.inputs.arrays import as_sites, site_record
-from centroidal.depots.inputs.intake import StudyIntake, take_in
+from centroidal.depots.inputs.cost_matrix import customers_of
+from centroidal.depots.inputs.intake import StudyIntake, take_in, with_tables
 from centroidal.depots.options import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS, Rules
 from centroidal.depots.outputs.exports import export as write_export
 from centroidal.depots.outputs.plan_file import read_plan
 from centroidal.depots.outputs.review import Review
 from centroidal.depots.outputs.rounds import playable
+from centroidal.depots.outputs.scenarios import (
+    fingerprint,
+    plan_record,
+    recorded_plan,
+    recorded_scenarios,
+)
 from centroidal.depots.outputs.statistics import measure_today, service
 from centroidal.depots.planner import Planner, by_hand
 from centroidal.depots.results import Plan
 from centroidal.depots.solvers.problem import Round
 from centroidal.depots.towns import Towns, bundled_towns
 from centroidal.medoids import highs
-from centroidal.support.options import Option
+from centroidal.support.options import Option, without_nulls
 from centroidal.support.tasks import STREAM, State, kept, task
 from centroidal.tables.read import read_table
+from centroidal.tables.table import Table
 from centroidal.work import Progress, Work, relaying
 
 _REMEDY = "Open a table of customers, and plan its depots."
+_CORRECTIONS = Option("corrections", "any", help="For a place as the table spells it, another.")
+_SCENARIOS = (
+    Option("scenarios", "any", help="Plans that were kept, each with its name."),
+    Option("against", "text", help="The name of the plan that the others are compared with."),
+)
 _TOWNS = Option("towns", "file", help="The list of towns, which the page fetches.")
 
 
-@task(*COLUMN_OPTIONS, *FILE_OPTIONS, _TOWNS)
+@task(
+    *COLUMN_OPTIONS,
+    *FILE_OPTIONS,
+    _TOWNS,
+    _CORRECTIONS,
+    Option("is_matrix", "flag", False, "The table is a cost matrix, and all there is."),
+)
 def load(state: State, towns: Path | None, **options: Any) -> Work[dict[str, Any]]:
     """Make a study of the table that `source.load` has read."""
-    table, others = kept(state, "table", _REMEDY), {}
-    for option in FILE_OPTIONS:
-        if path := options.pop(option.name):
-            others[option.name] = yield from read_table(path)
+    table, others = kept(state, "table", _REMEDY), (yield from _other_tables(options))
+    if options["is_matrix"]:
+        others["matrix"], table = table, customers_of(table)
     yield Progress("Checking the rows")
-    gazetteer = _towns(state, towns)
-    intake = take_in(table, options, others, gazetteer)
-    state.update(intake=intake, trials={})
+    intake = take_in(table, options, others, _towns(state, towns), _atlas(options))
+    state.update(intake=intake, trials={}, scenarios=())
     return _customers(intake)
 
 
-@task(Option("file", "file", required=True), _TOWNS)
-def reopen(file: Path, towns: Path | None, state: State) -> Work[dict[str, Any]]:
-    """Open a plan file in place of a table."""
-    intake, saved = yield from read_plan(file)
-    _towns(state, towns)
+@task(Option("file", "file", required=True), *COLUMN_OPTIONS, *FILE_OPTIONS, _TOWNS)
+def reopen(file: Path, towns: Path | None, state: State, **options: Any) -> Work[dict[str, Any]]:
+    """Open a plan file in place of a table. Tables of sites or costs replace its own."""
+    intake, saved, scenarios = yield from read_plan(file)
+    kept_as = [{"name": name, **_record(intake, plan)} for name, plan in scenarios]
+    record, names = _record(intake, saved), _towns(state, towns)
+    if others := (yield from _other_tables(options)):
+        intake = with_tables(intake, options, others, names, _atlas(options))
+        saved = yield from recorded_plan(intake.study, record)
+        scenarios = yield from recorded_scenarios(intake.study, kept_as)
+    state.update(intake=intake, trials={}, scenarios=scenarios)
     shown = yield from _reviewed(state, intake, saved)
-    state.update(intake=intake, trials={})
-    return {"customers": _customers(intake), "plan": shown, "rules": saved.rules}
+    return {
+        "customers": _customers(intake),
+        "plan": shown,
+        "rules": saved.rules,
+        "scenarios": kept_as,
+    }
 
 
 @task(
@@ -89,26 +118,88 @@ def place(depots: Any, state: State, **options: Any) -> Work[dict[str, Any]]:
     return (yield from _reviewed(state, intake, placed))
 
 
+@task(Option("record", "any", required=True))
+def recall(record: Any, state: State) -> Work[dict[str, Any]]:
+    """Return to a plan that was kept as a scenario."""
+    intake = kept(state, "intake", _REMEDY)
+    return (yield from _reviewed(state, intake, (yield from recorded_plan(intake.study, record))))
+
+
 @task()
 def curve(state: State) -> Work[list[dict[str, Any]]]:
-    """The best plans found with other numbers of depots. Each is also a step."""
+    """The best plans found with other numbers of depots, by the same rules. Each is also a step."""
     review = kept(state, "review", _REMEDY)
-    study, points = review.intake.study, []
-    pinned = tuple(site for site in review.plan.sites if site.pinned)
-    planner = Planner(study, replace(review.plan.rules, cover=None), None, pinned)
+    study, own, points = review.intake.study, review.plan, []
+    pinned = tuple(site for site in own.sites if site.pinned)
+    planner = Planner(study, replace(own.rules, k=1), None, pinned)
     # Most of the points serve again when only the number of depots has changed.
-    known = state["trials"].setdefault((replace(planner.rules, k=None), pinned), {})
-    for k in planner.counts_near(len(review.plan.sites)):
-        if k not in known:
+    known = state["trials"].setdefault((planner.rules, pinned), {})
+
+    def point(found: Plan) -> dict[str, Any]:
+        served = service(study, found)
+        figures = {
+            "cost": found.cost,
+            "mean_distance": served.mean_distance,
+            "covered": served.covered,
+        }
+        return {"k": len(found.sites), **without_nulls(figures)}
+
+    fewest = len(own.sites) if own.fewest is not None else 1
+    for k in planner.counts_near(len(own.sites), fewest):
+        if k not in known and k != len(own.sites):
             found = yield from planner.trial(k)
-            known[k] = None
-            if found and len(found.sites) == k:
-                mean = service(study, found).mean_distance
-                known[k] = {"k": k, "cost": found.cost, "mean_distance": mean}
-        if known[k]:
-            points.append(known[k])
-            yield known[k]
+            known[k] = point(found) if found and len(found.sites) == k else None
+        if this := point(own) if k == len(own.sites) else known[k]:
+            points.append(this)
+            yield this
     return points
+
+
+@task(*_SCENARIOS)
+def compare(state: State, **options: Any) -> Work[dict[str, Any] | None]:
+    comparison = (yield from _with_scenarios(state, **options)).comparison
+    if comparison is None:
+        return None
+    return {
+        "table": comparison.table(),
+        "against": comparison.against,
+        "plans": [
+            {
+                "name": name,
+                "sites": [site_record(site) for site in own.sites],
+                "labels": own.labels,
+                "changed": comparison.changed[number],
+                "moves": comparison.moves(number),
+            }
+            for number, (name, own) in enumerate(comparison.scenarios)
+        ],
+    }
+
+
+def _with_scenarios(state: State, scenarios: Any, against: str | None) -> Work[Review]:
+    review = replace(kept(state, "review", _REMEDY), against=against)
+    if scenarios is None:
+        return review
+    return replace(
+        review, scenarios=(yield from recorded_scenarios(review.intake.study, scenarios))
+    )
+
+
+def _record(intake: StudyIntake, found: Plan) -> dict[str, Any]:
+    return plan_record(found) | {"study": fingerprint(intake.study)}
+
+
+def _other_tables(options: Mapping[str, Any]) -> Work[dict[str, Table]]:
+    others = {}
+    for option in FILE_OPTIONS:
+        if path := options[option.name]:
+            others[option.name] = yield from read_table(path)
+    return others
+
+
+def _atlas(options: Mapping[str, Any]) -> Atlas:
+    corrections = dict(options.get("corrections") or {})
+    return Atlas(options["postcodes"], {str(old): str(new) for old, new in corrections.items()})
 
 
 @task(
@@ -119,10 +210,11 @@ def curve(state: State) -> Work[list[dict[str, Any]]]:
         choices=("csv", "tsv", "xlsx", "parquet", "geojson", "report", "plan"),
     ),
     STREAM,
+    *_SCENARIOS,
 )
-def export(kind: str, stream: BinaryIO | None, state: State) -> Work[memoryview]:
+def export(kind: str, stream: BinaryIO | None, state: State, **options: Any) -> Work[memoryview]:
     saved = io.BytesIO()
-    yield from write_export(kept(state, "review", _REMEDY), kind, stream or saved)
+    yield from write_export((yield from _with_scenarios(state, **options)), kind, stream or saved)
     return saved.getbuffer()
 
 
@@ -143,7 +235,17 @@ def _customers(intake: StudyIntake) -> dict[str, Any]:
         "existing": [site_record(site) for site in study.existing],
         "candidates": [site_record(site) for site in study.candidates],
         "has_matrix": study.matrix is not None,
+        "sketched": study.sketched,
         "columns": intake.columns,
+        "choices": intake.choices,
+        "offers": [
+            {"option": option, "column": column}
+            for note in intake.warnings
+            for option, column in getattr(note, "values", {}).items()
+            if option == "weight" or option.endswith("capacity")
+        ],
+        "doubts": intake.doubts,
+        "is_looked_up": intake.placed is not None,
         "skipped": intake.skipped,
         "warnings": intake.warnings,
     }
@@ -155,7 +257,7 @@ def _reviewed(state: State, intake: StudyIntake, found: Plan) -> Work[dict[str, 
     today = (
         last.today if last and is_same else (yield from measure_today(intake.study, found.rules))
     )
-    review = Review(intake, found, today)
+    review = Review(intake, found, today, state.get("scenarios", ()))
     shown = {
         "summary": review.summary(),
         "warnings": review.warnings[len(intake.reading) :],
@@ -166,6 +268,7 @@ def _reviewed(state: State, intake: StudyIntake, found: Plan) -> Work[dict[str, 
         "labels": found.labels,
         "distances": found.distances.astype(np.float32),
         "reach": {"distances": review.service.distances, "shares": review.service.shares},
+        "record": {key: part for key, part in _record(intake, found).items() if key != "labels"},
         "changed": review.saving and review.saving.changed,
     }
     state["review"] = review

@@ -16,7 +16,7 @@ class Towns:
     def __init__(self, table: bytes) -> None:
         """From towns.tsv, which the page fetches only when it needs it."""
         cells = table.decode().replace("\n", "\t").split("\t")[4:-1]
-        self._names = cells[::4]
+        self._names, self._regions = cells[::4], cells[3::4]
         self._points = EARTH.embed(np.array([cells[1::4], cells[2::4]], float).T)
 
     def nearest(self, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -26,11 +26,14 @@ class Towns:
         return rows, EARTH.distances(places, self._points[rows]).diagonal() * EARTH.radius
 
     def name(self, coordinates: np.ndarray, units: str, per_km: float) -> list[str]:
-        """The nearest town's name, with the distance where that is far."""
+        """The nearest town with its region, and with the distance where that is far."""
         names = []
         for row, km in zip(*self.nearest(coordinates), strict=True):
             way = f"{km * per_km:,.0f} {units} from " if km > _NEAR_KM else "Near "
-            names.append((way if km > _IN_TOWN_KM else "") + self._names[row])
+            town, region = self._names[row], self._regions[row]
+            is_repeated = town in region and len(region) <= len(town) + len("State of ")
+            place = f"{town}, {region}" if region and not is_repeated else town
+            names.append((way if km > _IN_TOWN_KM else "") + place)
         return names
 
 

@@ -1,5 +1,6 @@
 """Mixed-integer programs, solved by HiGHS: `highspy` natively, and npm's `highs` in the page."""
 
+import sys
 import threading
 from typing import Any, Literal, NamedTuple
 
@@ -51,6 +52,11 @@ def load() -> Any:
     import highspy
 
     return highspy
+
+
+def is_at_hand() -> bool:
+    """False in other Pyodide pages than ours, which have no solver."""
+    return not IN_PYODIDE or "centroidal.bridge" in sys.modules
 
 
 def solve(

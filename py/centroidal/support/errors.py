@@ -11,11 +11,12 @@ class InputError(ValueError):
 
     `options` names those that are at fault or would mend it, for the command to show as flags and
     the page as controls. A message about an option's value opens with that option's name.
+    `choices` are values for the first of them, where the input leaves only a few.
     """
 
-    def __init__(self, message: str, *options: str) -> None:
+    def __init__(self, message: str, *options: str, choices: Iterable[str] = ()) -> None:
         super().__init__(clipped(message, LONGEST_MESSAGE))
-        self.options = options
+        self.options, self.choices = options, tuple(choices)
 
 
 class Note(str):

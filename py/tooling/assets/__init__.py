@@ -24,7 +24,7 @@ class Asset:
     content: bytes
     credit: str = ""  # source, authors and licence, for the notices
     bundled: bool = False
-    on_demand: bool = False  # too large to keep for offline use unasked, or for the one-file app
+    on_demand: bool = False  # too large to keep for offline use unasked
 
 
 def view_assets() -> Iterator[Asset]:

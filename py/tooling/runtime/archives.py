@@ -45,7 +45,8 @@ def runtime_assets() -> Iterator[Asset]:
     yield Asset("pyodide.asm.wasm", (PYODIDE / "pyodide.asm.wasm").read_bytes())
     for path in sorted(_libraries().iterdir()):
         yield Asset(path.name, path.read_bytes())
-    yield Asset("centroidal", (_own_package() / "centroidal").read_bytes())
+    for name in "centroidal", "centroidal.depots":
+        yield Asset(name, (_own_package() / name).read_bytes())
     yield Asset("highs.wasm", (NODE_MODULES / "highs/build/highs.wasm").read_bytes())
     for path in map(wheels.wheel, wheels.ON_DEMAND.values()):
         yield Asset(path.name, path.read_bytes())
@@ -101,6 +102,11 @@ def _own_package() -> Path:
         for path in (package / name for name in _NATIVE_ONLY):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         _compile(package.parent, _libraries() / "python_stdlib.zip")
+        # The first screen does not wait for the planner.
+        (later := folder / "later" / package.name).mkdir(parents=True)
+        (package / "depots").rename(later / "depots")
+        (folder / "centroidal.depots").write_bytes(_archive(later.parent))
+        shutil.rmtree(later.parent)
         (folder / "centroidal").write_bytes(_archive(package.parent))
         shutil.rmtree(project)
 

@@ -92,7 +92,7 @@ def test_pinned_depots_stay_and_everyone_goes_to_the_nearest():
     plan = plan_depots(customers, 4, demand=demand, existing=leased)
     assert [depot.position for depot in plan.depots[:2]] == [(52.42, 9.74), (50.11, 8.68)]
     assert [depot.pinned for depot in plan.depots] == [True, True, False, False]
-    assert [depot.name for depot in plan.depots[:2]] == ["North", "Frankfurt am Main"]
+    assert [depot.name for depot in plan.depots[:2]] == ["North", "Frankfurt am Main, Hesse"]
     distances = km(customers, places(plan))
     assert np.array_equal(plan.labels, distances.argmin(axis=1))
     assert plan.total_distance == pytest.approx(distances.min(axis=1) @ demand, 1e-10)
@@ -152,7 +152,9 @@ def test_many_customers_need_linear_memory():
         ({"capacitiy": 3}, "Did you mean capacity"),
         ({"k": 2, "capacities": [5]}, "capacities has 1"),
         ({"cover": 90}, "needs a distance"),
-        ({"cover": 90, "within": 5}, "Both k and cover"),
+        ({"cover": 90, "within": 5}, "with 1 depot that has 90%.*most found is 33.3%"),
+        ({"goal": "cover"}, "number of depots and the distance"),
+        ({"goal": "cover", "cover": 90, "within": 5}, "Keep one"),
     ],
 )
 def test_bad_input_is_named(options, message):

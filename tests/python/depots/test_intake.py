@@ -167,7 +167,7 @@ def test_a_cost_matrix_is_matched_by_name_in_each_form(load, matrix):
         (CUSTOMERS, {"existing": "lat,lon\n50,8\n0,0"}, r"row 3: the place is \(0, 0\)"),
         (CUSTOMERS, {"existing": "lat,lon,capacity\n50,8,big"}, "row 2: capacity is 'big'"),
         (CUSTOMERS, {"existing": "lat,lon,pinned\n50,8,maybe"}, "Write yes or no"),
-        (CUSTOMERS, {"matrix": "id,West\na,1"}, "needs the places of its sites"),
+        (CUSTOMERS, {"matrix": "id,West\na,1"}, "no costs for 2 customers"),
         (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West\na,1\nb,1\nc,1"}, "for East"),
         (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West,East\na,1,2\nb,1,2"}, "row 4"),
         (CUSTOMERS, {"candidates": CANDIDATES, "matrix": "id,West,East\na,1,-2\nb,1,2"}, "'-2'"),

@@ -1,6 +1,6 @@
 // Coasts, borders and towns, from the site's own files. There is no tile server.
 import { geoArea, geoDistance, geoPath, tickStep, tsvParseRows } from "d3";
-import { feature } from "topojson-client";
+import { feature, mesh } from "topojson-client";
 import { formatNumber } from "../../charts/numbers.js";
 import { loadAsset } from "../../engine/assets.js";
 import { flattenMany, pause } from "./projection.js";
@@ -32,6 +32,11 @@ async function loadLands(scale) {
   return lands;
 }
 
+async function loadStates() {
+  const atlas = await (await loadAsset("states.json")).json();
+  return mesh(atlas);
+}
+
 async function loadTowns() {
   const text = await (await loadAsset("towns.tsv")).text();
   await pause();
@@ -43,13 +48,13 @@ async function loadTowns() {
   return { names: rows.map(([name]) => name), coordinates };
 }
 
-/** @type {Promise<[import("geojson").Polygon[], import("geojson").Polygon[], Awaited<ReturnType<typeof loadTowns>>]> | undefined} */
+/** @type {Promise<[import("geojson").Polygon[], import("geojson").Polygon[], Awaited<ReturnType<typeof loadTowns>>, import("geojson").MultiLineString]> | undefined} */
 let loading;
 
 /** @param {Flattening} flattening of the globe */
 export async function loadBasemap(flattening) {
-  loading ??= Promise.all([loadLands("110m"), loadLands("50m"), loadTowns()]);
-  const [coarseLands, fineLands, towns] = await loading.catch((error) => {
+  loading ??= Promise.all([loadLands("110m"), loadLands("50m"), loadTowns(), loadStates()]);
+  const [coarseLands, fineLands, towns, states] = await loading.catch((error) => {
     loading = undefined;
     throw error;
   });
@@ -67,6 +72,7 @@ export async function loadBasemap(flattening) {
     return shapes;
   }
   const [coarse, fine] = [await measured(coarseLands), await measured(fineLands)];
+  const borders = path(states);
   const places = await flattenMany(flattening, towns.coordinates);
 
   return {
@@ -84,6 +90,7 @@ export async function loadBasemap(flattening) {
       layer.attr("transform", `matrix(${x(1) - x(0)},0,0,${y(1) - y(0)},${x(0)},${y(0)})`);
       const outlines = shown.map((shape) => shape.path).join("");
       layer.append("path").attr("class", "depots-land").attr("d", outlines);
+      layer.append("path").attr("class", "depots-states").attr("d", borders);
     },
 
     /**

@@ -8,19 +8,22 @@ import { jobView, marked, runAgain } from "../../controls/job.js";
 import { button, row, stack, viewHead } from "../../controls/parts.js";
 import { canSave, namedAfter, saveFrom, takeawaySection } from "../../controls/saving.js";
 import { createTableSource, isJson } from "../../controls/source/index.js";
+import { keepOffline } from "../../engine/assets.js";
 import { Session } from "../../engine/session.js";
 import { Derivation, watch } from "../../state/derivation.js";
 import { Downloads } from "../../state/downloads.js";
-import { same } from "../../state/same.js";
+import { pick, same } from "../../state/same.js";
 import { loadBasemap } from "./basemap.js";
 import { SAMPLE } from "./inputs.js";
 import { createMap, worldOf } from "./map.js";
-import { edited, pinsOf, rowsOf } from "./pins.js";
+import { closedRows, edited, pinsOf, rowsOf } from "./pins.js";
+import { placesSection } from "./places.js";
 import { createPlanning } from "./planning.js";
 import { details, findings, headline } from "./results.js";
 import { createRounds } from "./rounds.js";
 import { rareRules, ruleControls } from "./rules.js";
-import { tableChoices } from "./tables.js";
+import { createScenarios } from "./scenarios.js";
+import { offers, tableChoices } from "./tables.js";
 
 export { createStore } from "./inputs.js";
 
@@ -28,6 +31,7 @@ const LEAD =
   "Find where depots should stand among your customers, and how far a plan is from the best.";
 const TAKEAWAY =
   "Your rows come back with each one’s depot. The plan holds the whole study: drop it on this page to reopen it.";
+const GEONAMES_FILE = /^[A-Z]{2}(_full\.csv|_full)?\.(txt|zip)$/;
 const FILES = [
   ["Rows as CSV", "csv", "depots.csv"],
   ["Rows as XLSX", "xlsx", "depots.xlsx"],
@@ -39,10 +43,11 @@ const FILES = [
 /** @type {import("../view.js").ViewModule["mount"]} */
 export function mount(root, store) {
   if (!store.values.file) store.amend(SAMPLE);
+  keepOffline("postcodes.zip");
   const [session, downloads, onlyChanged] = [new Session(), new Downloads(store), signal(false)];
   const samples = { "6,000 German places": SAMPLE };
   const source = createTableSource({ store, session, samples, noun: "customers or a plan" });
-  const { study, plan, curve } = createPlanning(store, session, source.job);
+  const { study, plan, curve, comparison } = createPlanning(store, session, source.job);
 
   /** The study on show, and its plan. Either may be out of date, but neither is of another file. */
   const shown = computed(() => {
@@ -54,7 +59,12 @@ export function mount(root, store) {
     const today = current?.customers.existing ?? [];
     const pins = current ? pinsOf(store.values.pins, today) : [];
     const rows = rowsOf(pins, planned?.plan.sites ?? [], today);
-    return { customers: current?.customers, plan: planned?.plan, rows };
+    return {
+      customers: current?.customers,
+      plan: planned?.plan,
+      rows,
+      closed: closedRows(rows, today),
+    };
   });
 
   /** The last study stays on show while a new file is read, but its depots are not that file's. */
@@ -65,7 +75,8 @@ export function mount(root, store) {
     inputs: () => world.current?.customers.sphere && world.current,
     work: ({ flattening }) => loadBasemap(flattening),
   });
-  const jobs = [source.job, study, plan, downloads, world, land, curve];
+  const jobs = [source.job, study, plan, downloads, world, land, comparison, curve];
+  const scenarios = createScenarios(store, comparison);
   const map = createMap({ onMove, describe });
   const rounds = createRounds(map);
 
@@ -115,8 +126,9 @@ export function mount(root, store) {
     ];
     if (!isOfThisFile()) return;
     const row = rows[depot];
-    // Under a matrix the depot goes to a listed site, whose terms replace those of its last one.
-    const terms = customers?.has_matrix && {
+    // The terms of a listed site stay behind with it. One of today's depots takes its own along.
+    const isListed = customers?.candidates.some((each) => same(each.position, row.site.position));
+    const terms = (customers?.has_matrix || isListed) && {
       fixed_cost: null,
       ...(!row.hasOwnCapacity && { capacity: null }),
     };
@@ -145,6 +157,16 @@ export function mount(root, store) {
       .join("\n");
   }
 
+  /**
+   * A point of the curve keeps the rules of the plan, its share to cover included.
+   * @param {number} k
+   */
+  function chooseCount(k) {
+    const { count, aim } = store.values;
+    if (plan.matches && k === shown.value.plan?.sites.length) return;
+    store.set({ count: "k", k, aim: count === "k" ? aim : count === "cover" ? "share" : "cost" });
+  }
+
   function replan() {
     introduced = undefined;
     store.set({ arrangement: null });
@@ -159,7 +181,13 @@ export function mount(root, store) {
     downloads.add(async (how) => {
       const planned = await reserved(how);
       if (!planned) return;
-      await saveFrom(name, planned.session, "depots.export", { kind }, how);
+      await saveFrom(
+        name,
+        planned.session,
+        "depots.export",
+        { kind, ...pick(values, ["scenarios", "against"]) },
+        how,
+      );
       if (kind === "plan") store.markSaved(values);
     });
   }
@@ -197,18 +225,29 @@ export function mount(root, store) {
           found &&
             marked(
               plan,
-              headline(found, plan.result?.inputs.arrangement),
+              headline(
+                found,
+                plan.result?.inputs.arrangement?.sites && plan.result.inputs.arrangement,
+              ),
               found.changed && changedBox(),
             ),
           findings(found?.warnings ?? customers?.warnings ?? [], customers?.skipped ?? []),
-          customers && [ruleControls(store, customers), actions],
-          table && tableChoices(store, table, customers, study.phase === "failed"),
+          offers(store, customers),
+          customers && [ruleControls(store, customers, found?.summary.units), actions],
+          (table || customers || study.error) &&
+            tableChoices(store, table || undefined, customers, study.error),
           customers && rareRules(store),
         )}
       </div>
-      ${details(store, shown.value, plan.matches, others, edit)}
+      ${placesSection(store, customers)}
+      ${details(store, shown.value, plan.matches, others, edit, chooseCount)}
+      ${scenarios(plan.matches && found, world.current, land.current)}
       ${customers && takeawaySection(TAKEAWAY, exports)}
       ${jobView(jobs, { view: root, store, remedies: source.remedies() })}`;
   });
-  return { jobs, openFile: source.openFile, openText: source.openText };
+  /** @param {File} file */
+  const openFile = (file) =>
+    GEONAMES_FILE.test(file.name) ? store.set({ postcodes: file }) : source.openFile(file);
+
+  return { jobs, openFile, openText: source.openText };
 }

@@ -104,6 +104,9 @@ export function createMap({ onMove, describe }) {
     const note = [
       "Dots grow with demand. Square depots are pinned; drag any.",
       stride > 1 && `One customer in ${stride} is drawn; zoom in for more.`,
+      customers.sketched === "all" && "This is a sketch from the costs, and no map.",
+      customers.sketched === "sites" &&
+        "A site without coordinates is drawn at its nearest customer.",
       customers.sphere && "Map: Natural Earth. Towns: GeoNames.",
     ];
     const scene = {

@@ -81,6 +81,23 @@ export function rowsOf(pins, sites, today) {
 }
 
 /**
+ * Today's depots that are neither pinned nor in the plan, as rows by which they can be pinned again.
+ * @param {Row[]} rows
+ * @param {Site[]} today
+ * @returns {Row[]}
+ */
+export function closedRows(rows, today) {
+  const isOpen = (/** @type {Site} */ site) =>
+    rows.some((row) => same(row.site.position, site.position));
+  const pinned = rows.filter(({ site }) => site.pinned).map(({ number }) => number);
+  let number = 0;
+  while (pinned.includes(number)) number += 1;
+  return originsOf(today)
+    .filter(({ site, origin }) => !isOpen(site) && rows.every((row) => row.origin !== origin))
+    .map(({ site, origin }) => ({ number, origin, site: { ...site, pinned: false } }));
+}
+
+/**
  * `edits`, after a change to one row.
  * @param {Pin[]} edits
  * @param {Row & {was?: number}} row

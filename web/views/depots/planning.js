@@ -1,4 +1,4 @@
-// From the inputs to a study, its plan, and the cost with other numbers of depots.
+// From the inputs to a study, its plan, the cost with other numbers of depots, and its scenarios.
 import { isJson } from "../../controls/source/index.js";
 import { asset } from "../../engine/assets.js";
 import { checkHandheldLimit } from "../../engine/device.js";
@@ -14,6 +14,10 @@ import { pinsOf, savedPins } from "./pins.js";
  * @typedef {{session: Session, plan: import("./shapes.js").Plan}} Planned
  */
 
+const ASKED = ["matrix_column", "country"];
+/** The customers' own columns. A new table resets the choices for itself. */
+const pickedOf = (/** @type {Values} */ { columns }) =>
+  Object.entries(columns).filter(([name]) => !TABLES.includes(name.split("_")[0]));
 const towns = asset("towns.tsv");
 /** During a drag, a measurement may finish, so that the figures follow the hand. */
 const DRAG_PATIENCE_MS = 2000;
@@ -28,21 +32,25 @@ export function createPlanning(store, root, source) {
   const study = new Derivation({
     inputs() {
       const { values } = store;
-      if (isJson(values.file)) return { file: values.file };
       const [table, tables] = [source.current, pick(values, TABLES)];
+      if (isJson(values.file)) return { file: values.file, tables, columns: values.columns };
       return table && { file: values.file, table, tables, columns: columnsOf(values) };
     },
     async work({ file, table, tables = {}, columns }, how) {
       for (const each of [file, ...Object.values(tables)]) if (each) checkHandheldLimit(each);
       const session = await (table
         ? table.next("depots.load", { ...tables, ...columns, towns }, how)
-        : root.next("depots.reopen", { file, towns }, how));
+        : root.next("depots.reopen", { file, ...tables, ...columns, towns }, how));
       return { session, customers: table ? session.value : session.value.customers };
     },
-    onRefusal(error, { table, columns }) {
+    onRefusal(error, inputs) {
+      const { file, table } = inputs;
       const last = study.result?.inputs;
-      if (!table) store.retract(["file"], error);
-      else if (same([table, columns], [last?.table, last?.columns])) store.retract(TABLES, error);
+      // A table that only needs a choice stays, so that the choice can be made.
+      if (Object(error).options?.some((/** @type {string} */ name) => ASKED.includes(name))) return;
+      if (!table && !same(file, last?.file)) store.retract(["file"], error);
+      else if (same([table, pickedOf(inputs)], [last?.table, last && pickedOf(last)]))
+        store.retract(TABLES, error);
     },
   });
 
@@ -50,9 +58,22 @@ export function createPlanning(store, root, source) {
     () => isJson(store.values.file) && !store.values.isAdopted && study.current,
     (opened) => {
       if (!opened) return;
-      const { rules, plan } = opened.session.value;
-      store.amend(adopted(rules, plan.sites, savedPins(plan.sites, opened.customers.existing)));
+      const { rules, plan, scenarios } = opened.session.value;
+      store.amend({
+        ...adopted(rules, plan.sites, savedPins(plan.sites, opened.customers.existing)),
+        ...{ scenarios, arrangement: "saved", isAdopted: true, offer: null },
+      });
       store.markSaved();
+    },
+  );
+
+  // More depots stand today than were asked for, so the plan starts from those.
+  watch(
+    () => study.current,
+    (current) => {
+      const { count, k, pins } = store.values;
+      const pinned = current ? pinsOf(pins, current.customers.existing).length : 0;
+      if (count === "k" && pinned > k) store.amend({ k: pinned });
     },
   );
 
@@ -64,11 +85,14 @@ export function createPlanning(store, root, source) {
       const { arrangement } = values;
       if (arrangement === "saved") return { study: current };
       const rules = rulesOf(values, current.customers);
+      if (arrangement?.record) return { study: current, arrangement };
       if (arrangement) return { study: current, rules, arrangement };
       return { study: current, rules: { ...rules, ...pinOptions(values, current.customers) } };
     },
     async work({ study: { session }, rules, arrangement }, how) {
       const planned = (/** @type {Session} */ next) => ({ session: next, plan: next.value });
+      if (arrangement?.record)
+        return planned(await session.next("depots.recall", { record: arrangement.record }, how));
       if (!rules) return { session, plan: session.value.plan };
       if (arrangement) {
         return planned(
@@ -78,7 +102,7 @@ export function createPlanning(store, root, source) {
       const quick = { ...rules, rounds: true, bound: false, method: "search" };
       const first = planned(await session.next("depots.plan", quick, how));
       // A proof takes longer than the plan, so it follows when the plan is already on the map.
-      if (!first.plan.has_listed_sites || (rules.cover && rules.method !== "exact")) return first;
+      if (!first.plan.has_listed_sites) return first;
       how.onDraft(first);
       return planned(await session.next("depots.plan", { ...rules, rounds: true }, how));
     },
@@ -87,7 +111,7 @@ export function createPlanning(store, root, source) {
 
   /** @type {Derivation<Planned, import("./shapes.js").CurvePoint[]>} */
   const curve = new Derivation({
-    inputs: () => !plan.result?.inputs.arrangement && plan.current,
+    inputs: () => !plan.result?.inputs.arrangement?.sites && plan.current,
     work({ session }, how) {
       /** @type {import("./shapes.js").CurvePoint[]} */
       const points = [];
@@ -96,7 +120,16 @@ export function createPlanning(store, root, source) {
     },
   });
 
-  return { study, plan, curve };
+  /** @type {Derivation<Values, import("./shapes.js").Comparison>} */
+  const comparison = new Derivation({
+    inputs() {
+      const { scenarios, against } = store.values;
+      return scenarios.length > 0 && plan.current && { planned: plan.current, scenarios, against };
+    },
+    work: ({ planned, ...options }, how) => planned.session.call("depots.compare", options, how),
+  });
+
+  return { study, plan, curve, comparison };
 }
 
 /** @type {(values: Values, customers: import("./shapes.js").Customers) => Values} */

@@ -1,11 +1,11 @@
-// What is said about a plan: its figures, its depots and its two curves.
+// What is said about a plan: its figures, its depots and its curves.
 import { clusterColor } from "../../charts/colors.js";
 import { formatNumber, formatPercent } from "../../charts/numbers.js";
 import { curve } from "../../charts/templated-curve.js";
 import { numberBox, tickBox } from "../../controls/fields.js";
 import { html, styled } from "../../controls/html.js";
 import { marked } from "../../controls/job.js";
-import { columns, figures, folded, swatch, warningList } from "../../controls/parts.js";
+import { button, columns, figures, folded, swatch, warningList } from "../../controls/parts.js";
 import { dataTable } from "../../controls/table.js";
 
 /**
@@ -51,27 +51,39 @@ export function findings(warnings, skipped) {
 /**
  * The section under the map.
  * @param {import("../../state/store.js").Store} store
- * @param {{plan?: Plan, rows: Row[]}} shown
+ * @param {{plan?: Plan, rows: Row[], closed: Row[], customers?: import("./shapes.js").Customers}} shown
  * @param {boolean} isCurrent
  * @param {import("./shapes.js").CurvePoint[]} others the costs with other numbers of depots
  * @param {Edit} onEdit
+ * @param {(k: number) => void} onCount
  */
-export const details = (store, { plan, rows }, isCurrent, others, onEdit) =>
-  html`<section class="section depots-details" ?hidden=${!rows.length}>
+export const details = (
+  store,
+  { plan, rows, closed, customers },
+  isCurrent,
+  others,
+  onEdit,
+  onCount,
+) =>
+  html`<section class="section depots-details" ?hidden=${!rows.length && !closed.length}>
     <h2>Each depot and its load</h2>
-    ${depotTable(rows, plan, isCurrent, store.values.capacity, onEdit)}
-    ${
-      plan &&
-      marked(
-        { matches: isCurrent },
-        curves(plan, others, (k) => store.set({ count: "k", k })),
-      )
-    }
+    ${depotTable(rows, plan, isCurrent, store.values.capacity, onEdit, customers?.sketched === "nothing")}
+    ${closedTable(closed, onEdit)}
+    ${plan && marked({ matches: isCurrent }, curves(plan, others, onCount))}
   </section>`;
 
+/** @type {(closed: Row[], onEdit: Edit) => unknown} */
+const closedTable = (closed, onEdit) =>
+  closed.length > 0 &&
+  html`<div class="row depots-closed"><span>Closed in this plan:</span>${closed.map((row) =>
+    button(`Keep ${row.site.name || row.site.position.join(", ")}`, () =>
+      onEdit(row, { pinned: true }),
+    ),
+  )}</div>`;
+
 /** @type {(plan: Plan, others: import("./shapes.js").CurvePoint[], onSelect: (k: number) => void) => unknown} */
-function curves({ sites, summary, reach }, others, onSelect) {
-  const own = { k: sites.length, cost: summary.cost };
+function curves({ sites, summary, reach, record }, others, onSelect) {
+  const own = { k: sites.length, cost: summary.cost, covered: summary.covered };
   const points = [...others.filter(({ k }) => k !== own.k), own].sort((a, b) => a.k - b.k);
   const costs = { name: "Cost", x: points.map(({ k }) => k), y: points.map(({ cost }) => cost) };
   const shares = {
@@ -79,11 +91,23 @@ function curves({ sites, summary, reach }, others, onSelect) {
     x: reach.distances,
     y: Array.from(reach.shares, (share) => 100 * share),
   };
+  const covers = {
+    ...costs,
+    name: "Demand, %",
+    y: points.map(({ covered }) => 100 * (covered ?? NaN)),
+  };
+  const byCount = { xLabel: "Number of depots", height: 210, onSelect };
   return columns(
-    curve(
-      { title: "Cost by number of depots", xLabel: "Number of depots", height: 210, onSelect },
-      { series: [costs], marked: own.k },
-    ),
+    curve({ title: "Cost by number of depots", ...byCount }, { series: [costs], marked: own.k }),
+    own.covered !== undefined &&
+      curve(
+        { title: "Cover", ...byCount, format: (share) => formatPercent(share / 100) },
+        {
+          series: [covers],
+          marked: own.k,
+          title: `% of demand within ${formatNumber(record.rules.within)} ${summary.units}`,
+        },
+      ),
     curve(
       { title: "Demand", xLabel: "Distance", height: 210 },
       { series: [shares], title: `% of demand by distance in ${summary.units}` },
@@ -93,9 +117,9 @@ function curves({ sites, summary, reach }, others, onSelect) {
 
 /**
  * Pins and capacities are the user's, and are never out of date. The other cells are the plan's.
- * @type {(rows: Row[], plan: Plan | undefined, isCurrent: boolean, usual: number | null, onEdit: Edit) => unknown}
+ * @type {(rows: Row[], plan: Plan | undefined, isCurrent: boolean, usual: number | null, onEdit: Edit, hasPlaces: boolean) => unknown}
  */
-function depotTable(rows, plan, isCurrent, usual, onEdit) {
+function depotTable(rows, plan, isCurrent, usual, onEdit, hasPlaces) {
   const depots = plan?.summary.depots ?? [];
   const longest = Math.max(...depots.map(({ load, capacity }) => Math.max(load, capacity ?? 0)));
   const width = (/** @type {number} */ amount) => `${(100 * amount) / longest}%`;
@@ -132,10 +156,14 @@ function depotTable(rows, plan, isCurrent, usual, onEdit) {
       figure(bar),
       figure(depot?.n_customers),
       figure(depot && Number(depot.mean_distance.toPrecision(4))),
-      placed.position.map((value) => formatNumber(value)).join(", "),
+      ...(hasPlaces ? [placed.position.map((value) => formatNumber(value)).join(", ")] : []),
     ];
   });
   const headings = ["No.", "Depot", "Pinned", "Capacity", "Load", "Against capacity", "Customers"];
-  const columns = [...headings, `Mean ${plan?.summary.units ?? "distance"}`, "Position"];
+  const columns = [
+    ...headings,
+    `Mean ${plan?.summary.units ?? "distance"}`,
+    ...(hasPlaces ? ["Position"] : []),
+  ];
   return dataTable({ label: "Depots", columns, rows: cells, numeric: [4, 6, 7] });
 }

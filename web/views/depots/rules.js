@@ -1,5 +1,5 @@
 // The controls for what a plan must keep to.
-import { checkbox, numberField } from "../../controls/fields.js";
+import { checkbox, numberField, select } from "../../controls/fields.js";
 import { columns, folded, stack } from "../../controls/parts.js";
 import { settingControl } from "../../controls/setting.js";
 import { areSitesFree } from "./inputs.js";
@@ -7,6 +7,7 @@ import { areSitesFree } from "./inputs.js";
 /** @typedef {import("../../state/store.js").Store} Store */
 
 const COUNTS = { k: "Set number", cover: "To cover", cost: "Cheapest" };
+const AIMS = { cost: "Only reported", share: "At least a share", most: "As much as can be" };
 const SITES = {
   auto: "At candidates if there are any, or anywhere",
   free: "Anywhere",
@@ -14,9 +15,9 @@ const SITES = {
   candidates: "At candidates",
 };
 
-/** @type {(store: Store, customers: import("./shapes.js").Customers) => unknown} */
-export function ruleControls(store, customers) {
-  const { count, method } = store.values;
+/** @type {(store: Store, customers: import("./shapes.js").Customers, units?: string) => unknown} */
+export function ruleControls(store, customers, units = "") {
+  const { count, aim, method } = store.values;
   const control = settingControl.bind(null, store);
   return stack(
     control("count", { label: "How many depots", labels: COUNTS }),
@@ -24,8 +25,13 @@ export function ruleControls(store, customers) {
       count === "k" &&
         control("k", { as: numberField, label: "Depots in all", help: "Pinned depots count too." }),
       count === "cover" && control("cover", { label: "Share of demand, %" }),
-      control("within", { label: "Within a distance of", placeholder: "any" }),
+      control("within", { label: "Within a distance of", placeholder: `any ${units}` }),
     ),
+    count === "k" &&
+      columns(
+        control("aim", { as: select, label: "Demand in that distance", labels: AIMS }),
+        aim === "share" && control("cover", { label: "Share of demand, %" }),
+      ),
     columns(
       control("capacity", { label: "Capacity of a depot", placeholder: "unlimited" }),
       control("fixed_cost", { label: "Fixed cost of a depot" }),

@@ -10,6 +10,16 @@ export interface Site {
   pinned: boolean;
 }
 
+export interface Doubt {
+  place: string;
+  is_placed: boolean;
+  finding: string;
+  count: number;
+  lines: number[];
+  share: number;
+  choices: { label: string; correction: string }[];
+}
+
 export interface Customers {
   name: string;
   sphere: boolean;
@@ -19,6 +29,11 @@ export interface Customers {
   existing: Site[];
   candidates: Site[];
   has_matrix: boolean;
+  sketched: "nothing" | "sites" | "all";
+  choices: Record<string, string[]>;
+  offers: { option: string; column: string }[];
+  doubts: Doubt[];
+  is_looked_up: boolean;
   columns: Record<string, string | null>;
   skipped: { reason: string; count: number; lines: number[] }[];
   warnings: string[];
@@ -41,7 +56,8 @@ export interface Round {
 }
 
 export interface Plan {
-  summary: { depots: Depot[]; units: string; cost: number };
+  summary: { depots: Depot[]; units: string; cost: number; covered?: number };
+  record: { rules: { within: number; [rule: string]: unknown }; depots: Site[]; proofs: object; study: number };
   warnings: string[];
   title: string;
   figures: [string, string][];
@@ -58,4 +74,19 @@ export interface Plan {
 export interface CurvePoint {
   k: number;
   cost: number;
+  covered?: number;
+}
+
+export interface Compared {
+  name: string;
+  sites: Site[];
+  labels: Int32Array;
+  changed: Uint8Array;
+  moves: string[][];
+}
+
+export interface Comparison {
+  table: string[][];
+  against: number;
+  plans: Compared[];
 }

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.depots.geometry import Space
-from centroidal.depots.inputs.locating import faults_of
+from centroidal.depots.inputs.locating import faults_of, wrapped
 from centroidal.depots.options import LARGEST_NUMBER
 from centroidal.depots.study import Site, Study
 from centroidal.support.errors import InputError
@@ -39,6 +39,7 @@ def as_array(values: Any, name: str, shape: tuple[int | None, ...]) -> np.ndarra
 
 def as_coordinates(values: Any, name: str, space: Space) -> np.ndarray:
     coordinates = as_array(values, name, (None, 2))
+    coordinates = wrapped(coordinates) if space.sphere else coordinates
     for reason, marked in faults_of(space, coordinates, allow_origin=True).items():
         if marked.any():
             row = int(marked.argmax())

@@ -1,6 +1,7 @@
 """Finds columns under their usual names, and reads angles as people write them."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -23,15 +24,38 @@ _USUAL_NAMES = {
     "fixed_cost": "fixedcost fixedcosts fixed fixkosten rent cost",
     "pinned": "pinned keep",
     "current": "currentdepot depot warehouse",
+    "country": "country countrycode iso2 iso3 land ländercode pays país pais paese nazione kraj",
+    "postcode": "postcode postalcode zipcode zip zip5 postal plz postleitzahl codepostal "
+    "códigopostal codigopostal cp cap cep npa postnummer postnr postinumero psč kodpocztowy "
+    "pincode eircode",
+    "town": "town city ort stadt wohnort ville commune ciudad localidad città comune cidade plaats "
+    "woonplaats miasto suburb locality municipality gemeinde place",
+    "region": "state province bundesland kanton canton provincia provincie estado admin région "
+    "region county",
+    "address": "address adresse anschrift dirección direccion indirizzo endereço adres location "
+    "standort",
 }
 _DEMAND = {"demand", "bedarf", "nachfrage"}  # the other names may mean something else
-_VAGUE = {"cost", "breite", "länge", "laenge"}  # as one word of a longer name
+_VAGUE = {
+    "cost",
+    "breite",
+    "länge",
+    "laenge",
+    "cap",
+    "cp",
+    "place",
+    "land",
+}  # as one word of a longer name
 # Units, periods and the like: beside these words, an amount's name still means that amount.
 _QUALIFIERS = (
     "total annual yearly monthly weekly daily avg average mean forecast customer order shipment "
     "delivery gross net number of per in day week month year kg t tons tonnes lb lbs m3 cbm l "
     "litres liters units pcs pallets eur usd gbp"
 )
+_DELIVERY = ("ship", "deliver", "liefer", "livraison", "dest")
+_NO_PLACE = {"email", "mail", "ip", "web", "mac", "id", "type", "size", "population", "tier"}
+_SIZES = "sales revenue turnover umsatz spend value visits stops shipments deliveries population"
+_LIMITS = "max maximum limit throughput size"
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = re.compile(
     rf"([NSEWO]?)\s*([-+\u2212]?){_NUMBER}(?:[°º:\s]+{_NUMBER}(?:['\u2032\u2019:\s]+{_NUMBER})?)?"
@@ -62,6 +86,48 @@ def find_column(table: Table, field: str, given: str | None = None) -> Column | 
     return found[0] if found else None
 
 
+def place_columns(table: Table, given: Mapping[str, str | None]) -> dict[str, Column]:
+    """Those of country, postcode, town, region and address. None if nothing gives a place."""
+    chosen = {name: given.get(name) for name in ("postcode", "town", "region", "address")}
+    found = {name: table.column(own) for name, own in chosen.items() if own}
+    if column := table.find(given.get("country") or ""):
+        found["country"] = column
+    for name in "country", "region", *(() if found.keys() - {"country", "region"} else chosen):
+        named = [
+            column
+            for column in usual_columns(table, name)
+            if not _NO_PLACE & set(name_words(column.name)) and column.n_missing < table.n_rows
+        ]
+        shipped = [one for one in named if any(word in one.name.lower() for word in _DELIVERY)]
+        if len(shipped or named) > 1 and name == "postcode":
+            raise _several(table, named, name, name)
+        if named and name not in found:
+            found[name] = (shipped or named)[0]
+    if found.get("postcode") is found.get("town") is not None or (
+        "postcode" in found and "town" not in found and _holds_words(table, found["postcode"])
+    ):
+        found["address"] = found.pop("postcode")
+        found.pop("town", None)
+    return found if found.keys() - {"country", "region"} else {}
+
+
+def _holds_words(table: Table, column: Column) -> bool:
+    """As a column of `80331 München` does."""
+    texts = table.texts(column, slice(20))
+    return 2 * sum(bool(re.search(r"[^\W\d]{4}", text)) for text in texts) > len(texts)
+
+
+def offered_column(table: Table, field: str) -> Column | None:
+    """A column of amounts that may be the demand or the capacity, though its name does not say."""
+    telling = f"{_SIZES if field == 'weight' else _LIMITS} {_USUAL_NAMES['weight']}".split()
+    named = [
+        column
+        for column in table.columns
+        if column.role == "number" and {*telling} & {*name_words(column.name)}
+    ]
+    return next(iter(named), None)
+
+
 def is_plainly(column: Column, names: list[str], also: str = "") -> bool:
     """`Demand (kg)` is plainly the demand, and `demand zone` is not."""
     words = {word for word in name_words(column.name) if not word.isdigit()}
@@ -72,13 +138,18 @@ def find_demand(table: Table) -> tuple[Column | None, list[str]]:
     """The column that its name and numbers show to be the demand, and what to say about that."""
     usual = _USUAL_NAMES["weight"].split()
     named = [column for column in table.columns if set(usual) & set(name_words(column.name))]
-    plain = [column for column in named if is_plainly(column, usual) and _is_amount(table, column)]
+    plain = [column for column in named if is_plainly(column, usual) and is_amount(table, column)]
     certain = [column for column in plain if _DEMAND & set(name_words(column.name))]
     found = [column for column in certain if len(name_words(column.name)) == 1] or certain or plain
     if len(found) > 1:
         raise _several(table, found, "demand", "weight")
-    if certain or not named:
-        return next(iter(found), None), []
+    if certain:
+        return found[0], []
+    if not named and (offered := offered_column(table, "weight")):
+        note = f"all customers count the same. If {offered.name} is their demand, choose it"
+        return None, [Note(f"{table.name}: {note}.", weight=offered.name)]
+    if not named:
+        return None, []
     if found:
         note = f"{found[0].name} is taken as the demand. If it is not, choose another or none"
         return found[0], [Note(f"{table.name}: {note}.", "weight")]
@@ -86,12 +157,12 @@ def find_demand(table: Table) -> tuple[Column | None, list[str]]:
         Note(
             f"{table.name}: all customers count the same, because the name or the cells of "
             f"{named[0].name} do not plainly give a demand. If a column does, choose it.",
-            "weight",
+            weight=named[0].name,
         )
     ]
 
 
-def _is_amount(table: Table, column: Column) -> bool:
+def is_amount(table: Table, column: Column) -> bool:
     """Whether most of the cells that hold anything hold a number."""
     if column.role == "number":
         return True
@@ -142,11 +213,12 @@ def angle(text: str) -> float:
 
 
 def angle_pairs(table: Table, column: Column) -> np.ndarray:
-    """(n, 2) from cells such as `52.5, 13.4`, which is what maps put on the clipboard."""
-    pairs = np.full((table.n_rows, 2), np.nan)
-    for row, text in enumerate(table.texts(column)):
-        for separator in ";", ", ", ",", None:
-            if len(parts := text.strip("()[] ").split(separator)) == 2:
-                pairs[row] = angle(parts[0]), angle(parts[1])
-                break
-    return pairs
+    return np.array([angle_pair(text) for text in table.texts(column)]).reshape(-1, 2)
+
+
+def angle_pair(text: str) -> tuple[float, float]:
+    """From `52.5, 13.4`, which is what maps put on the clipboard."""
+    for separator in ";", ", ", ",", None:
+        if len(parts := text.strip("()[] ").split(separator)) == 2:
+            return angle(parts[0]), angle(parts[1])
+    return np.nan, np.nan

@@ -1,32 +1,35 @@
 """Makes a study of the user's tables. Rows that cannot be used are listed, with the reason."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from centroidal.depots.geometry import Space
-from centroidal.depots.inputs.cost_matrix import attach_matrix
+from centroidal.depots.geometry import PLANE
+from centroidal.depots.inputs.addressing import Atlas
+from centroidal.depots.inputs.cost_matrix import attach_matrix, cost_columns
+from centroidal.depots.inputs.doubts import doubtful_places, examples, uncertainties
 from centroidal.depots.inputs.fields import (
-    find_column,
     find_demand,
-    is_plainly,
     numbers,
     usual_columns,
 )
-from centroidal.depots.inputs.locating import locate
+from centroidal.depots.inputs.locating import Located, NoPlaces, locate
+from centroidal.depots.inputs.site_tables import read_sites
+from centroidal.depots.inputs.sketch import sketched
 from centroidal.depots.options import LARGEST_NUMBER
-from centroidal.depots.study import Site, Study
+from centroidal.depots.places.placing import Placed
+from centroidal.depots.spelling import percent
+from centroidal.depots.study import Study
 from centroidal.depots.towns import Towns
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column, category_key
 from centroidal.tables.table import Table
 
+_SHARED = ("lat", "lon", "x", "y", "postcode", "town", "region", "address", "country")
 _MOST_LISTED = 10_000  # for each reason
-_YES = {"yes", "y", "true", "1", "1.0", "x", "ja", "pinned", "keep"}
-_NO = {"no", "n", "false", "0", "0.0", "nein", "close"}
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Skipped:
     reason: str
     count: int
     lines: list[int]
+    share: float = 0.0  # of the demand
 
     def first_rows(self) -> str:
         rest = [f"{self.count - 10:,} more"] * (self.count > 10)
@@ -45,10 +49,14 @@ class StudyIntake:
     study: Study
     rows: np.ndarray  # each customer's row in `table`
     columns: dict[str, str | None]  # the ones used
-    table: Table  # for a reopened plan, only the customers' names, coordinates and demand
+    table: Table
     skipped: tuple[Skipped, ...] = ()
     warnings: tuple[str, ...] = ()
     reading: tuple[str, ...] = ()  # the reader's warnings, which the page shows with the table
+    placed: Placed | None = None  # for each row of `table`, if any was looked up
+    doubts: tuple[dict[str, Any], ...] = ()  # see `doubtful_places`
+    country: str = ""  # of the rows that name none
+    choices: Mapping[str, list[str]] = field(default_factory=dict)  # other tables' amounts
 
     def names(self) -> list[str] | None:
         """What the table calls the customers, if it does."""
@@ -61,49 +69,154 @@ def take_in(
     given: Mapping[str, str | None],
     others: Mapping[str, Table],
     towns: Towns | None,
+    atlas: Atlas,
 ) -> StudyIntake:
     """`given` holds the column options; `others` may hold existing, candidates and matrix."""
-    located = locate(table, given, towns)
+    located = _located(table, given, towns, atlas, "matrix" in others)
+    is_unplaced = located is None
+    located = located or Located(PLANE, (), np.zeros((table.n_rows, 2)), {}, [])
     weight, demand, notes = _demand(table, given.get("weight"))
     faults = located.faults | {
         "the demand is blank or no number": np.isnan(demand),
         "the demand is negative": demand < 0,
         "the demand is beyond 1e15": demand > LARGEST_NUMBER,
     }
-    usable, skipped = np.ones(table.n_rows, bool), []
+    sound = np.where((demand >= 0) & (demand <= LARGEST_NUMBER), demand, 0)
+    usable, skipped, left_out = np.ones(table.n_rows, bool), [], []
     for reason, marked in faults.items():
         if len(rows := np.flatnonzero(marked & usable)):
-            lines = [table.line(row) for row in rows[:_MOST_LISTED]]
-            skipped.append(Skipped(reason, len(rows), lines))
+            share = float(sound[rows].sum() / (sound.sum() or 1))
+            part = Skipped(reason, len(rows), table.lines_of(rows[:_MOST_LISTED]).tolist(), share)
+            texts = examples(located, rows) if reason in located.faults else ""
+            left_out.append(
+                f"{counted(part.count, 'row')} of {table.name} left out, because {reason}: "
+                f"{part.first_rows()}{f' ({texts})' if texts else ''}."
+                + f" That is {percent(share)} of the demand."
+                * (share > 0)
+            )
+            skipped.append(part)
             usable[rows] = False
-    left_out = [
-        f"{counted(part.count, 'row')} of {table.name} left out, because {part.reason}: "
-        f"{part.first_rows()}."
-        for part in skipped
-    ]
     rows = np.flatnonzero(usable)
     if not demand[rows].any():
         problem = "has no demand above 0" if len(rows) else "has no usable row"
-        raise InputError(" ".join([f"{table.name} {problem}.", *left_out, "Check its columns."]))
+        message = " ".join([f"{table.name} {problem}.", *left_out, "Check its columns."])
+        raise InputError(message, *["country"] * bool(located.addressed))
 
     read = [weight] if located.space.sphere else [weight, *located.columns]
-    reading = tuple(table.warnings_on(filter(None, read)))
-    warnings = located.warnings + notes + left_out
-    sites: dict[str, Any] = {}
-    for kind in "existing", "candidates":
-        if kind in others:
-            sites[kind], notes = _sites(others[kind], located.space, given, towns, kind)
-            warnings += notes
-    study = Study(located.space, located.coordinates[rows], demand[rows], **sites)
-    if "matrix" in others:
-        study, notes = attach_matrix(study, others["matrix"], table, rows)
-        warnings += notes
-    current, study, notes = _with_current(study, table, rows)
-    columns = dict(
-        zip(located.space.axes, located.columns, strict=True), weight=weight, current=current
+    used = dict(zip(located.space.axes, located.columns, strict=False), weight=weight)
+    used |= located.addressed.columns if located.addressed else {}
+    study = Study(located.space, located.coordinates[rows], demand[rows])
+    intake = StudyIntake(
+        replace(study, sketched="all") if is_unplaced else study,
+        rows,
+        {name: column.name if column else None for name, column in used.items()},
+        table,
+        tuple(skipped),
+        (*located.warnings, *notes, *left_out, *uncertainties(table, located, sound)),
+        tuple(table.warnings_on(filter(None, read))),
+        located.placed,
+        tuple(doubtful_places(table, located, sound)),
+        located.addressed.country.strip("?") if located.addressed else "",
     )
-    names = {field: column.name if column else None for field, column in columns.items()}
-    return StudyIntake(study, rows, names, table, tuple(skipped), (*warnings, *notes), reading)
+    return with_tables(intake, given, others, towns, atlas)
+
+
+def with_tables(
+    intake: StudyIntake,
+    given: Mapping[str, str | None],
+    others: Mapping[str, Table],
+    towns: Towns | None,
+    atlas: Atlas,
+) -> StudyIntake:
+    """The tables of sites and the matrix, in place of any that `intake` has."""
+    study, warnings = intake.study, list(intake.warnings)
+    columns, choices = dict(intake.columns), dict(intake.choices)
+    has_matrix = "matrix" in others or study.matrix is not None
+    for kind in "existing", "candidates":
+        if table := others.get(kind):
+            shared = {name: own for name in _SHARED if (own := given.get(name)) and table.find(own)}
+            shared |= (
+                {"country": given.get("country") or ""}
+                if not intake.table.find(given.get("country") or "")
+                else {}
+            )
+            located = None
+            if study.sketched != "all":
+                located = _sites_located(table, shared, towns, atlas, has_matrix, intake)
+            read = read_sites(table, located, given, kind)
+            study = replace(study, **{kind: read.sites})  # type: ignore[arg-type]
+            warnings += read.warnings + (uncertainties(table, located, None) if located else [])
+            columns, choices[kind] = columns | read.columns, read.choices
+    if matrix := others.get("matrix"):
+        study, notes = attach_matrix(study, matrix, intake.table, intake.rows, given)
+        choices["matrix"] = cost_columns(matrix)
+        warnings += notes
+    elif study.matrix is not None:
+        study = _within_matrix(study, intake.study)
+    if any(np.isnan(site.position[0]) for site in study.existing + study.candidates):
+        study = sketched(study, has_customers=study.sketched != "all")
+    if "existing" in others or "current" not in columns:
+        current, study, notes = _with_current(
+            replace(study, current=None), intake.table, intake.rows
+        )
+        columns["current"] = current.name if current else None
+        warnings += notes
+    return replace(intake, study=study, columns=columns, warnings=tuple(warnings), choices=choices)
+
+
+def _within_matrix(study: Study, saved: Study) -> Study:
+    """A plan file's matrix holds only for the sites that it was saved with."""
+    assert study.matrix is not None
+    if absent := [s.name for s in study.existing + study.candidates if s.name not in study.matrix]:
+        raise InputError(
+            f"The plan's cost matrix has no costs for {listed(absent)}. Give a matrix that has.",
+            "matrix",
+        )
+    today = {site.name for site in study.existing}
+    others = study.candidates + tuple(replace(site, pinned=False) for site in saved.existing)
+    return replace(
+        study,
+        candidates=tuple({s.name: s for s in others[::-1] if s.name not in today}.values())[::-1],
+    )
+
+
+def _located(
+    table: Table,
+    given: Mapping[str, str | None],
+    towns: Towns | None,
+    atlas: Atlas,
+    has_matrix: bool,
+) -> Located | None:
+    """A matrix needs no places, so with one they are used only if no row would be lost to them."""
+    try:
+        located = locate(table, given, towns, atlas)
+    except InputError as error:
+        if has_matrix and (isinstance(error, NoPlaces) or error.options == ("country",)):
+            return None
+        raise
+    is_partial = located.placed and not located.columns and (located.placed.methods < 0).any()
+    return None if has_matrix and is_partial else located
+
+
+def _sites_located(
+    table: Table,
+    given: Mapping[str, str | None],
+    towns: Towns | None,
+    atlas: Atlas,
+    has_matrix: bool,
+    customers: StudyIntake,
+) -> Located | None:
+    """A few sites seldom tell their country, so it is the customers'."""
+    space = customers.study.space
+    if not given.get("country") and space.sphere:
+        atlas = replace(atlas, home=customers.country, neighbours=customers.study.coordinates)
+    located = _located(table, given, towns, atlas, has_matrix)
+    if located and located.space != space:
+        raise InputError(
+            f"{table.name} has {' and '.join(located.space.axes)}, but the customers have "
+            f"{' and '.join(space.axes)}. Give both in the same coordinates."
+        )
+    return located
 
 
 def _demand(table: Table, given: str | None) -> tuple[Column | None, np.ndarray, list[str]]:
@@ -118,76 +231,6 @@ def _demand(table: Table, given: str | None) -> tuple[Column | None, np.ndarray,
     return read, np.asarray(read.values), notes
 
 
-def _sites(
-    table: Table, space: Space, given: Mapping[str, str | None], towns: Towns | None, kind: str
-) -> tuple[tuple[Site, ...], list[str]]:
-    """A fault in a short list of sites stops the work, because each one changes the plan."""
-    shared = {axis: name for axis in space.axes if (name := given.get(axis)) and table.find(name)}
-    located = locate(table, shared, towns)
-    if located.space != space:
-        raise InputError(
-            f"{table.name} has {' and '.join(located.space.axes)}, but the customers have "
-            f"{' and '.join(space.axes)}. Give both in the same coordinates."
-        )
-    for reason, marked in located.faults.items():
-        if marked.any():
-            line = table.line(int(marked.argmax()))
-            raise InputError(f"{table.name}, row {line}: {reason}. Correct or remove that row.")
-    named = [column for column in usual_columns(table, "name") if column not in located.columns]
-    names = table.texts(named[0]) if named else [""] * table.n_rows
-    (capacities, first), (costs, second) = (_amounts(table, f) for f in ("capacity", "fixed_cost"))
-    pins = _pins(table, kind == "existing")
-    records = zip(
-        map(tuple, located.coordinates.tolist()),
-        map(str.strip, names),
-        capacities,
-        costs,
-        pins,
-        strict=True,
-    )
-    sites = tuple(Site(*record) for record in records)
-    return sites, located.warnings + first + second
-
-
-def _amounts(table: Table, field: str) -> tuple[list[float | None], list[str]]:
-    column = find_column(table, field)
-    if column is None:
-        return [None] * table.n_rows, []
-    read, texts = numbers(table, column), table.texts(column)
-    assert read.values is not None
-    amounts: list[float | None] = []
-    for row, (text, value) in enumerate(zip(texts, read.values.tolist(), strict=True)):
-        if field == "capacity" and category_key(text) in ("unlimited", "inf", "infinite"):
-            value = np.inf
-        elif value < 0 or (np.isnan(value) and category_key(text) not in ("", "-", "na", "n/a")):
-            raise InputError(
-                f"{table.name}, row {table.line(row)}: {column.name} is {text!r}. "
-                "Give a number of at least 0, or leave it blank."
-            )
-        amounts.append(None if np.isnan(value) else value)
-    notes = [each.message for each in read.ambiguities]
-    if not is_plainly(column, ["capacity", "kapazität", "fixed", "fixkosten"], also="cost costs"):
-        meaning = field.replace("_", " ")
-        notes.append(f"{table.name}: {column.name} is taken as the {meaning}. If not, rename it.")
-    return amounts, notes
-
-
-def _pins(table: Table, default: bool) -> list[bool]:
-    """In a column that only ticks some rows, a blank means no."""
-    column = find_column(table, "pinned") if default else None
-    if column is None:
-        return [default] * table.n_rows
-    keys = [category_key(text) for text in table.texts(column)]
-    for row, key in enumerate(keys):
-        if key and key not in _YES | _NO:
-            line = table.line(row)
-            raise InputError(
-                f"{table.name}, row {line}: {column.name} is {key!r}. Write yes or no."
-            )
-    blank = not _YES.intersection(keys)
-    return [key in _YES if key else blank for key in keys]
-
-
 def _with_current(
     study: Study, table: Table, rows: np.ndarray
 ) -> tuple[Column | None, Study, list[str]]:
@@ -198,7 +241,11 @@ def _with_current(
         known = {text: numbers_of.get(category_key(text), -1) for text in set(texts)}
         current = np.array([known[text] for text in texts])
         if (current >= 0).any():
-            unknown = sorted(repr(text) for text, number in known.items() if number < 0)
+            unknown = sorted(
+                repr(text)
+                for text, number in known.items()
+                if number < 0 and category_key(text) not in ("", "-", "na", "n/a")
+            )
             note = (
                 f"{column.name} names depots that are not among today's: {listed(unknown)}. "
                 "Those customers are taken to use the nearest today."

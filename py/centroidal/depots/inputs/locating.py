@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from centroidal.depots.geometry import EARTH, PLANE, Space
-from centroidal.depots.inputs.fields import angle_pairs, angles, find_column, numbers
+from centroidal.depots.inputs.addressing import Addressed, Atlas
+from centroidal.depots.inputs.fields import angle_pairs, angles, find_column, numbers, place_columns
 from centroidal.depots.options import LARGEST_NUMBER
+from centroidal.depots.places.placing import GIVEN, NO_COUNTRY, REASONS, Placed
 from centroidal.depots.towns import Towns
 from centroidal.support.errors import InputError, Note
 from centroidal.support.wording import counted, listed
@@ -17,26 +19,73 @@ from centroidal.tables.table import Table
 # Whether columns are degrees, and in which order, is judged by how many places lie near towns.
 _FEWEST_TO_JUDGE, _PLACES_JUDGED, _NEARLY_ALL = 19, 60, 0.9
 _NEAR_TOWN_KM, _IN_TOWN_KM = 40, 3
+_WIDEST_GAP, _STRAY_SHARE = 30, 0.05  # degrees to the other longitudes, and of the rows
 
 
 @dataclass(frozen=True)
 class Located:
     space: Space
-    columns: tuple[Column, Column]
+    columns: tuple[Column, ...]  # the two axes, if the table has them
     coordinates: np.ndarray  # (n, 2)
     faults: dict[str, np.ndarray]  # for each reason, whether each row has it
     warnings: list[str]
+    addressed: Addressed | None = None
+    placed: Placed | None = None  # how each row came by its coordinates, if any was looked up
 
 
-def locate(table: Table, given: Mapping[str, str | None], towns: Towns | None) -> Located:
-    """`given` may name the columns lat and lon, or x and y."""
-    space, columns = _find_axes(table, given)
+class NoPlaces(InputError):
+    """A table has no column that says where its rows are."""
+
+
+def locate(
+    table: Table, given: Mapping[str, str | None], towns: Towns | None, atlas: Atlas
+) -> Located:
+    """`given` may name the columns of coordinates or of places, and a country."""
+    is_asked = any(given.get(name) for name in ("postcode", "town", "address"))
+    try:
+        located = _by_coordinates(table, *_find_axes(table, given), bool(given.get("x")), towns)
+    except NoPlaces:
+        if not place_columns(table, given):
+            raise
+        located = Located(EARTH, (), np.full((table.n_rows, 2), np.nan), {}, [])
+    is_missing = np.isnan(located.coordinates).any(axis=1) | ~located.coordinates.any(axis=1)
+    if is_asked and not located.space.sphere:
+        located = Located(EARTH, (), np.full((table.n_rows, 2), np.nan), {}, [])
+        is_missing[:] = True
+    if located.space.sphere and is_missing.any() and (columns := place_columns(table, given)):
+        named = given.get("country")
+        country = atlas.country_named(named) if named and not table.find(named) else ""
+        return _completed(located, is_missing, Addressed(table, columns, atlas, country))
+    return located
+
+
+def _completed(located: Located, is_missing: np.ndarray, addressed: Addressed) -> Located:
+    """Rows with coordinates keep them."""
+    placed, kept = addressed.placed.take(addressed.places), ~is_missing
+    placed.put(kept, located.coordinates[kept], GIVEN, np.nan)
+    notes = addressed.notes
+    if addressed.doubt and (placed.methods == NO_COUNTRY).any():
+        if (placed.methods == NO_COUNTRY).mean() > 0.5:
+            raise addressed.doubt
+        notes = [Note(str(addressed.doubt), "country")]
+    faults = {
+        reason: marked & (placed.methods < 0) | marked & kept
+        for reason, marked in located.faults.items()
+    }
+    faults |= {reason: placed.methods == number for number, reason in REASONS.items()}
+    warnings = located.warnings + notes
+    return Located(EARTH, located.columns, placed.coordinates, faults, warnings, addressed, placed)
+
+
+def _by_coordinates(
+    table: Table, space: Space, columns: tuple[Column, Column], is_plane: bool, towns: Towns | None
+) -> Located:
     warnings: list[str] = []
     if not space.sphere:
         read = [numbers(table, column) for column in columns]
         coordinates = np.column_stack([np.asarray(column.values) for column in read])
         if (
-            not given.get("x")
+            not is_plane
             and towns
             and len(coordinates) >= _FEWEST_TO_JUDGE
             and _share_near_towns(coordinates[:, ::-1], towns) > _NEARLY_ALL
@@ -51,8 +100,26 @@ def locate(table: Table, given: Mapping[str, str | None], towns: Towns | None) -
             coordinates = angle_pairs(table, columns[0])
         else:
             coordinates = np.column_stack([angles(table, column) for column in columns])
-        coordinates, warnings = _unswapped(table, columns, coordinates, towns)
+        coordinates, warnings = _unswapped(table, columns, wrapped(coordinates), towns)
     return Located(space, columns, coordinates, faults_of(space, coordinates), warnings)
+
+
+def wrapped(coordinates: np.ndarray) -> np.ndarray:
+    """Longitudes from 0 to 360 are brought within 180. A stray one is a typing error, and stays."""
+    longitudes = coordinates[:, 1]
+    is_east = (longitudes > 180) & (longitudes <= 360)
+    if not is_east.any() or (longitudes < 0).any():
+        return coordinates
+    others = longitudes[longitudes <= 180]
+    gap = min(
+        longitudes[is_east].min() - others.max(initial=0),
+        others.min(initial=180) + 360 - longitudes[is_east].max(),
+    )
+    if gap > _WIDEST_GAP and len(others) and (is_east.sum() < 2 or is_east.mean() < _STRAY_SHARE):
+        return coordinates
+    return np.column_stack(
+        [coordinates[:, 0], np.where(is_east, np.round(longitudes - 360, 10), longitudes)]
+    )
 
 
 def faults_of(
@@ -88,12 +155,16 @@ def _find_axes(
     both = None if asked else find_column(table, "position")
     if both and np.isfinite(angle_pairs(table, both)).any():
         return EARTH, (both, both)
-    raise InputError(
-        f"{table.name} needs columns for latitude and longitude, or for x and y, but has "
+    raise (InputError if asked else NoPlaces)(
+        f"{table.name} needs columns for latitude and longitude, for x and y, or for a postcode, "
+        "a town or an address, but has "
         f"{listed([column.name for column in table.columns], 12)}. "
         "Choose them.",
         *EARTH.axes,
         *PLANE.axes,
+        "postcode",
+        "town",
+        "address",
     )
 
 

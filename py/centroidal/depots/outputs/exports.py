@@ -9,6 +9,7 @@ import numpy as np
 from centroidal.depots.outputs.plan_file import write_plan
 from centroidal.depots.outputs.report import write_report
 from centroidal.depots.outputs.review import Review
+from centroidal.depots.places.placing import METHODS
 from centroidal.depots.study import Study
 from centroidal.support.errors import InputError
 from centroidal.tables.writing.added import Added, Coded
@@ -19,6 +20,11 @@ _BATCH = 4000
 
 
 def check_kind(study: Study, kind: str) -> None:
+    if kind == "geojson" and study.sketched != "nothing":
+        raise InputError(
+            "GeoJSON needs the coordinates of all customers and sites. Give them, or export a "
+            "table."
+        )
     if kind == "geojson" and not study.space.sphere:
         raise InputError("GeoJSON holds latitudes and longitudes, not x and y. Export a table.")
 
@@ -58,6 +64,17 @@ def _write_assignments(review: Review, stream: BinaryIO, kind: Format) -> Work[N
         names = tuple(depot.name for depot in saved.today.depots)
         added["depot_today"] = Coded(spread(saved.today.labels, -1), names)
         added["changes_depot"] = Coded(spread(saved.changed.astype(np.int32), -1), ("no", "yes"))
+    for name, other in review.scenarios:
+        names = tuple(depot.name for depot in other.depots)
+        added[f"depot_{name}"] = Coded(spread(other.labels, -1), names)
+    if placed := intake.placed:
+        # The table's own columns of coordinates stay as they were, with their blanks.
+        lat, lon = ("placed_lat", "placed_lon") if intake.columns.get("lat") else ("lat", "lon")
+        added[lat], added[lon] = np.round(placed.coordinates.T, 7)
+        added["placed_by"] = Coded(
+            np.where(placed.methods < 0, len(METHODS), placed.methods), (*METHODS, "not placed")
+        )
+        added["precision_km"] = np.round(placed.radii, 1)
     yield from write_table(intake.table, added, stream, kind)
 
 

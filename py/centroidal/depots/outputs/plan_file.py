@@ -1,4 +1,4 @@
-"""The plan file: JSON with the study, its rules and its plan. See docs/depots.md."""
+"""The plan file: JSON with the study, its plan and its scenarios. See docs/depots.md."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,104 +7,131 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from centroidal.depots.geometry import EARTH, PLANE
-from centroidal.depots.inputs.arrays import as_array, as_sites, as_study, site_record
-from centroidal.depots.inputs.intake import StudyIntake
-from centroidal.depots.options import MOST_DEPOTS, Rules
+from centroidal.depots.inputs.arrays import as_array, as_study, site_record
+from centroidal.depots.inputs.intake import Skipped, StudyIntake
 from centroidal.depots.outputs.review import Review
-from centroidal.depots.results import Plan, measure
-from centroidal.depots.study import Study
+from centroidal.depots.outputs.scenarios import (
+    Scenario,
+    as_labels,
+    plan_record,
+    recorded_plan,
+    recorded_scenarios,
+)
+from centroidal.depots.places.placing import METHODS, REASONS, Placed
+from centroidal.depots.results import Plan
 from centroidal.support.documents import DocumentFormat
 from centroidal.support.errors import InputError
-from centroidal.support.options import Option, check_options, checked, without_nulls
-from centroidal.tables.columns import Column
-from centroidal.tables.table import Table
+from centroidal.support.options import Option, check_options
+from centroidal.tables.stored import stored_table, table_record
 from centroidal.work import Work
 
-_FORMAT = DocumentFormat("centroidal-plan", 1, "whole plan file")
-_PROOFS = (
-    Option("cost_bound", "number", low=0),
-    Option("lower_bound", "number", low=0),
-    Option("fewest", "integer", low=1),
+_FORMAT = DocumentFormat("centroidal-plan", 2, "whole plan file")
+_MATRIX_TERMS = (
+    Option("matrix_unit", "text", "units"),
+    Option("sketched", "choice", "nothing", choices=("nothing", "sites", "all")),
 )
 
 
 def write_plan(review: Review, stream: BinaryIO) -> None:
-    study, plan, matrix = review.intake.study, review.plan, None
+    intake, study, matrix = review.intake, review.intake.study, None
     if study.matrix is not None:
         costs = np.array([study.matrix[site.name] for site in study.existing + study.candidates]).T
-        matrix = np.where(np.isinf(costs), np.array(None), costs).tolist()
+        matrix = _with_nulls(costs)
     document = {
-        "source": review.intake.table.name,
+        "source": intake.table.name,
         "space": "sphere" if study.space.sphere else "plane",
-        "rules": asdict(plan.rules),
-        "depots": [site_record(site) for site in plan.sites],
-        "proofs": {option.name: getattr(plan, option.name) for option in _PROOFS},
+        **_listed(review.plan),
         "existing": [site_record(site) for site in study.existing],
         "candidates": [site_record(site) for site in study.candidates],
-        "names": review.intake.names(),
         "coordinates": study.coordinates.tolist(),
         "demand": study.demand.tolist(),
-        "labels": plan.labels.tolist(),
         "current": None if study.current is None else study.current.tolist(),
         "matrix": matrix,
+        **{option.name: getattr(study, option.name) for option in _MATRIX_TERMS},
+        "scenarios": [{"name": name, **_listed(plan)} for name, plan in review.scenarios],
+        "table": table_record(intake.table),
+        "rows": intake.rows.tolist(),
+        "columns": intake.columns,
+        "country": intake.country,
+        "placed": intake.placed and [_with_nulls(values) for values in intake.placed],
+        "skipped": [asdict(part) for part in intake.skipped],
+        "warnings": intake.warnings,
     }
     stream.write(_FORMAT.written(document))
 
 
-def read_plan(path: Path) -> Work[tuple[StudyIntake, Plan]]:
+def _listed(plan: Plan) -> dict[str, Any]:
+    return plan_record(plan) | {"labels": plan.labels.tolist()}
+
+
+def _with_nulls(values: np.ndarray) -> list[Any]:
+    return np.where(np.isfinite(values), values, np.array(None)).tolist()
+
+
+def read_plan(path: Path) -> Work[tuple[StudyIntake, Plan, tuple[Scenario, ...]]]:
     """Costs are measured anew, so a file that was edited still shows true figures."""
     document = _FORMAT.read(path)
     try:
-        return (yield from _understood(document))
-    except (InputError, KeyError, TypeError, AttributeError) as error:
+        document = _from_version_1(document) if document["version"] == 1 else document
+        intake = yield from _intake(document)
+        plan = yield from recorded_plan(intake.study, document)
+        return intake, plan, (yield from recorded_scenarios(intake.study, document["scenarios"]))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         detail = (
             error if isinstance(error, InputError) else "A part is missing or of the wrong kind."
         )
         raise InputError(f"The plan in {path.name} is damaged. {detail}") from error
 
 
-def _understood(document: dict[str, Any]) -> Work[tuple[StudyIntake, Plan]]:
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    """It kept no table, but only the customers' names, coordinates and demand."""
+    axes = (EARTH if document["space"] == "sphere" else PLANE).axes
+    coordinates = as_array(document["coordinates"], "coordinates", (None, 2))
+    n = len(coordinates)
+    numbers = zip(
+        (*axes, "demand"),
+        (*coordinates.T, as_array(document["demand"], "demand", (n,))),
+        strict=True,
+    )
+    cells = {} if document["names"] is None else {"name": list(map(str, document["names"]))}
+    if len(cells.get("name", coordinates)) != n:
+        raise InputError("names has not one entry for each customer.")
+    cells |= {name: [repr(x).removesuffix(".0") for x in own.tolist()] for name, own in numbers}
+    return document | {
+        "scenarios": [],
+        "table": {"header": list(cells), "cells": list(cells.values())},
+        "rows": list(range(n)),
+        "columns": {axis: axis for axis in axes} | {"weight": "demand", "current": None},
+        **dict.fromkeys(("country", "placed", "skipped", "warnings"), ""),
+    }
+
+
+def _intake(document: dict[str, Any]) -> Work[StudyIntake]:
     space = {"sphere": EARTH, "plane": PLANE}[document["space"]]
     parts = "coordinates", "demand", "existing", "candidates", "matrix"
     study = as_study(space, *(document[part] for part in parts))
-    n, sites = len(study.demand), as_sites(document["depots"], "depots", space)
-    if len(sites) > MOST_DEPOTS:
-        raise InputError(f"It has {len(sites):,} depots, and the limit is {MOST_DEPOTS:,}.")
-    if document["current"] is not None:
-        study = replace(
-            study, current=_labels(document, "current", n, range(-1, len(study.existing)))
+    terms = {
+        option.name: document[option.name] for option in _MATRIX_TERMS if option.name in document
+    }
+    n, current = len(study.demand), document["current"]
+    if current is not None:
+        current = as_labels(current, "current", n, range(-1, len(study.existing)))
+    table = yield from stored_table(str(document["source"]), document["table"])
+    placed = None
+    if document["placed"]:
+        coordinates, methods, radii = document["placed"]
+        placed = Placed(
+            as_array(coordinates, "placed", (table.n_rows, 2)),
+            as_labels(methods, "placed", table.n_rows, range(min(REASONS), len(METHODS))),
+            as_array(radii, "placed", (table.n_rows,)),
         )
-    labels = _labels(document, "labels", n, range(len(sites)))
-    plan = yield from measure(
-        study, checked(Rules, without_nulls(document["rules"])), sites, labels
+    return StudyIntake(
+        replace(study, current=current, **check_options(_MATRIX_TERMS, terms)),
+        as_labels(document["rows"], "rows", n, range(table.n_rows)),
+        {str(field): name and str(name) for field, name in document["columns"].items()},
+        table,
+        tuple(Skipped(**part) for part in document["skipped"]),
+        tuple(map(str, document["warnings"])),
+        placed=placed,
+        country=str(document["country"]),
     )
-    proofs = check_options(_PROOFS, document["proofs"])
-    # A plan below its own bound shows that the file was changed, and the bound with it.
-    if (proofs["cost_bound"] or 0) <= plan.cost * (1 + 1e-9):
-        plan = replace(plan, **proofs)
-    table = _table(str(document["source"]), study, document["names"])
-    columns = {axis: axis for axis in space.axes} | {"weight": "demand", "current": None}
-    return StudyIntake(study, np.arange(n), columns, table), plan
-
-
-def _labels(document: dict[str, Any], key: str, n: int, allowed: range) -> np.ndarray:
-    labels = as_array(document[key], key, (n,))
-    if not np.isin(labels, allowed).all():
-        raise InputError(f"{key} names a depot that it does not have.")
-    return labels.astype(np.int32)
-
-
-def _table(source: str, study: Study, names: list[str] | None) -> Table:
-    n, numbers = len(study.demand), (*study.coordinates.T, study.demand)
-    columns = [
-        Column(name, position, "number", values=values)
-        for position, (name, values) in enumerate(
-            zip((*study.space.axes, "demand"), numbers, strict=True), 1
-        )
-    ]
-    if names is not None:
-        if len(names) != n:
-            raise InputError("names has not one entry for each customer.")
-        codes = np.arange(n, dtype=np.int32)
-        columns.insert(0, Column("name", 0, "category", codes=codes, levels=tuple(map(str, names))))
-    return Table(source, n, tuple(columns))

@@ -7,6 +7,7 @@ import numpy as np
 from centroidal.depots.options import Rules
 from centroidal.depots.results import Plan, measure
 from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound
+from centroidal.depots.spelling import amount
 from centroidal.depots.study import Study
 from centroidal.work import Work
 
@@ -45,7 +46,7 @@ def service(study: Study, plan: Plan) -> ServiceLevels:
         float(plan.total_distance / demand),
         float(own[np.searchsorted(shares[1:], 0.95 - 1e-12)]),
         float(own[-1]),
-        None if within is None else float(share_within(within * (1 + 1e-6))),
+        None if within is None else float(share_within(within)),
         steps,
         share_within(steps),
     )
@@ -55,8 +56,8 @@ def measure_today(study: Study, rules: Rules) -> Work[Plan | None]:
     """All the existing depots, with today's customers if known, and otherwise at their best."""
     if not study.existing:
         return None
-    # Capacities in turn are for the plan's depots, and so is the aim of covering.
-    rules = replace(rules, capacities=(), cover=None)
+    # These rules are for the plan. Today's depots keep only the capacities in their own table.
+    rules = replace(rules, capacity=None, capacities=(), cover=None, goal="cost")
     try:
         return (yield from measure(study, rules, study.existing, study.current))
     except (ImpossiblePlan, PlanNotFound):
@@ -70,14 +71,29 @@ def measure_today(study: Study, rules: Rules) -> Work[Plan | None]:
     return replace(today, warnings=(note,))
 
 
-def saving(plan: Plan, today: Plan) -> Saving:
+def changed_depot(plan: Plan, earlier: Plan) -> np.ndarray:
+    """(n,) whether a customer is served from another place."""
     numbers = {depot.position: j for j, depot in enumerate(plan.depots)}
     alike = np.array([numbers[depot.position] for depot in plan.depots])
-    kept = np.array([numbers.get(depot.position, -1) for depot in today.depots])
+    kept = np.array([numbers.get(depot.position, -1) for depot in earlier.depots])
+    return kept[earlier.labels] != alike[plan.labels]
+
+
+def saving(plan: Plan, today: Plan) -> Saving:
     saved = today.cost - plan.cost
     return Saving(
-        today,
-        saved,
-        saved / today.cost if today.cost else 0.0,
-        kept[today.labels] != alike[plan.labels],
+        today, saved, saved / today.cost if today.cost else 0.0, changed_depot(plan, today)
     )
+
+
+def distance_unit(plan: Plan, study: Study) -> str:
+    """That of the total distance, which counts each customer by its demand."""
+    return (
+        plan.units if (study.demand == 1).all() else f"demand \N{MULTIPLICATION SIGN} {plan.units}"
+    )
+
+
+def spelled_cost(cost: float, plan: Plan, study: Study, digits: int = 5) -> str:
+    """With a rate or fixed costs it is in the user's money, whose name is not known."""
+    is_distance = plan.cost == plan.total_distance
+    return amount(cost, digits) + f" {distance_unit(plan, study)}" * is_distance

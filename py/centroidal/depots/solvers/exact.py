@@ -1,13 +1,16 @@
-"""Integer programmes for HiGHS: listed sites with capacities, and covering."""
+"""Integer programmes for HiGHS: listed sites with capacities or a service level, and covering."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from centroidal.depots.solvers.capacities.allocator import Allocation
+from centroidal.depots.options import MOST_DEPOTS
+from centroidal.depots.solvers.capacities.allocator import Allocation, Allocator
 from centroidal.depots.solvers.capacities.transport import Sizes
-from centroidal.depots.solvers.problem import SitingProblem
-from centroidal.depots.solvers.reach import Reach
+from centroidal.depots.solvers.problem import SitingProblem, Solution
+from centroidal.depots.solvers.service.aim import Aim, Score, score_of
+from centroidal.depots.solvers.service.reach import Reach
 from centroidal.medoids.highs import Program, solve
 
 MOST_EXACT_PAIRS = 10_000  # customers x sites
@@ -17,31 +20,98 @@ _NODE_PAIRS, _FEWEST_NODES = 2_000_000, 50  # a node of the solver's tree costs 
 _SCALED_COST, _GAP = 1e4, 1e-8
 
 
-def capacitated_exactly(problem: SitingProblem, plan: Allocation) -> tuple[Allocation, float]:
-    """The better of `plan` and the solver's, and a lower bound. New depots must be alike."""
-    m, n, k = len(problem.sites), len(problem.points), len(plan.placement.sites)
-    everywhere, sizes = problem.at_sites(np.arange(m)), Sizes(problem.demand)
-    room, unit = sizes.room(problem.capacities(everywhere)), sizes.total / n
-    costs = problem.unit_costs(everywhere) * problem.demand
-    opened, serves = np.arange(m), m + np.arange(m * n).reshape(m, n)
-    scale, pinned = _SCALED_COST / plan.cost, opened[: problem.n_pinned]
-    program = Program(np.concatenate([problem.fixed_costs, costs.ravel()]) * scale, True)
-    program.add(1, k, k, (0, opened, 1))
-    program.add(len(pinned), 1, 1, (pinned, pinned, 1))
-    program.add(n, 1, 1, (np.arange(n), serves, 1))
-    loads = opened[:, None], serves, sizes.values / unit
-    program.add(m, -np.inf, 0, loads, (opened, opened, -room / unit))
-    program.add(m * n, -np.inf, 0, (serves - m, serves, 1), (serves - m, opened[:, None], -1))
-    n_nodes = _NODE_PAIRS // (m * n) + _FEWEST_NODES
-    answer = solve(program, n_nodes, _GAP, cutoff=_SCALED_COST * (1 - _GAP))
-    if answer.values is not None:
+class _SitingProgram(Program):
+    """Which sites open, and which serves each customer. New depots must be alike."""
+
+    def __init__(self, problem: SitingProblem, k: int | None) -> None:
+        m, n = len(problem.sites), len(problem.points)
+        self.problem, self.sizes = problem, Sizes(problem.demand)
+        self.everywhere, self.unit = problem.at_sites(np.arange(m)), self.sizes.total / n
+        opened, self.serves = np.arange(m), m + np.arange(m * n).reshape(m, n)
+        costs = problem.unit_costs(self.everywhere) * problem.demand
+        is_whole = problem.has_capacities | (np.arange(m + m * n) < m)
+        super().__init__(np.concatenate([problem.fixed_costs, costs.ravel()]), is_whole)
+        pinned, serves = opened[: problem.n_pinned], self.serves
+        self.add(1, k or 1, k or MOST_DEPOTS, (0, opened, 1))
+        self.add(len(pinned), 1, 1, (pinned, pinned, 1))
+        self.add(n, 1, 1, (np.arange(n), serves, 1))
+        self.room = self.sizes.room(problem.capacities(self.everywhere))
+        if problem.has_capacities:
+            loads = opened[:, None], serves, self.sizes.values / self.unit
+            self.add(m, -np.inf, 0, loads, (opened, opened, -self.room / self.unit))
+        self.add(m * n, -np.inf, 0, (serves - m, serves, 1), (serves - m, opened[:, None], -1))
+
+    def minimise(
+        self, costs: np.ndarray, known: float, is_reached: bool = True
+    ) -> tuple[Solution | None, float]:
+        """A plan below `known` if one is found, and a bound. Unless `is_reached`, any plan."""
+        scale, m = _SCALED_COST / known, len(self.serves)
+        self.costs, n_nodes = costs * scale, _NODE_PAIRS // self.serves.size + _FEWEST_NODES
+        answer = solve(self, n_nodes, _GAP, _SCALED_COST * (1 - _GAP) if is_reached else np.inf)
+        if answer.values is None:
+            return None, answer.bound / scale
         sites = np.flatnonzero(answer.values[:m] > 0.5)
-        labels = answer.values[serves[sites]].argmax(axis=0).astype(np.int32)
-        cost = float(costs[sites[labels], np.arange(n)].sum() + problem.fixed_costs[sites].sum())
-        fits = (np.bincount(labels, sizes.values, k) <= room[sites]).all()
-        if fits and cost < plan.cost * (1 - 1e-9):
-            plan = plan._replace(placement=problem.at_sites(sites), cost=cost, labels=labels)
-    return plan, answer.bound / scale
+        labels = answer.values[self.serves[sites]].argmax(axis=0).astype(np.int32)
+        found = Solution(
+            self.problem.at_sites(sites), labels if self.problem.has_capacities else None
+        )
+        fits = (np.bincount(labels, self.sizes.values, len(sites)) <= self.room[sites]).all()
+        return found if fits else None, answer.bound / scale
+
+
+def is_provable(problem: SitingProblem, most_pairs: int = MOST_EXACT_PAIRS) -> bool:
+    pairs = len(problem.points) * len(problem.sites)
+    return not problem.free and pairs <= most_pairs and len(problem.new_capacities) == 1
+
+
+def capacitated_exactly(problem: SitingProblem, plan: Allocation) -> tuple[Allocation, float]:
+    """The better of `plan` and the solver's, and a lower bound."""
+    program = _SitingProgram(problem, len(plan.placement.sites))
+    found, bound = program.minimise(program.costs, plan.cost)
+    if found and found.labels is not None:
+        plan = Allocator(problem).cheaper(plan, found.placement, found.labels)
+    return plan, bound
+
+
+def serve_exactly(problem: SitingProblem, aim: Aim, plan: Solution) -> Solution:
+    """The better of `plan` and the solver's, with the bounds that the solver proves."""
+    program = _SitingProgram(
+        problem, None if aim.opening_cost is not None else len(plan.placement.sites)
+    )
+    costs, sizes = program.costs, program.sizes
+    beyond = ((problem.distances(program.everywhere) > aim.reach) * sizes.values).ravel()
+
+    def score(each: Solution) -> Score:
+        return score_of(problem, aim, each.placement, each.labels)
+
+    def with_better(found: Solution | None) -> Solution:
+        is_better = found and score(found) < score(plan)
+        return (
+            replace(plan, placement=found.placement, labels=found.labels)
+            if found and is_better
+            else plan
+        )
+
+    if aim.share is None and (excess := score(plan).excess):
+        found, least = program.minimise(np.concatenate([problem.fixed_costs * 0, beyond]), excess)
+        least = min(sizes.at_least(least * (1 - 1e-6) / sizes.per_demand), excess)
+        plan = replace(
+            with_better(found), most_covered=min(1 - least / sizes.total, plan.most_covered or 1)
+        )
+    allowed = score(plan).excess if aim.share is None else aim.allowance(sizes)
+    far = np.flatnonzero(beyond)
+    program.add(
+        1,
+        -np.inf,
+        allowed / program.unit,
+        (0, program.serves.ravel()[far], beyond[far] / program.unit),
+    )
+    excess, cost = score(plan)
+    is_reached = aim.share is None or not excess
+    found, bound = program.minimise(costs, cost or 1.0, is_reached)
+    if bound == np.inf:
+        return replace(plan, most_covered=0.0)
+    return replace(with_better(found), bound=max(bound, plan.bound or 0.0))
 
 
 def fewest_exactly(

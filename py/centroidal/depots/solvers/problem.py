@@ -14,7 +14,7 @@ from centroidal.support.errors import InputError
 from centroidal.work import finish
 
 FREE = -1  # in place of a site's number, for a depot that stands anywhere
-_BEYOND_REACH = 1000  # times the reach: dear enough to be avoided wherever that is possible
+STRICT_TOLL = 1000.0  # dear enough to be avoided wherever that is possible
 
 
 class ImpossiblePlan(InputError):
@@ -41,6 +41,16 @@ class Round(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Solution:
+    placement: Placement
+    labels: np.ndarray | None = None  # None: the nearest depot serves
+    bound: float | None = None  # on the cost, fixed costs included
+    fewest: int | None = None  # no fewer depots meet the coverage
+    most_covered: float | None = None  # no plan has a larger share within reach
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class SitingProblem:
     space: Space
     points: np.ndarray  # (n, 3)
@@ -53,7 +63,8 @@ class SitingProblem:
     new_capacities: np.ndarray  # of the new depots in turn; the last holds for any more
     fixed_costs: np.ndarray  # (m,) in demand x distance
     matrix: np.ndarray | None = None  # (m, n), in place of distances
-    reach: float = np.inf  # serving demand within this distance comes before cost
+    reach: float = np.inf
+    toll: float = STRICT_TOLL  # on a unit of demand beyond reach, as a multiple of the reach
 
     @cached_property
     def customers(self) -> Customers:
@@ -93,9 +104,7 @@ class SitingProblem:
         if self.squared:
             table *= table
         if beyond is not None:
-            table[beyond] += _BEYOND_REACH * (
-                self.reach * self.reach if self.squared else self.reach
-            )
+            table[beyond] += self.toll * (self.reach * self.reach if self.squared else self.reach)
         return table
 
     def capacities(self, placement: Placement) -> np.ndarray:

@@ -24,6 +24,10 @@ class Sizes:
         self._grain = float(np.gcd.reduce(self.values.astype(np.int64)))
         self._all_demand = float(demand.sum())
 
+    def at_least(self, demand: float) -> float:
+        """The least load, in whole units, that is not below `demand`."""
+        return float(np.ceil(demand * self.per_demand * (1 - 1e-9) / self._grain) * self._grain)
+
     def room(self, capacities: np.ndarray) -> np.ndarray:
         """What can be used of each capacity: every load is a multiple of the common divisor."""
         room = np.floor(np.minimum(capacities, self._all_demand) * self.per_demand * (1 + 1e-10))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.depots.geometry import nearest_sites
-from centroidal.depots.solvers.problem import FREE, Placement, SitingProblem
+from centroidal.depots.solvers.problem import Placement, SitingProblem
 from centroidal.support.blocks import map_spans
 from centroidal.support.kernels import portable
 from centroidal.work import Work
@@ -24,22 +24,11 @@ class Reach(NamedTuple):
 
 
 def map_reach(problem: SitingProblem, reach: float) -> Work[Reach]:
-    n, first = len(problem.points), problem.n_pinned
+    n = len(problem.points)
     most = min(max(_PAIRS // n, _FEWEST_PLACES), _MOST_PLACES)
     is_small = problem.matrix is not None or len(problem.sites) * n <= _PAIRS
     complete = not problem.free and is_small
-    if complete:
-        options = problem.at_sites(np.arange(len(problem.sites)))
-    elif problem.free:
-        spread = problem.points[_thinned(problem.points, problem.demand, reach, most * 3 // 4)]
-        between = _between(problem, spread, reach, most - len(spread))
-        places = np.concatenate([problem.sites, spread, between])
-        sites = np.arange(len(places))
-        options = Placement(places, np.where(sites < first, sites, FREE))
-    else:
-        others = problem.sites[first:]
-        kept = first + _thinned(others, np.ones(len(others)), reach, most)
-        options = problem.at_sites(np.concatenate([np.arange(first), kept]))
+    options = some_options(problem, reach, len(problem.sites) if complete else most)
     count = len(options.sites)
     covers = np.zeros((n, 8 * -(-count // 64)), np.uint8)
 
@@ -53,6 +42,18 @@ def map_reach(problem: SitingProblem, reach: float) -> Work[Reach]:
         fill, -(-count // 8), 8 * n * _DISTANCE_COST, "Finding which sites reach which customers"
     )
     return Reach(options, covers, complete)
+
+
+def some_options(problem: SitingProblem, reach: float, most: int) -> Placement:
+    """The pinned depots, and about `most` places for others, from all over."""
+    first = problem.n_pinned
+    if problem.free:
+        spread = problem.points[_thinned(problem.points, problem.demand, reach, most * 3 // 4)]
+        between = _between(problem, spread, reach, most - len(spread))
+        return problem.at_places(np.concatenate([problem.sites, spread, between]))
+    others = problem.sites[first:]
+    kept = first + _thinned(others, np.ones(len(others)), reach, most)
+    return problem.at_sites(np.concatenate([np.arange(first), kept]))
 
 
 def _thinned(points: np.ndarray, weights: np.ndarray, reach: float, most: int) -> np.ndarray:

@@ -8,18 +8,15 @@ from centroidal.depots.geometry import nearest_sites
 from centroidal.depots.kernels.allocation import toggle_site
 from centroidal.depots.options import MOST_DEPOTS
 from centroidal.depots.solvers.capacities.transport import Sizes
-from centroidal.depots.solvers.descent import Descent, relocate
 from centroidal.depots.solvers.exact import fewest_exactly
 from centroidal.depots.solvers.problem import ImpossiblePlan, Placement, PlanNotFound, SitingProblem
-from centroidal.depots.solvers.reach import Reach, map_reach
+from centroidal.depots.solvers.service.reach import Reach, map_reach
 from centroidal.work import Progress, Work
 
 _TRIALS, _TRIALS_A_DEPOT, _FEWEST_TRIALS = 400, 150, 100
 _BUDGET, _TOGGLE_OVERHEAD = 300_000_000, 20_000
 _MOST_CLOSED = 3  # neighbours, in one trial
 _FIRST_TOLERANCE = 0.5  # of the unreached demand for each depot, which a trial may add to at first
-_SHORTENING_ROUNDS, _SHORTENING_PAIRS, _MEDIAN_MOVES = 12, 20_000_000, 20
-_PARTS_OF_THE_WAY = (1, 0.5, 0.25, 0.1, 0.03)
 
 
 class _Covering:
@@ -140,46 +137,3 @@ def _one_fewer(
         if covering.reached < before.reached - allowance * rng.random():
             covering = before
     return covering
-
-
-def reached_share(problem: SitingProblem, distances: np.ndarray, reach: float) -> float:
-    return float(problem.demand[distances <= reach].sum() / problem.demand.sum()) + 1e-12
-
-
-def shorten(
-    problem: SitingProblem, placement: Placement, share: float, reach: float
-) -> Work[Placement]:
-    """Draw each depot towards its customers' median, as far as the coverage allows."""
-    places, sites = placement.places.copy(), placement.sites.copy()
-    table = problem.distances(placement)
-    for _ in range(min(_SHORTENING_ROUNDS, max(2, _SHORTENING_PAIRS // table.size))):
-        labels, counts = table.argmin(axis=0).astype(np.int32), (table <= reach).sum(axis=0)
-        if problem.matrix is None:
-            goal = Placement(Descent(problem, places, labels).run(_MEDIAN_MOVES).places, sites)
-        else:
-            goal = relocate(problem, Placement(places, sites), labels)
-        for j in range(problem.n_pinned, len(sites)):
-            yield Progress("Shortening the distances")
-            elsewhere, own = counts - (table[j] <= reach), labels == j
-            for part in _PARTS_OF_THE_WAY:
-                place = problem.space.project(places[[j]] + part * (goal.places[[j]] - places[[j]]))
-                moved = Placement(place, goal.sites[[j]])
-                if not problem.free:
-                    listed = problem.matrix is not None
-                    moved = problem.at_sites(
-                        moved.sites if listed else nearest_sites(place, problem.sites)[0]
-                    )
-                    if moved.sites[0] in sites:
-                        continue
-                row = problem.distances(moved)[0]
-                shorter = _cost(problem, row, own) < _cost(problem, table[j], own)
-                if shorter and reached_share(problem, row * (elsewhere == 0), reach) >= share:
-                    places[j], sites[j], table[j] = moved.places[0], moved.sites[0], row
-                    counts = elsewhere + (row <= reach)
-                    break
-    return Placement(places, sites)
-
-
-def _cost(problem: SitingProblem, distances: np.ndarray, rows: np.ndarray) -> float:
-    own = distances[rows]
-    return float(((own * own if problem.squared else own) * problem.demand[rows]).sum())
