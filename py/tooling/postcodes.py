@@ -43,9 +43,14 @@ _OTHER_NAMES = {
     "NL": "Holland,Netherlands,The Netherlands",
     "CZ": "Czech Republic",
     "TR": "Turkey",
-    "KR": "Korea,Republic of Korea",
+    "KR": "Korea,Korea South,Republic of Korea",
     "RU": "Russian Federation",
     "AE": "UAE",
+    "CI": "Côte d'Ivoire",
+    "MM": "Burma",
+    "MK": "Macedonia",
+    "CD": "Congo Kinshasa,DR Congo",
+    "CG": "Congo Brazzaville",
 }
 _US_TERRITORIES = ("PR", "GU", "VI", "AS", "MP")  # whose codes American lists hold
 
@@ -85,7 +90,7 @@ def _codes(country: str, rows: list[PostalRow]) -> PlaceList:
     keys = district_keys(code_keys([row.code for row in rows], country), country)
     codes = merged_by_key(keys, np.array([row.position for row in rows]))
     coordinates = codes.coordinates.copy()
-    for row, key in enumerate(codes.keys):
+    for row, key in enumerate(codes.keys if country in _WITH_FIRMS else ()):
         # A firm's own code may be listed at its head office, far from where its post goes.
         kin = codes.beginning(key[:3])
         near = codes.coordinates[

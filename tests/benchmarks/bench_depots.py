@@ -1,5 +1,9 @@
 """Depot planning: quality against other methods, and time and memory in each interface."""
 
+from functools import partial
+
+from centroidal.depots.places.gazetteer import bundled_gazetteer
+
 import harness  # isort: skip
 
 import json
@@ -15,7 +19,7 @@ from sklearn.cluster import KMeans
 
 from centroidal import plan_depots
 from centroidal.depots.geometry import EARTH
-from depot_references import best_with_capacities, km, sample, tight_instance
+from depot_references import best_service, best_with_capacities, km, sample, tight_instance
 
 CUSTOMERS, DEMAND = sample()
 CAPACITY = round(1.05 * DEMAND.sum() / 10)
@@ -146,6 +150,17 @@ _WATCH = """() => {
 }"""
 
 
+_WATCH_PLACING = """() => {
+    window.placing = {};
+    document.addEventListener("change", () => placing.start = performance.now(), true);
+    new MutationObserver(() => {
+        const text = document.querySelector(".view[data-view=depots]").textContent;
+        if (text.includes("the one country that fits")) placing.placed ??= performance.now();
+        if (text.includes("for 100,000 customers")) placing.shown ??= performance.now();
+    }).observe(document.querySelector("main"), { childList: true, subtree: true });
+}"""
+
+
 def in_the_page(site, chosen, folder):
     page, tiny = site.app("depots"), folder / "tiny.csv"
     tiny.write_text("lat,lon\n" + "\n".join(f"{lat},{lon}" for lat, lon in CUSTOMERS[:30]))
@@ -174,6 +189,72 @@ def in_the_page(site, chosen, folder):
         yield name, *times, duration(longest[0]), f"{harness.heap_mib(page):.0f}"
 
 
+def service_levels():
+    lists = {"German places": (CUSTOMERS[::6], DEMAND[::6], 6, 120)}
+    if harness.DATA:
+        cities = pd.read_csv(harness.DATA / "real" / "us-cities-top-1k.csv")
+        lists["US cities"] = (
+            cities[["lat", "lon"]].to_numpy(),
+            cities["Population"].to_numpy() / 1e3,
+            4,
+            800,
+        )
+    for name, (customers, demand, k, within) in lists.items():
+        sites = customers[np.random.default_rng(0).choice(len(customers), 80, replace=False)]
+        ours = partial(plan_depots, customers, demand=demand, candidates=sites, within=within)
+        theirs = partial(best_service, km(sites, customers), demand, within)
+        plain, most = ours(k), ours(k, goal="cover")
+        share = (
+            sum(demand @ (plan.distances <= within) for plan in (plain, most)) / demand.sum() / 2
+        )
+        for question, own, other in [
+            ("most cover", {"k": k, "goal": "cover"}, {"k": k}),
+            ("a share, with k", {"k": k, "cover": 100 * share}, {"k": k, "share": share}),
+            (
+                "a share, with fixed costs",
+                {"cover": 100 * share, "fixed_cost": plain.cost / 3},
+                {"share": share, "fixed": plain.cost / 3},
+            ),
+        ]:
+            seconds, plan = harness.timed(partial(ours, **own))
+            slow, (covered, cost) = harness.timed(partial(theirs, **other), 1)
+            lost = 1 - demand @ (plan.distances <= within) / covered
+            gaps = f"{plan.cost / cost - 1:+.2%}", f"{lost:.2%}" if "goal" in own else ""
+            yield (
+                name,
+                question,
+                *gaps,
+                duration(seconds),
+                duration(slow),
+                harness.ratio(slow, seconds),
+            )
+
+
+def postcodes_in_the_page(site, folder):
+    """From the table, once read, to the study. The first run also unpacks the country's lists."""
+    rng, countries = np.random.default_rng(0), bundled_gazetteer().countries
+    for name, country, ending in (
+        ("ZIP codes", "US", ""),
+        ("British codes, all distinct", "GB", " {}{}{}"),
+    ):
+        endings = zip(
+            rng.integers(10, size=100_000),
+            *rng.choice(list("ABDEFGHJLN"), (2, 100_000)),
+            strict=True,
+        )
+        codes = rng.choice(countries[country].codes.keys, 100_000)
+        rows = [f"{code}{ending.format(*end)},1" for code, end in zip(codes, endings, strict=True)]
+        (path := folder / f"{country}.csv").write_text("\n".join(["postcode,demand", *rows]))
+        page = site.app("depots")
+        page.wait_for_function("document.documentElement.dataset.work === 'idle'")
+        page.evaluate(_WATCH_PLACING)
+        page.set_input_files("input[name=table]", path)
+        page.get_by_text("for 100,000 customers").wait_for()
+        marks = page.evaluate("placing")
+        yield name, *(duration((marks[key] - marks["start"]) / 1000) for key in ("placed", "shown"))
+        page.close()
+
+
 def main():
     plan_depots(CUSTOMERS[:40], 3, capacity=14, sites="customers")  # loads or compiles the kernels
     harness.table(
@@ -188,6 +269,11 @@ def main():
         against_highs(),
         "Random instances of 10 to 25 customers, with up to 10 % of room to spare.",
     )
+    harness.table(
+        "Service levels for 1,000 customers and 80 candidates, against the optimum from HiGHS",
+        ["customers", "question", "cost", "cover lost", "our time", "HiGHS", "ratio"],
+        service_levels(),
+    )
     with tempfile.TemporaryDirectory() as name:
         chosen = list(jobs(folder := Path(name)))
         columns = ["customers", "time", "peak MiB", "certified gap"]
@@ -197,6 +283,12 @@ def main():
                 "The depot view, from dropping the file",
                 ["customers", "plan drawn", "with its bound", "longest block", "heap so far, MiB"],
                 in_the_page(site, chosen, folder),
+            )
+            harness.table(
+                "100,000 postcodes in the depot view, from dropping the file",
+                ["codes", "read and placed", "plan drawn"],
+                postcodes_in_the_page(site, folder),
+                "The first time, so with the download of the list from a local server.",
             )
 
 

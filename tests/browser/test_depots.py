@@ -43,7 +43,9 @@ def test_a_study_with_pinned_sites_and_capacities(open_app, tmp_path, capsys):
     enter(page, "Depots in all", 4)
     expect(page.get_by_role("alert")).to_have_count(0)
     idle(page)
-    expect(headline).to_contain_text("Against today's 2 depots, this plan saves")
+    expect(headline).to_contain_text(
+        re.compile(r"Against today's 2 depots at [\d,]+ demand . km, this plan saves")
+    )
     expect(page).to_have_url(re.compile("capacity=19000"))
 
     flags = ["-k", "4", "--existing", str(leased), "--capacity", "19000", "--json"]

@@ -11,12 +11,17 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from centroidal.depots.places.gazetteer import PACKED
 from tooling import site as dist
 from tooling.driving.driver import served, wait_until_ready
 from tooling.paths import DIST
 
-ON_DEMAND = {"encoder", "onnxruntime"}  # fetched on first use, and kept from then on
+ON_DEMAND = {"encoder", "onnxruntime", "postcodes"}  # fetched on first use, and kept from then on
 SECOND = "The notices of the second version."
+HAS_POSTCODES = """async () => {
+    const requests = await (await caches.open((await caches.keys())[0])).keys();
+    return requests.some(({ url }) => url.includes("postcodes"));
+}"""
 # Whether the newest service worker was put to use, once it has tried.
 UPDATE = """async () => {
     const registration = await navigator.serviceWorker.getRegistration();
@@ -45,6 +50,13 @@ def use_every_view(page, folder):
 
     page.get_by_role("link", name="Depots", exact=True).click()
     expect(page.locator(".depots-details tbody tr")).to_have_count(4)
+    codes = {
+        "name": "codes.csv",
+        "mimeType": "text/csv",
+        "buffer": b"zip,country\n02108,US\n" + b"60601,US\n" * 9,
+    }
+    page.locator(".view[data-view=depots] input[name=table]").set_input_files(codes)
+    expect(page.locator(".depots-details")).to_contain_text("Chicago, Illinois")
     page.get_by_role("link", name="Image", exact=True).click()
     expect(page.locator(".palette-list code").first).to_be_visible()
 
@@ -70,6 +82,10 @@ def notices(page):
 def test_every_view_works_after_one_visit_and_keeps_no_data(site, new_page, watch, tmp_path):
     with served() as address:
         page = visit(new_page, watch, address)
+        assert not page.evaluate(HAS_POSTCODES)
+        page.get_by_role("link", name="Depots", exact=True).click()
+        assert any(page.wait_for_timeout(100) or page.evaluate(HAS_POSTCODES) for _ in range(300))
+        page.get_by_role("link", name="Learn", exact=True).click()
     page.reload()
     use_every_view(page, tmp_path)
 
@@ -145,7 +161,8 @@ def one_file(open_app, tmp_path):
 
 
 def test_the_one_file_runs_alone_and_requests_nothing(one_file, new_page, watch, tmp_path):
-    assert one_file.stat().st_size <= 20_000_000
+    assert one_file.stat().st_size - 4 / 3 * PACKED.stat().st_size <= 20_000_000
+    assert one_file.stat().st_size <= 26_000_000
     watch.check()
     watch.origins.append(one_file.as_uri())
     page = new_page(offline=True, reduced_motion="reduce")

@@ -193,6 +193,10 @@ def quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
+def protected(text: str) -> str:
+    return quoted(text) if any(mark in text for mark in '\t\r\n"') else text
+
+
 def grid_of(columns: Sequence[Sequence[str]]) -> Grid:
     """A grid of cells that are already quoted where they hold a tab, a line end or a quote."""
     lines = "\n".join(map("\t".join, zip(*columns, strict=True)))

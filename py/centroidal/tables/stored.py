@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.tables.grid import grid_of, quoted
+from centroidal.tables.grid import grid_of, protected
 from centroidal.tables.options import SEPARATORS, ReadOptions
 from centroidal.tables.read import understand
 from centroidal.tables.source import Source
@@ -28,7 +28,10 @@ def table_record(table: Table) -> dict[str, Any]:
 def stored_table(name: str, record: Mapping[str, Any]) -> Work[Table]:
     header = [str(text) for text in record["header"]]
     body = grid_of(
-        [[quoted(text) for text in cells] for _, cells in zip(header, record["cells"], strict=True)]
+        [
+            [protected(text) for text in cells]
+            for _, cells in zip(header, record["cells"], strict=True)
+        ]
     )
     lines = np.array(record.get("lines") or np.arange(1, len(body) + 1), np.int32)
     body = replace(body, numbers=lines.reshape(len(body)))

@@ -143,13 +143,19 @@ export function createMap({ onMove, describe }) {
       if (!site) return;
       if (site.pinned) marker.select("rect").attr("rx", 2);
       marker.attr("aria-label", `Depot ${depot}, ${site.name}. Arrow keys move it.`);
-      const [[x, y], half] = [depots[Number(depot)], 3.6 * site.name.length];
+      const [town, region] = site.name.split(/, (?=[^,]*$)/);
+      const [[x, y], half] = [
+        depots[Number(depot)],
+        3.6 * Math.max(town.length, region?.length ?? 0),
+      ];
       if (depots.length > MOST_NAMED || x < 0 || x > plane.box[2]) return;
       const shift = Math.max(half + 4 - x, Math.min(0, plane.box[2] - half - 4 - x));
-      const drop = y > plane.box[3] - 40 ? -19 : 28;
-      const name = marker.append("text").attr("class", "depots-name").text(site.name);
+      const below = region ? 13 : 0;
+      const drop = y > plane.box[3] - 40 - below ? -19 - below : 28;
+      const name = marker.append("text").attr("class", "depots-name").text(town);
       name.attr("x", shift).attr("y", drop);
-      taken.push([x + shift - half, y + drop - 10, x + shift + half, y + drop]);
+      if (region) name.append("tspan").attr("x", shift).attr("dy", below).text(region);
+      taken.push([x + shift - half, y + drop - 10, x + shift + half, y + drop + below]);
     });
     basemap?.drawTowns(notes, plane, taken);
     basemap?.drawScale(notes, plane, moment.units === "miles" ? "miles" : "km");

@@ -101,7 +101,7 @@ function curves({ sites, summary, reach, record }, others, onSelect) {
     curve({ title: "Cost by number of depots", ...byCount }, { series: [costs], marked: own.k }),
     own.covered !== undefined &&
       curve(
-        { title: "Cover", ...byCount, format: (share) => formatPercent(share / 100) },
+        { title: "Cover", ...byCount, format: (share) => `${Math.floor(10 * share + 1e-6) / 10}%` },
         {
           series: [covers],
           marked: own.k,

@@ -74,7 +74,7 @@ export function createScenarios(store, comparison) {
       const [headings, ...moves] = plan.moves;
       const label = `Who changes depot in ${plan.name}`;
       return stack(
-        html`<h3>${plan.name}</h3>`,
+        row(html`<h3>${plan.name}</h3>`, actions(plan.name, today)),
         miniature(world, basemap, plan, fades.value && number !== against),
         moves.length > 0 &&
           folded(label, dataTable({ label, columns: headings, rows: moves, numeric: [2, 3] })),
@@ -84,8 +84,8 @@ export function createScenarios(store, comparison) {
       comparison,
       dataTable({
         label: "Scenarios",
-        columns: [...columns, "Actions"],
-        rows: rows.map((cells) => [...cells, actions(cells[0], today)]),
+        columns,
+        rows,
         numeric: columns.map((_, i) => i).slice(1, -1),
       }),
       row(

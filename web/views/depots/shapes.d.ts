@@ -57,7 +57,12 @@ export interface Round {
 
 export interface Plan {
   summary: { depots: Depot[]; units: string; cost: number; covered?: number };
-  record: { rules: { within: number; [rule: string]: unknown }; depots: Site[]; proofs: object; study: number };
+  record: {
+    rules: { within: number; [rule: string]: unknown };
+    depots: Site[];
+    proofs: object;
+    study: number;
+  };
   warnings: string[];
   title: string;
   figures: [string, string][];

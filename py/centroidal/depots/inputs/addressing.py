@@ -116,7 +116,7 @@ class Addressed:
         if self._neighbours is not None and len(fitting) > 1:
             fitting = [each for each in fitting if lies_among(each, self._neighbours)] or fitting
         if len(fitting) == 1:
-            note = f"the places are taken to be in {fitting[0].name}, the one country that fits"
+            note = f"the one country that fits its places is taken: {fitting[0].name}"
             self.notes.append(Note(f"{name}: {note}.", "country"))
             return fitting[0].code
         finding = (

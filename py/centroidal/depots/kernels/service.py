@@ -56,13 +56,14 @@ def price_swaps(table: F64x2, served: Served, near: I32, costs: F64x2, losses: F
 
 @kernel
 def site_earnings(
-    table: F64x2, demand: F64, prices: F64, terms: F64, lanes: F64, earnings: F64
+    table: F64x2, sites: I32, demand: F64, prices: F64, terms: F64, lanes: F64, earnings: F64
 ) -> None:
     """What customers offer each site: their price, less their cost, and less a toll beyond reach.
     `terms` are the cost's weight, the reach and the toll. `lanes` is scratch for one site."""
     weight, reach, toll = terms[0], terms[1], terms[2]
     n = len(demand)
-    for site in range(len(table)):
+    for row in range(len(sites)):
+        site = sites[row]
         for i in range(n):
             cost = table[site, i]
             lanes[i] = demand[i] * max(
@@ -74,4 +75,4 @@ def site_earnings(
             third, fourth = third + lanes[i + 2], fourth + lanes[i + 3]
         for i in range(n - n % 4, n):
             first += lanes[i]
-        earnings[site] = first + second + third + fourth
+        earnings[row] = first + second + third + fourth

@@ -14,7 +14,7 @@ from centroidal.depots.places.placing import Lookup, Whereabouts
 
 _SAMPLE, _MOST_BY_TOWNS = 200, 4
 _INLAND_KM, _SOME = 15, 0.25
-_FITS = 0.7  # the share of the places that a country must know
+_FITS = 0.8  # the share of the places that a country must know
 _RIVALS = 0.85  # with this share of the best country's evidence, another one fits too
 
 

@@ -34,7 +34,7 @@ _TOO_FINE = {
     "PT": r"(?<=^\d{4})\d{3}$",
     "SG": r"(?<=^\d{3})\d{3}$",
     "AR": r"^[A-Z](?=\d{4})|[A-Z]{3}$",
-    "FR": r"(?<=^\d{5})\w+$",
+    "FR": r"(?<=^\d{5})[A-Z]\w*$",
 }
 # Before a code, the letters of number plates were long used in place of the country's ISO code.
 PLATES = {"D": "DE", "A": "AT", "F": "FR", "I": "IT", "B": "BE", "L": "LU", "E": "ES", "P": "PT"}

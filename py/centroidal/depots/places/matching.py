@@ -1,5 +1,6 @@
 """Looks up many postcodes, or many towns, in one country."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from centroidal.depots.places.gazetteer import Country, PlaceList, km_apart
 from centroidal.depots.places.keys import code_keys, district_keys, name_keys
 
 _SAME_TOWN_KM, _FAR_KM, _WIDEST_AREA_KM = 12, 50, 40
-_DOMINANCE = 20  # times the people of its largest namesake
+_DOMINANCE, _DOMINANCE_IN_A_REGION = 12, 5  # times the people of its largest namesake
+_SUFFIX = re.compile(r"(?i) ?\(.*| (town|township|city|village|borough)$")
 _FEWEST_PEOPLE = 500  # GeoNames lists the places that have more
 _LEAST_RADIUS_KM, _KM_A_ROOT_OF_PEOPLE = 1.5, 0.008
 _RANGED = ("BR", "CL")  # only the first code of each municipality is listed
@@ -75,6 +77,9 @@ class TownMatches:
         self.places = places = _with_added(country)
         distinct = list(dict.fromkeys(towns))
         spans = dict(zip(distinct, map(places.named, name_keys(distinct)), strict=True))
+        unknown = [town for town, span in spans.items() if not span]
+        shorter = name_keys([_SUFFIX.sub("", town) for town in unknown])
+        spans.update(zip(unknown, map(places.named, shorter), strict=True))
         starts = np.array([spans[town].start for town in towns], np.intp)
         counts = np.array([len(spans[town]) for town in towns], np.intp)
         self._asked = np.repeat(np.arange(n), counts)
@@ -90,7 +95,8 @@ class TownMatches:
         self.best[asked[firsts]] = rows[firsts]
         best = self.best[asked]
         is_rival = km_apart(places.coordinates[rows], places.coordinates[best]) > _SAME_TOWN_KM
-        is_close = np.maximum(places.sizes[rows], _FEWEST_PEOPLE) * _DOMINANCE > places.sizes[best]
+        dominance = np.where(self.has_region, _DOMINANCE_IN_A_REGION, _DOMINANCE)[asked]
+        is_close = np.maximum(places.sizes[rows], _FEWEST_PEOPLE) * dominance > places.sizes[best]
         self.has_namesakes = np.bincount(asked, is_rival, n) > 0
         self.is_ambiguous = np.bincount(asked, is_rival & is_close, n) > 0
         self._kept = kept
@@ -119,7 +125,8 @@ class TownMatches:
     def are_near(self, coordinates: np.ndarray, radii: np.ndarray) -> np.ndarray:
         """Whether a town of each name lies near the place."""
         km = km_apart(self.places.coordinates[self._rows], coordinates[self._asked])
-        return np.bincount(self._asked, km < _FAR_KM + radii[self._asked], len(self.best)) > 0
+        is_near = (km < _FAR_KM + radii[self._asked]) & (self._kept | (self.best[self._asked] < 0))
+        return np.bincount(self._asked, is_near, len(self.best)) > 0
 
     def choices(self, query: int) -> list[tuple[str, float, np.ndarray]]:
         """The region, people and coordinates of each: in the region that was named, if any is."""

@@ -23,6 +23,7 @@ _OTHER_FORMATS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)": "a web page or XML",
     rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:': "JSON",
 }
+_ONE_NAME = re.compile(r"(?i)\w+ (code|number|no\.?)")  # whose cells may have a space in them too
 _HEAD_BYTES, _HEAD_ROWS = 1 << 20, 100
 
 
@@ -61,6 +62,8 @@ def find_separator(text: np.ndarray) -> str:
     shares = {name: _evenness(split_text(head, SEPARATORS[name], is_whole)) for name in names}
     best = max(names, key=shares.__getitem__, default="none")
     lines = [line.decode(errors="replace") for line in head.splitlines() if line.strip()]
+    if not names and lines and _ONE_NAME.fullmatch(lines[0].strip()):
+        return "none"
     is_in_numbers = best == "comma" and not re.search(rb"\D,|,\D", head) and shares[best] < 1
     if (best == "none" or shares[best] <= 0.3 or is_in_numbers) and (
         find_cuts(lines)[1] or has_wide_spaces(lines)

@@ -10,7 +10,7 @@ import numpy as np
 from centroidal.support.errors import InputError
 from centroidal.tables.columns import Column
 from centroidal.tables.formats.encodings import is_legacy
-from centroidal.tables.grid import Grid, grid_of, quoted
+from centroidal.tables.grid import Grid, grid_of, protected
 from centroidal.tables.kernels.joining import join_cells
 from centroidal.tables.options import SEPARATORS
 from centroidal.tables.table import Table
@@ -109,7 +109,7 @@ def _write_text(
 
     if not is_continued:
         stream.write(codecs.BOM_UTF8 if has_mark and not legacy else b"")
-        header = grid_of([[_protected(name)] for name in names])
+        header = grid_of([[protected(name)] for name in names])
         write(header, header, len(names), 0)
     width = len(names) - len(extra)
     for own, rows in table.runs(_BLOCK_CELLS // len(names) + 1):
@@ -118,7 +118,7 @@ def _write_text(
         if not rows:
             continue
         cells = [
-            spelled(column, rows, _protected, "{}", "," if has_commas else ".") for column in extra
+            spelled(column, rows, protected, "{}", "," if has_commas else ".") for column in extra
         ]
         added = grid_of(cells or [[""] * (rows.stop - rows.start)])
         write(own or added, added, width, len(extra))
@@ -138,7 +138,3 @@ def _legacy_encoding(table: Table, names: list[str], extra: list[Added]) -> str 
     except UnicodeError:
         return None
     return encoding
-
-
-def _protected(text: str) -> str:
-    return quoted(text) if any(mark in text for mark in '\t\r\n"') else text

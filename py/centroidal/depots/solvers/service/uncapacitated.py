@@ -8,7 +8,7 @@ from centroidal.depots.geometry import nearest_sites
 from centroidal.depots.solvers.coreset import coreset_of
 from centroidal.depots.solvers.problem import FREE, Placement, SitingProblem, Solution
 from centroidal.depots.solvers.service.aim import Aim, Score, score_of
-from centroidal.depots.solvers.service.bound import least_beyond, least_cost
+from centroidal.depots.solvers.service.bound import Relaxed, least_beyond, least_cost
 from centroidal.depots.solvers.service.reach import some_options
 from centroidal.depots.solvers.service.shortening import shorten
 from centroidal.depots.solvers.service.swaps import SwapSearch
@@ -20,7 +20,8 @@ _BUDGET, _ROUND_BUDGET = 300_000_000, 25_000_000
 _CORESET, _CORESET_A_DEPOT, _OPTIONS, _OPTIONS_A_DEPOT = 1000, 30, 600, 8
 _FEWEST_AROUND, _MOST_AROUND = 3, 60  # places for each depot, in one round
 _FIRST_SPAN, _SHRINKAGE, _ROUNDS = 0.5, 0.6, 10  # the span is a share of the reach
-_PASSES_A_DEPOT = 3
+_LOOSE = 1.02
+_PASSES_A_DEPOT, _NARROWER = 3, 2  # a pool pays if it is so many times smaller
 
 
 def serve(
@@ -57,30 +58,37 @@ def serve(
 def _among_all(
     problem: SitingProblem, aim: Aim, starts: list[Placement], rng: np.random.Generator
 ) -> Work[Solution]:
-    """The relaxation's choices are good starts, and its bound ends the search once it is met."""
+    """The relaxation points to promising sites, and its bound ends the search once it is met."""
     search = SwapSearch(problem, aim, problem.at_sites(np.arange(len(problem.sites))))
-    passes = _PASSES_A_DEPOT * len(starts[0].sites) * search.table.size
-    rows = [start.sites for start in starts]
-    plan = yield from search.run(rows, rng, max(_BUDGET / 10, passes))
-    solution, hints, floor = yield from _bounded(search, plan.sites)
-    better = yield from search.run([plan.sites, *hints], rng, search.effort + _BUDGET, floor)
-    if plan.score.excess and not better.score.excess:
-        solution = (yield from _bounded(search, better.sites))[0]
+    descents = max(_BUDGET / 10, _PASSES_A_DEPOT * len(starts[0].sites) * search.table.size)
+    plan = yield from search.run([start.sites for start in starts], rng, descents, kicks=False)
+    solution, relaxed = yield from _bounded(search, plan.sites)
+    narrow, rows, floor = search, [plan.sites], solution.bound and Score(0, solution.bound)
+    if relaxed:
+        narrow = SwapSearch(problem, aim, problem.at_sites(relaxed.pool))
+        rows = [np.searchsorted(relaxed.pool, sites) for sites in (plan.sites, *relaxed.starts)]
+    if len(narrow.table) * _NARROWER > len(search.table):
+        narrow, rows = search, [narrow.options.sites[own] for own in rows]
+    found = yield from narrow.run(rows, rng, narrow.effort + _BUDGET, floor or None)
+    # Where the bound is loose, the relaxation may have missed the best sites too.
+    kicks = narrow is not search and found.score.cost > _LOOSE * (solution.bound or np.inf)
+    budget = search.effort + max(descents, kicks * _BUDGET / 2)
+    better = yield from search.run([narrow.options.sites[found.sites]], rng, budget, kicks=kicks)
+    if aim.share is not None and plan.score.excess and not better.score.excess:
+        return (yield from _among_all(problem, aim, [search.placement(better.sites)], rng))
     return replace(solution, placement=search.placement(better.sites))
 
 
-def _bounded(
-    search: SwapSearch, sites: np.ndarray
-) -> Work[tuple[Solution, list[np.ndarray], Score | None]]:
+def _bounded(search: SwapSearch, sites: np.ndarray) -> Work[tuple[Solution, Relaxed | None]]:
     plan, solution = search.state(sites), Solution(search.placement(sites))
     if search.aim.share is not None and not plan.score.excess:
-        cost, hints = yield from least_cost(search, plan)
-        return replace(solution, bound=cost), hints, Score(0, cost)
+        relaxed = yield from least_cost(search, plan)
+        return replace(solution, bound=relaxed.value), relaxed
     if search.aim.opening_cost is not None:
-        return solution, [], None
-    beyond, hints = yield from least_beyond(search, plan)
-    beyond = search.sizes.at_least(beyond)
-    return replace(solution, most_covered=1 - beyond / search.sizes.total), hints, None
+        return solution, None
+    relaxed = yield from least_beyond(search, plan)
+    beyond = search.sizes.at_least(relaxed.value)
+    return replace(solution, most_covered=1 - beyond / search.sizes.total), relaxed
 
 
 def _with_starts(
