@@ -37,11 +37,12 @@ def test_places_are_asked_about_and_corrected(open_app, tmp_path, accessibility_
     press(page, "Germany")
     expect(page.locator(".depots-details")).to_contain_text("Berlin")
 
-    text = "town,country,sales\nSpringfield,US,5\nChicago,US,7\nDenver,US,2\nSeattle,US,2\n<i>Nowhere,US,4\n"
+    text = "town,country,sales\nSpringfield,US,5\nChicago,US,7\nDenver,US,2\n"
+    text += "Seattle,US,2\n<i>Nowhere,US,4\n"
     choose_file(page, "towns.csv", text.encode())
     press(page, "Use “sales” as the demand")
     doubts = page.locator(".depots-places")
-    expect(doubts.locator("tr", has_text="Springfield")).to_contain_text("25%")
+    expect(doubts.locator("tr", has_text="Springfield")).to_contain_text("25.0%")
     chooser = page.get_by_label("Which town is Springfield")
     chooser.select_option(chooser.locator("option", has_text="Illinois").get_attribute("value"))
     page.get_by_label("Correct <i>Nowhere").fill("02108")

@@ -19,8 +19,9 @@ from tooling.paths import DIST
 ON_DEMAND = {"encoder", "onnxruntime", "postcodes"}  # fetched on first use, and kept from then on
 SECOND = "The notices of the second version."
 HAS_POSTCODES = """async () => {
-    const requests = await (await caches.open((await caches.keys())[0])).keys();
-    return requests.some(({ url }) => url.includes("postcodes"));
+    const stores = await Promise.all((await caches.keys()).map((name) => caches.open(name)));
+    const kept = await Promise.all(stores.map((store) => store.keys()));
+    return kept.flat().some(({ url }) => url.includes("postcodes"));
 }"""
 # Whether the newest service worker was put to use, once it has tried.
 UPDATE = """async () => {
@@ -100,7 +101,7 @@ def test_every_view_works_after_one_visit_and_keeps_no_data(site, new_page, watc
     assert {Path(path).name.split(".")[0] for path in unkept} <= ON_DEMAND
     assert not any("encoder.zip" in path for path in paths)
     assert all((DIST / path).is_file() for path in paths)
-    assert kept[1:] == [[], {}]
+    assert kept[1:] == [[f"centroidal-large {address}"], {}]
 
     page.goto(f"{address}example.html")
     expect(page.locator(".learn-figure[data-state=done]")).to_have_count(3)

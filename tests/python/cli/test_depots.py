@@ -160,13 +160,13 @@ def test_a_damaged_plan_opens_or_is_refused_but_never_crashes(key, value):
         ([*STUDY, "--save-plan", "o.csv"], "End its name in .json"),
         (["lost.csv", "-k", "2"], "2 rows of lost.csv left out"),
         (["cut.json"], "not a whole plan file"),
-        (["later.json"], "version 2"),
+        (["later.json"], "version 3"),
     ],
 )
 def test_bad_input_is_one_message_and_writes_nothing(arguments, message, capsys):
     Path("lost.csv").write_text("lat,lon\n50,8\n0,0\n0,0")
     Path("cut.json").write_text(json.dumps(VERSION_1)[:90])
-    Path("later.json").write_text(json.dumps(VERSION_1 | {"version": 2}))
+    Path("later.json").write_text(json.dumps(VERSION_1 | {"version": 3}))
     assert main(["depots", *arguments]) == 2
     shown = capsys.readouterr()
     assert (shown.out, shown.err.count("\n")) == ("", 1)

@@ -54,7 +54,7 @@ _QUALIFIERS = (
 )
 _DELIVERY = ("ship", "deliver", "liefer", "livraison", "dest")
 _NO_PLACE = {"email", "mail", "ip", "web", "mac", "id", "type", "size", "population", "tier"}
-_SIZES = "sales revenue turnover umsatz spend value visits stops shipments deliveries population"
+_SIZES = "sales revenue turnover umsatz spend value visits stops shipments deliveries"
 _LIMITS = "max maximum limit throughput size"
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _ANGLE = re.compile(

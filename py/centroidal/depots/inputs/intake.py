@@ -19,7 +19,7 @@ from centroidal.depots.inputs.locating import Located, NoPlaces, locate
 from centroidal.depots.inputs.site_tables import read_sites
 from centroidal.depots.inputs.sketch import sketched
 from centroidal.depots.options import LARGEST_NUMBER
-from centroidal.depots.places.placing import Placed
+from centroidal.depots.places.placing import GIVEN, Placed
 from centroidal.depots.spelling import percent
 from centroidal.depots.study import Study
 from centroidal.depots.towns import Towns
@@ -114,7 +114,7 @@ def take_in(
         tuple(skipped),
         (*located.warnings, *notes, *left_out, *uncertainties(table, located, sound)),
         tuple(table.warnings_on(filter(None, read))),
-        located.placed,
+        located.placed if located.placed and (located.placed.methods > GIVEN).any() else None,
         tuple(doubtful_places(table, located, sound)),
         located.addressed.country.strip("?") if located.addressed else "",
     )

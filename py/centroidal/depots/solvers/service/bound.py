@@ -32,7 +32,7 @@ class _Dual(NamedTuple):
     prices: np.ndarray  # the customers', and then the toll
     shortfall: np.ndarray
     ranked: np.ndarray  # the pinned sites, then the others by falling earnings
-    count: int  # of those that open
+    n_open: int
 
 
 def least_cost(search: SwapSearch, plan: Choice) -> Work[Relaxed]:
@@ -100,7 +100,7 @@ class _Relaxation:
             is_spent = ascent.step < _LEAST_STEP or self._effort > _BUDGET
             if is_spent or best.value >= goal * (1 - _CLOSE_ENOUGH):
                 break
-            pool = np.union1d(pool, current.ranked[: current.count + _NEWCOMERS + k])
+            pool = np.union1d(pool, current.ranked[: current.n_open + _NEWCOMERS + k])
             current = self._evaluate(current.prices, pool)
             for _ in range(_ROUNDS_A_RENEWAL):
                 if (tried := ascent.next_prices(current.prices, goal - current.value)) is None:
@@ -109,8 +109,8 @@ class _Relaxation:
                 ascent.learn(trial.shortfall, trial.value > current.value)
                 if trial.value > current.value:
                     current = trial
-                    chosen.append(trial.ranked[: trial.count])
-            pool = np.union1d(current.ranked[: max(size, 2 * current.count)], self._plan.sites)
+                    chosen.append(trial.ranked[: trial.n_open])
+            pool = np.union1d(current.ranked[: max(size, 2 * current.n_open)], self._plan.sites)
             current = self._evaluate(current.prices, everywhere)
             best = max(best, current, key=lambda dual: dual.value)
         starts = list({np.sort(sites).tobytes(): sites for sites in chosen}.values())
