@@ -22,6 +22,10 @@ def parse() -> argparse.Namespace:
     bench = commands.add_parser("bench", help="measure Centroidal beside its peers")
     bench.add_argument("areas", nargs="*", metavar="AREA", help="tests/benchmarks/bench_AREA.py")
     bench.add_argument("--full", action="store_true", help="include the heavy inputs")
+    wheel = commands.add_parser("wheel", help="build the package's wheels in wheelhouse/")
+    wheel.add_argument(
+        "systems", nargs="*", metavar="SYSTEM", help="only these, such as macos-arm64"
+    )
     return parser.parse_args()
 
 
@@ -32,8 +36,13 @@ def main() -> int:
         return environment.rerun([__file__, *sys.argv[1:]])
 
     # These need the packages that were just installed.
-    from tooling import checks, server, site
+    from tooling import checks, server, site, wheels
+    from tooling.compiler.libraries import build_here
 
+    if arguments.command == "wheel":
+        wheels.build_wheels(checks.chosen(arguments.systems, wheels.NATIVE, "system"))
+        return 0
+    build_here()
     site.build()
     if arguments.command == "serve":
         server.serve(arguments.port)

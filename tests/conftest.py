@@ -5,13 +5,23 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from centroidal.segments.topics.encoders import download_usual
+from centroidal.support.compiler.target import BUILT, build_name
 from centroidal.support.errors import InputError
 
-# The same examples in every run, and no deadline: a kernel's first call compiles it.
+CHECKOUT = (BUILT.parents[3] / "tooling").exists()
+# The same examples in every run, and no deadline: tests do not measure time.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """A kernel that was edited since the last build is compiled before it is tested."""
+    if CHECKOUT:
+        from tooling.compiler.libraries import build_here
+
+        build_here([build_name()])
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from tooling.compiler.libraries import build_here, checked_build
 from tooling.driving.browsers import ensure_chromium
 from tooling.environment import node_tool
 from tooling.paths import BENCHMARKS, ROOT
@@ -36,7 +37,9 @@ CHECKS = {
     "browser": Check([*_PYTEST, "tests/browser"]),
     "python": Check([*_PYTEST, "tests/python"]),
     # WebAssembly checks no bounds within its heap, so a stray index must be caught natively.
-    "bounds": Check([*_PYTEST, "tests/python", *_ABOVE_KERNELS], {"NUMBA_BOUNDSCHECK": "1"}),
+    "bounds": Check(
+        [*_PYTEST, "tests/python", *_ABOVE_KERNELS], {"CENTROIDAL_KERNELS": checked_build()}
+    ),
     "mypy": Check([sys.executable, "-m", "mypy"]),
     "web": Check(["node", "--test", *map(str, sorted(ROOT.glob("tests/web/*.test.js")))]),
     "tsc": Check([node_tool("tsc")]),
@@ -49,7 +52,9 @@ CHECKS = {
 
 def run_checks(names: Sequence[str]) -> int:
     """Run the named checks, or all of them, side by side. Only a failure shows its whole output."""
-    names = _chosen(names, list(CHECKS), "check")
+    names = chosen(names, list(CHECKS), "check")
+    if "bounds" in names:
+        build_here([checked_build()])
     if "browser" in names:
         ensure_chromium()
     print(f"Checking: {', '.join(names)}", flush=True)
@@ -80,7 +85,7 @@ def verdict(failed: Sequence[str], output: str) -> str:
 def run_benchmarks(areas: Sequence[str], full: bool) -> int:
     """Run each area's script, one at a time. They print Markdown."""
     known = sorted(path.stem.removeprefix("bench_") for path in BENCHMARKS.glob("bench_*.py"))
-    areas = _chosen(areas, known, "benchmark")
+    areas = chosen(areas, known, "benchmark")
     ensure_chromium()
     flags = ["--full"] if full else []
     scripts = [[sys.executable, str(BENCHMARKS / f"bench_{area}.py"), *flags] for area in areas]
@@ -88,7 +93,7 @@ def run_benchmarks(areas: Sequence[str], full: bool) -> int:
     return 1 if any(statuses) else 0
 
 
-def _chosen(names: Sequence[str], known: list[str], kind: str) -> Sequence[str]:
+def chosen(names: Sequence[str], known: list[str], kind: str) -> Sequence[str]:
     for name in names:
         if name not in known:
             raise SystemExit(f"There is no {kind} {name!r}. Choose from: {', '.join(known)}.")

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tooling.paths import BENCHMARKS, NODE_MODULES, ROOT
@@ -17,10 +17,20 @@ _PREPARED = "CENTROIDAL_PREPARED"
 _OLDEST_NODE = 20
 
 
-def run(command: Sequence[str | Path], failure: str, cwd: Path = ROOT) -> None:
+def run(
+    command: Sequence[str | Path],
+    failure: str,
+    cwd: Path = ROOT,
+    environment: Mapping[str, str] = {},
+) -> None:
     """Run a tool. If it fails, show what it said, then stop the build with `failure`."""
     done = subprocess.run(
-        command, cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
+        command,
+        cwd=cwd,
+        env={**os.environ, **environment},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
     )
     if done.returncode:
         raise SystemExit(f"{done.stdout.decode(errors='replace')}\n{failure}".strip())
@@ -70,7 +80,9 @@ def _find_npm() -> str:
 def _install_python(extra: str) -> None:
     def install() -> None:
         print(f"Installing Python packages ({extra}) into .venv", flush=True)
-        run([PYTHON, "-m", "pip", "install", "-e", f".[{extra}]"], "pip failed; see above.")
+        # The kernels are compiled later, with what this installs.
+        command: list[str | Path] = [PYTHON, "-m", "pip", "install", "-e", f".[{extra}]"]
+        run(command, "pip failed; see above.", environment={"HATCH_BUILD_NO_HOOKS": "1"})
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     once(VENV / f"{extra}.stamp", digest(repr(project), str(ROOT)), install)

@@ -17,7 +17,7 @@ def digest(*inputs: str | bytes | Path) -> str:
             total.update(item.encode() if isinstance(item, str) else item)
             continue
         for path in sorted(item.rglob("*")) if item.is_dir() else [item]:
-            if path.is_file() and "__pycache__" not in path.parts:
+            if path.is_file() and not {"__pycache__", "built"} & {*path.relative_to(ROOT).parts}:
                 total.update(path.relative_to(ROOT).as_posix().encode() + path.read_bytes())
     return total.hexdigest()[:16]
 

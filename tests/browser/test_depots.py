@@ -13,7 +13,9 @@ LEASED = "name,lat,lon,capacity\nNorth <i>lease</i>,53.5,10.0,9000\nWest lease,5
 
 
 def total_distance(page):
-    return page.locator(".depots-headline dt", has_text=re.compile("^(Demand|Total)")).locator("+ dd")
+    return page.locator(".depots-headline dt", has_text=re.compile("^(Demand|Total)")).locator(
+        "+ dd"
+    )
 
 
 def number(locator):

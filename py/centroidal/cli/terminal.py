@@ -13,7 +13,6 @@ from centroidal.cli.flags import with_flags
 from centroidal.support.wording import LONGEST_MESSAGE, clipped
 from centroidal.work import Progress, Result, Work, finish, relaying
 
-_COMPILING = "Compiling for this machine, which takes a few seconds. Later runs skip this."
 # With the marks that turn the direction of text.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
@@ -34,19 +33,7 @@ def printable(line: str) -> str:
 
 def watch(work: Work[Result]) -> Result:
     """Run `work`, keeping one line of progress up to date if a terminal is watching."""
-    from centroidal.support.compiler.kernel import (
-        compile_listeners,  # it imports NumPy; `--help` must not
-    )
-
-    line = _ProgressLine()
-
-    def announce(_kernel: str) -> None:
-        compile_listeners.clear()
-        line.show("")
-        print(_COMPILING, file=sys.stderr, flush=True)
-
-    compile_listeners[:] = [announce]
-    with closing(line):
+    with closing(line := _ProgressLine()):
         return finish(relaying(work, line.report))
 
 

@@ -9,12 +9,13 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from centroidal.support.compiler.cache import cache_folder
+from centroidal.support.cache import cache_folder
+from centroidal.support.compiler.target import BUILT
 from tooling.assets import Asset
+from tooling.compiler.libraries import copy_webassembly
 from tooling.environment import run
 from tooling.paths import NODE_MODULES, PACKAGE, ROOT
 from tooling.runtime import wheels
-from tooling.runtime.wasm import build_kernels
 from tooling.stamps import digest, kept, latest
 
 PYODIDE = NODE_MODULES / "pyodide"
@@ -93,11 +94,21 @@ def _own_package() -> Path:
     def fill(folder: Path) -> None:
         project = folder / "project"
         package = project / PACKAGE.relative_to(ROOT)
-        shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
-        build_kernels(package / "support" / "compiler" / "wasm")
+        shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__", BUILT.name))
+        copy_webassembly(package / BUILT.relative_to(PACKAGE))
         for path in metadata:
             shutil.copy(path, project)
-        command = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(folder)]
+        command = [
+            sys.executable,
+            "-m",
+            "hatchling",
+            "build",
+            "--no-hooks",
+            "-t",
+            "wheel",
+            "-d",
+            str(folder),
+        ]
         run(command, "The wheel could not be built; see above.", cwd=project)
         for path in (package / name for name in _NATIVE_ONLY):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
@@ -111,7 +122,7 @@ def _own_package() -> Path:
         shutil.rmtree(project)
 
     metadata = [ROOT / name for name in ("pyproject.toml", "README.md", "LICENSE")]
-    tools = [_HERE / name for name in ("retarget.py", "wasm.py")]
+    tools = [Path(__file__), _HERE.parent / "compiler"]
     return latest("package", digest(PACKAGE, *metadata, *tools, _libraries().name), fill)
 
 

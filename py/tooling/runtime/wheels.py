@@ -4,7 +4,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from centroidal.support.compiler.cache import cache_folder
+from centroidal.support.cache import cache_folder
 from tooling.environment import run
 from tooling.stamps import kept
 

@@ -9,7 +9,7 @@ from typing import IO, cast
 
 import numpy as np
 
-from centroidal.support.compiler.cache import cache_folder
+from centroidal.support.cache import cache_folder
 from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
 from centroidal.tables.formats.arrays import Storage

@@ -1,1 +1,1 @@
-"""Takes typed Python to machine code natively, and to WebAssembly in the page."""
+"""Kernels: how they are written, and how the compiled ones are called. `tooling` compiles them."""

@@ -1,9 +1,7 @@
 """Runs kernels as WebAssembly on Pyodide's own heap. All use of Pyodide's internals is here."""
 
 import functools
-import typing
 from collections.abc import Callable
-from importlib import resources
 from typing import Any
 
 import js
@@ -11,7 +9,7 @@ import numpy as np
 import pyodide_js
 from pyodide.ffi import create_proxy, to_js
 
-from centroidal.support.compiler.signatures import leaves
+from centroidal.support.compiler.target import BUILT
 
 # Kernels never call back into Python, so one stack serves them all.
 _stack = np.empty(1 << 18, np.uint8)
@@ -23,7 +21,7 @@ def _object(**members: Any) -> Any:
 
 @functools.cache
 def _exports(module: str) -> Any:
-    code = (resources.files(__package__) / "wasm" / f"{module}.wasm").read_bytes()
+    code = (BUILT / f"{module}.wasm").read_bytes()
     top = (_stack.__array_interface__["data"][0] + _stack.nbytes) & ~15
     imports = {
         "__linear_memory": pyodide_js._module.memory,
@@ -38,18 +36,5 @@ def _exports(module: str) -> Any:
     return js.WebAssembly.Instance.new(compiled, _object(env=imports)).exports
 
 
-def load(function: Callable[..., Any], variant: str) -> Callable[..., Any]:
-    """An entry point that takes the flattened arguments and checks nothing.
-
-    An array is passed as the address of its object, where NumPy's C interface fixes the places of
-    the data and the shape. Scalars cross as doubles, which JavaScript need not box.
-    """
-    export = getattr(_exports(function.__module__), f"{function.__name__}_{variant}")
-    converters: list[Any] = [id if leaf.rank else float for leaf in leaves(function)]
-    returned = typing.get_type_hints(function)["return"]
-
-    def run(flat: list[Any]) -> Any:
-        result = export(*[convert(value) for convert, value in zip(converters, flat, strict=True)])
-        return None if returned is type(None) else returned(result)
-
-    return run
+def entry_point(module: str, symbol: str) -> Callable[[int, int], float]:
+    return getattr(_exports(module), symbol)

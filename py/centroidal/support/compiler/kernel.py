@@ -1,10 +1,10 @@
-"""`@kernel`: one typed Python function, run by Numba natively and as WebAssembly in Pyodide.
+"""`@kernel`: one typed Python function, which the build compiles for every target.
 
 A kernel takes arrays (see `arrays`), `int`, `float`, `bool` and NamedTuples of these, and
 returns one such scalar or nothing. It allocates nothing, raises nothing, holds no static data
-and calls no maths library; the site's build refuses one that does. Inside a kernel, `int` has
-64 bits on every target, and arithmetic is never reordered or fused, so both runtimes get the
-same bits.
+and calls no maths library; the build refuses one that does. Inside a kernel, `int` has 64 bits
+on every target, and arithmetic is never reordered or fused, so all targets get the same bits.
+Scalars cross as doubles, so a whole number is exact up to 2**53.
 """
 
 import functools
@@ -14,31 +14,36 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from centroidal.support.compiler.arrays import REAL
+from centroidal.support.compiler.convention import FACTS, ITEMS, OUT_OF_BOUNDS, REFUSED, symbol
 from centroidal.support.compiler.signatures import Leaf, fields, leaves, record_places
 from centroidal.support.compiler.target import IN_PYODIDE
+
+if IN_PYODIDE:
+    from centroidal.support.compiler.browser import entry_point
+else:
+    from centroidal.support.compiler.native import entry_point
 
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Functions that kernels may call, until the next compilation hands them to Numba.
-pending_helpers: list[Callable[..., Any]] = []
-# Each is called with a kernel's name just before it is compiled, which a cached one never is.
-compile_listeners: list[Callable[[str], None]] = []
+_FACTS = FACTS.__array_interface__["data"][0]
+# Functions that kernels may call, for the build to find.
+helpers: list[Callable[..., Any]] = []
 
 
 def inline(function: Function) -> Function:
     """Mark a helper of kernels. It is compiled into its callers, for whatever types they pass."""
-    pending_helpers.append(function)
+    helpers.append(function)
     return function
 
 
 class Kernel(Generic[Parameters, Returned]):
-    """Checks the arrays, since compiled code cannot, and calls the variant for their type."""
+    """Calls the compiled variant for the arrays' type."""
 
     def __init__(self, function: Callable[Parameters, Returned]) -> None:
         self.function = inline(function)
-        self._loaded: dict[Any, tuple[Callable[..., Returned], list[tuple[int, Any, int]]]] = {}
+        self._entries: dict[Any, Callable[[int, int], float]] = {}
         functools.update_wrapper(self, function)
 
     @functools.cached_property
@@ -46,66 +51,70 @@ class Kernel(Generic[Parameters, Returned]):
         return list(leaves(self.function))
 
     @functools.cached_property
-    def _record_places(self) -> list[int]:
-        return list(record_places(self.function))
-
-    @functools.cached_property
-    def _first_real(self) -> int | None:
-        return next((i for i, leaf in enumerate(self.leaves) if leaf.dtype == REAL), None)
+    def _plan(self) -> tuple[list[int], list[int], int | None, Any]:
+        """Where the records stand, the scalars and the first `Real` array; and what is returned."""
+        scalars = [place for place, leaf in enumerate(self.leaves) if not leaf.rank]
+        real = next((place for place, leaf in enumerate(self.leaves) if leaf.dtype == REAL), None)
+        return (
+            list(record_places(self.function)),
+            scalars,
+            real,
+            self.function.__annotations__["return"],
+        )
 
     @property
     def variants(self) -> tuple[str, ...]:
         """The types that `Real` may stand for."""
-        return ("float64",) if self._first_real is None else ("float32", "float64")
-
-    @property
-    def _numba_type_(self) -> Any:
-        """Lets one kernel call another."""
-        from centroidal.support.compiler.native import helper_type
-
-        return helper_type(self.function)
+        return ("float64",) if self._plan[2] is None else ("float32", "float64")
 
     def __call__(self, *arguments: Parameters.args, **named: Parameters.kwargs) -> Returned:
+        records, scalars, first_real, returned = self._plan
         flat: list[Any] = [*arguments]
-        for place in self._record_places:
+        for place in records:
             if place < len(flat) and isinstance(flat[place], tuple):
                 flat[place : place + 1] = flat[place]
         if named or len(flat) != len(self.leaves):
             raise TypeError(f"{self.function.__name__} takes {list(fields(self.function))}")
-        real = None if self._first_real is None else flat[self._first_real].dtype
-        run, arrays = self._loaded.get(real) or self._load(real)
-        for position, dtype, rank in arrays:
-            array = flat[position]
+        for place in scalars:
+            flat[place] = float(flat[place])
+        real = None if first_real is None else flat[first_real].dtype
+        entry, items = self._entries.get(real) or self._load(real), tuple(flat)
+        result = entry(id(items) + ITEMS, _FACTS)
+        if result == REFUSED:
+            items = self._plain(flat, real)
+            result = entry(id(items) + ITEMS, _FACTS)
+        if result == OUT_OF_BOUNDS:
+            raise IndexError(f"{self.function.__name__} went past the end of an array")
+        return returned and returned(result)
+
+    def _load(self, real: Any) -> Callable[[int, int], float]:
+        module, name = self.function.__module__, self.function.__name__
+        self._entries[real] = entry_point(module, symbol(module, name, _variant(real)))
+        return self._entries[real]
+
+    def _plain(self, flat: list[Any], real: Any) -> tuple[Any, ...]:
+        """A subclass, or a copy of a type, holds the same bytes. Anything else is an error."""
+        for place, (name, declared, rank) in enumerate(self.leaves):
+            if not rank:
+                continue
+            array, dtype = flat[place], np.dtype(_variant(real) if declared == REAL else declared)
             if not (
                 isinstance(array, np.ndarray)
-                and (array.dtype is dtype or array.dtype == dtype)
+                and array.dtype == dtype
                 and array.ndim == rank
                 and array.flags.c_contiguous
             ):
                 raise TypeError(
-                    f"{self.function.__name__}: {self.leaves[position].name} must be a contiguous "
+                    f"{self.function.__name__}: {name} must be a contiguous "
                     f"{dtype} array of rank {rank}, not {getattr(array, 'dtype', type(array))} "
                     f"of shape {np.shape(array)} and strides {getattr(array, 'strides', None)}"
                 )
-        return run(flat) if IN_PYODIDE else run(*arguments)
+            flat[place] = np.ndarray.view(array, dtype, np.ndarray)
+        return tuple(flat)
 
-    def _load(self, real: Any) -> tuple[Callable[..., Returned], list[tuple[int, Any, int]]]:
-        variant = "float32" if real == np.float32 else "float64"
-        if IN_PYODIDE:
-            from centroidal.support.compiler import browser
 
-            run = browser.load(self.function, variant)
-        else:
-            from centroidal.support.compiler import native
-
-            run = native.load(self.function, variant, pending_helpers, compile_listeners)
-        arrays = [
-            (position, np.dtype(variant if leaf.dtype == REAL else leaf.dtype), leaf.rank)
-            for position, leaf in enumerate(self.leaves)
-            if leaf.rank
-        ]
-        self._loaded[real] = run, arrays
-        return self._loaded[real]
+def _variant(real: Any) -> str:
+    return "float32" if real is not None and real == np.float32 else "float64"
 
 
 def kernel(function: Callable[Parameters, Returned]) -> Kernel[Parameters, Returned]:

@@ -3,19 +3,19 @@
 Vectors take `+ - * / & | ^ << >>` and comparisons, with each other or with a scalar, which is
 first cast to the vector's type. A `width` is a constant, or a vector to match; one wider than the
 processor's registers is split over several. Indices are flat, whatever the array's rank, and
-never negative. These functions exist only inside kernels: `lowering` gives their code.
+never negative. These functions exist only inside kernels: the build gives their code.
 """
 
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from centroidal.support.compiler.target import FEATURES
+from centroidal.support.compiler.target import INSTRUCTIONS, instruction_set
 
 Vector: TypeAlias = Any
 
 # How many 32-bit values fill a register, and how many 64-bit values.
-LANES = 16 if "avx512bw" in FEATURES else 8 if "avx2" in FEATURES else 4
+LANES = INSTRUCTIONS[instruction_set()].lanes
 HALF_LANES = LANES // 2
 
 

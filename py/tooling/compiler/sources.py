@@ -5,7 +5,7 @@ import hashlib
 import re
 from pathlib import Path
 
-_ROOT = Path(__file__).parents[3]
+_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^\s*from (centroidal[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -17,10 +17,7 @@ def _source(module: str) -> str:
 
 @functools.cache
 def digest(module: str) -> str:
-    """A hash of a kernel module and of every module of ours that it imports.
-
-    Numba's own cache watches one file, and would keep code inlined from a file that has changed.
-    """
+    """A hash of a kernel module and of every module of ours that it imports, and may inline."""
     seen, waiting = set(), [module]
     while waiting:
         if (name := waiting.pop()) not in seen:
@@ -30,3 +27,11 @@ def digest(module: str) -> str:
                 members = () if _source(home) else re.findall(r"\w+", names)
                 waiting += [home, *(f"{home}.{member}" for member in members)]
     return hashlib.sha256("".join(map(_source, sorted(seen))).encode()).hexdigest()[:20]
+
+
+def kernel_modules() -> list[str]:
+    return [
+        ".".join(path.relative_to(_ROOT).with_suffix("").parts)
+        for path in sorted(_ROOT.glob("centroidal/**/*.py"))
+        if "\n@kernel\n" in path.read_text(encoding="utf-8")
+    ]

@@ -11,8 +11,9 @@ from numba.core.typing.templates import AbstractTemplate, infer_global, signatur
 from numba.extending import lower_builtin, models, register_model
 
 from centroidal.support.compiler import lanes
-from centroidal.support.compiler.target import FEATURES, WASM
+from centroidal.support.compiler.target import instruction_set
 
+WASM = instruction_set() == "wasm"
 _I32 = ir.IntType(32)
 
 
@@ -195,7 +196,7 @@ def _store(call: _Call) -> None:
 def _store_where(call: _Call) -> Any:
     builder, width, wide = call.builder, call.vector.width, ir.IntType(64)
     bits, address = call.cast(3, types.int64), call.address(width=width)
-    # Only AVX-512 packs a register in wide instruction; elsewhere each lane is stored in turn.
+    # Only AVX-512 packs a register in one instruction; elsewhere each lane is stored in turn.
     step = 16 if lanes.LANES == 16 and width % 16 == 0 else 1
     vector, count = builder.bitcast(call.values[2], ir.VectorType(_I32, width)), wide(0)
     for start in range(0, width, step):
@@ -240,17 +241,6 @@ def _float_intrinsic(name: str) -> Callable[[_Call], Any]:
     return emit
 
 
-def _wasm_instruction(call: _Call, name: str, result: Any, *values: Any) -> Any:
-    """Numba also generates code for this machine, so a dummy stands in until retargeting."""
-    shape = ir.FunctionType(result, [value.type for value in values])
-    dummy = cgutils.get_or_insert_function(call.builder.module, shape, f"wasm.{name}")
-    if dummy.is_declaration:
-        dummy.linkage = "weak"
-        dummy.attributes.add("noinline")
-        ir.IRBuilder(dummy.append_basic_block()).ret(ir.Constant(result, None))
-    return call.builder.call(dummy, values)
-
-
 def _dot_pairs(call: _Call, *operands: Any) -> Any:
     first, second, addend = operands = operands or tuple(call.operands())
     width, builder = first.type.count, call.builder
@@ -262,8 +252,8 @@ def _dot_pairs(call: _Call, *operands: Any) -> Any:
         return call.shuffle(halves[0], halves[1], range(width))
     pairs = [builder.bitcast(v, ir.VectorType(ir.IntType(16), 2 * width)) for v in (first, second)]
     if WASM and width == 4:
-        return builder.add(_wasm_instruction(call, "dot", addend.type, *pairs), addend)
-    if width == 16 and "avx512vnni" in FEATURES:
+        return builder.add(call.intrinsic("wasm.dot", addend.type, *pairs), addend)
+    if width == 16:
         return call.intrinsic("x86.avx512.vpdpwssd.512", addend.type, addend, *pairs)
     # LLVM knows this pattern as one instruction on every x86, and as two on Arm.
     products = builder.mul(*(builder.sext(v, ir.VectorType(_I32, 2 * width)) for v in pairs))

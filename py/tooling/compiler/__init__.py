@@ -1,0 +1,1 @@
+"""Compiles the kernels ahead of time: Numba lowers them, LLVM emits objects and Zig links them."""
