@@ -35,10 +35,14 @@ def blobs(rows, columns, groups, seed=0, spread=1.0, offset=0.0, decimals=None, 
     return (points if decimals is None else points.round(decimals)).astype(dtype)
 
 
-def call_natively(task, options, session):
+def _last_event(*request):
+    *_, last = bridge.handle(*request)
+    return last.text, last.arrays
+
+
+def call_natively(task, options, session, ask=_last_event):
     """As `Runtime.call`, through the same bridge."""
-    *_, last = bridge.handle(*pack({"task": task, "options": options, "session": session}))
-    event = unpack(last.text, last.arrays)
+    event = unpack(*ask(*pack({"task": task, "options": options, "session": session})))
     if event["type"] == "error":
         raise TaskError("\n".join(filter(None, [event["message"], event.get("detail")])))
     return event["value"]

@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from centroidal.images.api import reduce_colours
     from centroidal.kmeans.results import Clustering
     from centroidal.methods.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
-    from centroidal.methods.estimators.kmeans import KMeans
+    from centroidal.methods.estimators.kmeans import KMeans, k_means
     from centroidal.methods.estimators.kmedoids import KMedoids
     from centroidal.methods.functions import fit, predict, transform, tsne
+    from centroidal.methods.starts import kmeans_plusplus
     from centroidal.segments.api import SegmentModel, Segments, load_model, segment
 
 __all__ = [
@@ -36,6 +37,8 @@ __all__ = [
     "Site",
     "XMeans",
     "fit",
+    "k_means",
+    "kmeans_plusplus",
     "load_model",
     "plan_depots",
     "predict",
@@ -58,6 +61,8 @@ _HOMES = {
     "Site": "depots.study",
     "XMeans": "methods.estimators.family",
     "fit": "methods.functions",
+    "k_means": "methods.estimators.kmeans",
+    "kmeans_plusplus": "methods.starts",
     "load_model": "segments.api",
     "plan_depots": "depots.api",
     "predict": "methods.functions",

@@ -35,6 +35,7 @@ class Check:
 # The longest come first, so that the cores finish together.
 CHECKS = {
     "browser": Check([*_PYTEST, "tests/browser"]),
+    "wheels": Check([*_PYTEST, "tests/wheels"]),
     "python": Check([*_PYTEST, "tests/python"]),
     # WebAssembly checks no bounds within its heap, so a stray index must be caught natively.
     "bounds": Check(

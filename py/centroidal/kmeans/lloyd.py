@@ -14,6 +14,7 @@ from centroidal.work import Work, finish
 
 # Embedded rows of length one that are nearer than this, squared, differ only by rounding.
 _SAME_PLACE = 2.0**-90
+_LEAST_LEFT = 1e-6  # of a cluster's weight: the mean of less would be mostly rounding
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,27 @@ def _mean_variance(sweep: Sweep, means: Means, metric: Metric) -> Work[float]:
 
 
 def _spare_rows(cost: Cost, centers: np.ndarray, metric: Metric) -> np.ndarray:
-    """The rows furthest from their centres, as centres for empty clusters."""
+    """Which of the rows furthest from their centres can be the centre of an empty cluster."""
     rows = metric.project(cost.farthest)
     if rows is cost.farthest:
-        return rows
+        return np.arange(len(rows))
     # A float32 row lies just off the sphere, and its direction is known no better than that.
     rounding = np.square(rows - cost.farthest).sum(axis=1) + _SAME_PLACE
-    return rows[finish(assign(rows, centers)).costs > rounding]
+    return np.flatnonzero(finish(assign(rows, centers)).costs > rounding)
+
+
+def _refill(means: Means, cost: Cost, centers: np.ndarray, metric: Metric) -> bool:
+    """Empty clusters take far rows, which leave the means of their own, as in scikit-learn."""
+    if not len(spare := _spare_rows(cost, centers, metric)):
+        return False
+    rows, left = cost.farthest[spare].astype(np.float64), means.weights.copy()
+    donors = finish(assign(rows, centers)).labels
+    for row, weight, donor in zip(rows, cost.weights[spare], donors, strict=True):
+        if left[donor] - weight > _LEAST_LEFT * means.weights[donor]:
+            left[donor] -= weight
+            means.centers[donor] += (means.centers[donor] - row) * (weight / left[donor])
+    means.centers[np.flatnonzero(means.weights == 0)[: len(rows)]] = rows
+    return True
 
 
 def lloyd(
@@ -80,12 +95,11 @@ def lloyd(
         means = tally.means(centers)
         if iteration == 1 and tol:
             least_shift = tol * (yield from _mean_variance(sweep, means, metric))
-        means = means._replace(centers=metric.project(means.centers, centers))
         was_refilled, refilled = refilled, False
         if means.n_empty:
-            rows = _spare_rows((yield from sweep.measure(centers, means.n_empty)), centers, metric)
-            means.centers[np.flatnonzero(means.weights == 0)[: len(rows)]] = rows
-            refilled = len(rows) > 0
+            cost = yield from sweep.measure(centers, means.n_empty)
+            refilled = _refill(means, cost, centers, metric)
+        means = means._replace(centers=metric.project(means.centers, centers))
         if iteration > 1 and not tally.n_changed and not (refilled or was_refilled):
             stop = "settled"
         elif tol and not refilled and np.square(means.centers - centers).sum() <= least_shift:

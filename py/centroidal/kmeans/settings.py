@@ -15,7 +15,8 @@ from centroidal.support.search_settings import SearchSettings
 STRATEGIES = ("biggest_inertia", "largest_cluster")
 MEANS_METRICS = tuple(name for name, metric in METRICS.items() if metric.has_means)
 # Without refinement, a single random start is seldom good. scikit-learn tries as many.
-_RANDOM_STARTS = 10
+RANDOM_STARTS = 10
+_FEW_ROUNDS = 100  # whoever allows fewer wants to see where so many lead
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +60,11 @@ class Settings(SearchSettings):
 
     @property
     def effort(self) -> float:
-        """The multiple of the usual refinement. A given start means plain Lloyd, unless asked."""
-        return float(isinstance(self.init, str) if self.refine == "auto" else self.refine)
+        """The multiple of the usual refinement. Unless it is asked for, a plain run has none."""
+        if self.refine != "auto":
+            return float(self.refine)
+        is_plain_start = not isinstance(self.init, str) or self.init == "random"
+        return float(not (is_plain_start or self.n_init == 1 or self.max_iter < _FEW_ROUNDS))
 
     @property
     def n_starts(self) -> int:
@@ -68,7 +72,7 @@ class Settings(SearchSettings):
             return 1
         if self.n_init != "auto":
             return int(self.n_init)
-        return _RANDOM_STARTS if self.init == "random" and not self.effort else 1
+        return RANDOM_STARTS if self.init == "random" and not self.effort else 1
 
     def given_start(self, n_columns: int) -> np.ndarray | None:
         """The centres that `init` holds, if it is an array."""

@@ -46,7 +46,7 @@ def measure_block(
 ) -> Cost:
     squared = squared_to_own(points, centers, labels)
     cost = Cost(
-        term_buckets(squared, weights), np.empty((0, points.shape[1])), np.empty(0), n_farthest
+        term_buckets(squared, weights), np.empty((0, points.shape[1])), np.empty(0), [], n_farthest
     )
     if not n_farthest:
         return cost
@@ -60,7 +60,11 @@ def measure_block(
         least = np.partition(squared, -wanted)[-wanted] if wanted < len(squared) else 0
         far = np.flatnonzero((squared >= least) & (squared < ceiling) & (squared > 0))
         for span in split_range(len(far), _COPIED_VALUES / points.shape[1]):
-            cost += Cost(0, dense_rows(points, far[span]), squared[far[span]], n_farthest)
+            rows = far[span]
+            own = np.ones(len(rows)) if weights is None else weights[rows]
+            cost += Cost(
+                0, dense_rows(points, rows), squared[rows], own[:, None].tolist(), n_farthest
+            )
         wanted, ceiling = 4 * int(np.count_nonzero(squared >= least)), least
     return cost
 

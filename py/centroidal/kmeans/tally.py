@@ -1,5 +1,6 @@
 """What a pass over some rows reports. Reports add exactly, in any order."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -44,23 +45,48 @@ class Means(NamedTuple):
 class Cost:
     """The inertia of an assignment, and up to `limit` distinct rows furthest from their centres."""
 
-    def __init__(self, buckets: Any, rows: np.ndarray, squared: np.ndarray, limit: int) -> None:
-        """Takes `term_buckets` or 0, and any rows with their squared distances."""
+    def __init__(
+        self,
+        buckets: Any,
+        rows: np.ndarray,
+        squared: np.ndarray,
+        weights: list[list[float]],
+        limit: int,
+    ) -> None:
+        """Takes `term_buckets` or 0, and any rows with their squared distances and weights."""
+        kept, self._weights = np.empty(0, np.intp), list[list[float]]()
         if len(rows):
             # A row within rounding of its centre is that centre, and cannot start another cluster.
             floor = np.abs(rows).max(axis=1).astype(np.float64) ** 2 * rows.shape[1] * 2.0**-100
-            rows, squared = rows[squared > floor], squared[squared > floor]
-        if len(rows):
-            kept = distinct_rows(rows).rows
-            kept = kept[np.argsort(-squared[kept], kind="stable")[:limit]]
-            rows, squared = rows[kept], squared[kept]
-        self.buckets, self.farthest, self._squared, self._limit = buckets, rows, squared, limit
+            distinct = distinct_rows(rows)
+            groups = np.flatnonzero((squared > floor)[distinct.rows])
+            groups = groups[np.argsort(-squared[distinct.rows[groups]], kind="stable")[:limit]]
+            kept, copies = (
+                distinct.rows[groups],
+                {group: list[float]() for group in groups.tolist()},
+            )
+            for group, own in zip(distinct.groups.tolist(), weights, strict=True):
+                copies.get(group, []).extend(own)
+            self._weights = list(copies.values())
+        self.buckets, self.farthest, self._squared, self._limit = (
+            buckets,
+            rows[kept],
+            squared[kept],
+            limit,
+        )
 
     def __add__(self, other: "Cost") -> "Cost":
         rows = np.concatenate([self.farthest, other.farthest])
         squared = np.concatenate([self._squared, other._squared])
-        return Cost(self.buckets + other.buckets, rows, squared, self._limit)
+        return Cost(
+            self.buckets + other.buckets, rows, squared, self._weights + other._weights, self._limit
+        )
 
     @property
     def inertia(self) -> float:
         return bucket_total(self.buckets)
+
+    @property
+    def weights(self) -> np.ndarray:
+        """Of each of `farthest` with all its copies, in whatever order those were met."""
+        return np.array([math.fsum(own) for own in self._weights])

@@ -81,9 +81,12 @@ class FitSettings(Settings):
 
 
 def fit_method(
-    points: Any, weights: Any, settings: FitSettings, watch: bool = False
+    points: Any, weights: Any, settings: FitSettings, watch: bool = False, **own: Any
 ) -> Work[Clustering]:
-    """`points` is an array or the path of a file; k-means also takes sparse and Dask arrays."""
+    """`points` is an array or the path of a file; k-means also takes sparse and Dask arrays.
+
+    `own` are further arguments of the method's function.
+    """
     name, method = settings.method, METHODS[settings.method]
     settings.refuse_others(method.options)
     for option, choices in ("metric", method.metrics), ("algorithm", method.algorithms):
@@ -99,6 +102,6 @@ def fit_method(
     fit = getattr(import_module(f"centroidal.{module}"), function)
     return (
         yield from fit(
-            as_dense((yield from in_memory(points, name)), name), weights, settings, watch
+            as_dense((yield from in_memory(points, name)), name), weights, settings, watch, **own
         )
     )

@@ -1,5 +1,7 @@
 """The failure and the cautions that are addressed to users."""
 
+import functools
+import sys
 import warnings
 from collections.abc import Iterable
 
@@ -38,4 +40,15 @@ class ClusteringWarning(UserWarning):
 def warn(messages: Iterable[str]) -> None:
     """On behalf of the public function that calls this."""
     for message in messages:
-        warnings.warn(message, ClusteringWarning, stacklevel=3)
+        theirs = getattr(sys.modules.get("sklearn.exceptions"), "ConvergenceWarning", None)
+        warnings.warn(message, _also(theirs) if theirs else ClusteringWarning, stacklevel=3)
+
+
+@functools.cache
+def _also(base: type[Warning]) -> type[Warning]:
+    """Filters for scikit-learn's warning catch ours too. None can exist before it is imported."""
+    return type("ClusteringWarning", (ClusteringWarning, base), {"__reduce__": _as_plain})
+
+
+def _as_plain(warning: Warning) -> tuple[type, tuple[object, ...]]:
+    return ClusteringWarning, warning.args

@@ -16,7 +16,7 @@ class SearchSettings:
         "effort", "auto", "Search for a better optimum.", choices=("auto",)
     )
     n_threads: int | None = declared(
-        "integer", None, "Cores to use; all unless given.", low=1, label="Threads"
+        "integer", None, "Cores to use; all that are allowed unless given.", low=1, label="Threads"
     )
     random_state: int | None = declared(
         "integer", 0, "The seed of all draws.", low=0, takes_none=True, label="Seed", flag="--seed"

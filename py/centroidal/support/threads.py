@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any, TypeVar
 
+from centroidal.support.cores import allowed_threads
 from centroidal.support.options import options_of
 from centroidal.support.search_settings import SearchSettings
 from centroidal.work import Result
@@ -18,15 +19,12 @@ _MOST_THREADS = _N_THREADS.high or math.inf
 
 
 def thread_count(n_threads: int | None = None) -> int:
-    """`n_threads`, or every core that this process may use. Pyodide has one thread."""
+    """`n_threads`, or as many as this process is meant to use. Pyodide has one thread."""
     if type(n_threads) is not int or not 0 < n_threads <= _MOST_THREADS:  # every pass asks
         n_threads = _N_THREADS.check(n_threads)
     if sys.platform == "emscripten":
         return 1
-    if n_threads is not None:
-        return n_threads
-    allowed = getattr(os, "sched_getaffinity", None)
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
+    return n_threads or allowed_threads()
 
 
 @functools.cache

@@ -1,4 +1,5 @@
 import os
+import pickle
 import subprocess
 import sys
 
@@ -6,22 +7,13 @@ import numpy as np
 import pytest
 
 from centroidal.rows.kernels.distances import squared_to_labels
-from centroidal.support.compiler import sources
-
-FIT = """
-import hashlib, numpy as np, centroidal
-from centroidal.support.compiler.kernel import compile_listeners
-compile_listeners.append(lambda name: print("compiling"))
-for d in 2, 21:
-    points = np.random.default_rng(0).normal(size=(700, d)).round(1)
-    found = centroidal.fit(points, n_clusters=19, refine=0.1)
-    print(hashlib.sha256(found.centers.tobytes() + found.labels.tobytes()).hexdigest())
-"""
+from centroidal.support.cache import cache_folder
+from centroidal.support.compiler.target import CHECKED, build_name
 
 
-def run_fit(**environment):
-    command = [sys.executable, "-c", FIT]
-    return subprocess.check_output(command, env=os.environ | environment, text=True).split()
+def squared(points, labels=(0, 0)):
+    squared_to_labels(points, np.ones((1, 2)), np.array(labels, np.int32), out := np.empty(2))
+    return out.tolist()
 
 
 @pytest.mark.parametrize(
@@ -30,29 +22,38 @@ def run_fit(**environment):
 )
 def test_an_array_of_the_wrong_layout_never_reaches_compiled_code(points):
     with pytest.raises(TypeError, match="points must be a contiguous float64 array of rank 2"):
-        squared_to_labels(points, np.ones((1, 2)), np.zeros(2, np.int32), np.empty(2))
+        squared(points)
 
 
-def test_a_change_to_an_imported_module_changes_the_digest(tmp_path, monkeypatch):
-    def digests(inner):
-        (folder / "inner.py").write_text(inner)
-        sources.digest.cache_clear()
-        sources._source.cache_clear()
-        return sources.digest("centroidal.outer"), sources.digest("centroidal.apart")
-
-    monkeypatch.setattr(sources, "_ROOT", tmp_path)
-    (folder := tmp_path / "centroidal").mkdir()
-    (folder / "outer.py").write_text("from centroidal.middle import a\n")
-    (folder / "middle.py").write_text("from centroidal import (\n    inner,\n)\n")
-    (folder / "apart.py").write_text("")
-    before, after = digests("a = 1"), digests("a = 2")
-    sources.digest.cache_clear()
-    sources._source.cache_clear()
-    assert (before[0] != after[0], before[1] != after[1]) == (True, False)
+@pytest.mark.parametrize("labels", [None, 3.0, [0, 0]])
+def test_what_is_no_array_is_refused(labels):
+    with pytest.raises(TypeError, match="labels must be a contiguous int32 array"):
+        squared_to_labels(np.ones((2, 2)), np.ones((1, 2)), labels, np.empty(2))
 
 
-def test_a_second_process_compiles_nothing_and_narrow_vectors_give_the_same_bits():
-    run_fit()
-    usual = run_fit()
-    assert "compiling" not in usual
-    assert run_fit(NUMBA_CPU_NAME="generic")[-1] == usual[-1]
+def test_a_subclass_and_a_copied_type_are_taken():
+    points = np.array([[1.0, 3], [2, 1]])
+    for same in points.view(np.recarray), pickle.loads(pickle.dumps(points)):
+        assert squared(same) == [4, 1]
+
+
+if build_name().endswith(CHECKED):
+
+    def test_the_checked_build_stops_a_stray_index():
+        with pytest.raises(IndexError, match="squared_to_labels"):
+            squared(np.ones((2, 2)), labels=(0, 1))
+
+
+def test_a_fit_imports_no_compiler():
+    code = "import centroidal, sys; centroidal.fit([[0], [1]], 2); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "centroidal.support.compiler.native" in modules
+    assert not {"numba", "llvmlite", "tooling"} & {*modules}
+
+
+def test_without_a_home_working_files_go_to_a_private_folder(monkeypatch, tmp_path):
+    for name in "CENTROIDAL_CACHE", "XDG_CACHE_HOME", "LOCALAPPDATA":
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path / "absent"))
+    assert os.access(cache_folder(), os.W_OK)
+    assert tmp_path not in cache_folder().parents

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from centroidal.kmeans.kernels.seeding import MOST_TRIALS
 from centroidal.kmeans.seeding.parallel import MOST_CANDIDATES, parallel_start
 from centroidal.kmeans.seeding.plus_plus import greedy_trials, plus_plus
 from centroidal.kmeans.seeding.sparse import sparse_plus_plus
@@ -28,7 +29,12 @@ def _random_rows(
 
 
 def pick_start(
-    points: AnyRows, weights: np.ndarray | None, k: int, rule: str, rng: np.random.Generator
+    points: AnyRows,
+    weights: np.ndarray | None,
+    k: int,
+    rule: str,
+    rng: np.random.Generator,
+    n_trials: int | None = None,
 ) -> Work[np.ndarray]:
     """The indices of `k` rows, in the order drawn. Some repeat if too few rows have weight."""
     n, d = points.shape
@@ -51,8 +57,8 @@ def pick_start(
             )
 
         return (yield from parallel_start(each_block, k, rng)).indices.astype(np.intp)
-    is_greedy = rule == "k-means++"
+    n_trials = n_trials or (greedy_trials(k) if rule == "k-means++" else 1)
     if isinstance(points, SparseRows):
         weights = np.ones(n) if weights is None else weights
-        return (yield from sparse_plus_plus(points, weights, k, is_greedy, rng))
-    return (yield from plus_plus(points, weights, k, greedy_trials(k) if is_greedy else 1, rng))
+        return (yield from sparse_plus_plus(points, weights, k, n_trials > 1, rng))
+    return (yield from plus_plus(points, weights, k, min(n_trials, MOST_TRIALS), rng))

@@ -6,16 +6,16 @@ import numpy as np
 
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.variants.splitting import Splitter
+from centroidal.kmeans.variants.splitting import Draw, Splitter
 from centroidal.work import Progress, Work
 
 
 def fit_bisecting(
-    points: Any, weights: Any, settings: Settings, watch: bool = False
+    points: Any, weights: Any, settings: Settings, watch: bool = False, draw: Draw | None = None
 ) -> Work[Clustering]:
     """Yields a `SplitStep` for each split. With `refine`, Lloyd's loop ends the fit."""
     k = settings.n_clusters
-    splitter = Splitter(points, weights, settings, k, k)
+    splitter = Splitter(points, weights, settings, k, k, draw)
     state = splitter.whole()
     members = [np.arange(len(splitter.points), dtype=np.int32)]
     while len(members) < k and state.inertias.any():

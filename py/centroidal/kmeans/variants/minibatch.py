@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _START_EFFORT = 0.05
 # A smaller fall in the smoothed inertia is the batches' noise.
 _LEAST_GAIN = 5e-4
 _LEAST_SMOOTHING = 0.02  # the newest batch's share of the smoothed inertia
-_START_ROWS_A_CLUSTER = 16
+_START_ROWS_A_CLUSTER, _TRIAL_ROWS_A_CLUSTER = 16, 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,42 @@ class BatchClustering(Clustering):
     memory: np.ndarray  # (k,) the weight behind each centre
 
 
+class BatchTerms(NamedTuple):
+    """The options that only the estimator has."""
+
+    init_size: int | None = None
+    reassignment_ratio: float = 0.0
+    compute_labels: bool = True
+
+    def start_rows(self, settings: Settings, n_rows: int) -> int:
+        """How many rows the start is fitted on. For a plain run, as in scikit-learn."""
+        k, size = settings.n_clusters, self.init_size or 3 * settings.batch_size
+        if settings.effort and not self.init_size:
+            size = max(2 * settings.batch_size, _START_ROWS_A_CLUSTER * k)
+        return min(size if size >= k else 3 * k, n_rows)
+
+
+_USUAL = BatchTerms()
+
+
+def _reassigned(
+    centers: np.ndarray,
+    memory: np.ndarray,
+    batch: np.ndarray,
+    ratio: float,
+    rng: np.random.Generator,
+) -> None:
+    """Centres that remember less than `ratio` of the heaviest start anew, at rows of the batch."""
+    light = np.flatnonzero(memory < min(ratio, 1) * memory.max())[: len(batch) // 2]
+    centers[light] = batch[rng.choice(len(batch), len(light), replace=False)]
+    memory[light] = np.delete(memory, light).min()
+
+
+def _is_due(number: int, size: int, k: int) -> bool:
+    """Whether enough rows have come since the last reassignment for a centre to prove itself."""
+    return number % -(-_TRIAL_ROWS_A_CLUSTER * k // size) == 0
+
+
 def _blended(
     centers: np.ndarray, memory: np.ndarray, means: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -56,7 +92,11 @@ def _blended(
 
 
 def _batches(
-    given: Intake, distinct: Distinct, start: np.ndarray | None, settings: Settings
+    given: Intake,
+    distinct: Distinct,
+    start: np.ndarray | None,
+    settings: Settings,
+    terms: BatchTerms,
 ) -> Work[BatchStep]:
     """Returns the last step."""
     points, extent = given.points, given.extent
@@ -69,7 +109,7 @@ def _batches(
         """One row from each equal share of the weight, whatever order the rows came in."""
         return distinct.rows[systematic_sample(totals, count, rng.random(count))]
 
-    count = max(2 * size, _START_ROWS_A_CLUSTER * k)
+    count = terms.start_rows(settings, len(distinct.rows))
     is_small = len(distinct.rows) <= count
     sample = points.take(distinct.rows if is_small else draw(count), axis=0)
     sample_weights = within_limit(distinct.weights) if is_small else None
@@ -79,7 +119,8 @@ def _batches(
         start = np.resize(first.centers, (k, points.shape[1]))
     zeros, mean, _ = one_round(sample, sample_weights, start[:1], extent, 1)
     variance = np.average(squared_to_own(sample, mean, zeros), 0, sample_weights)
-    least_shift = settings.tol * variance / points.shape[1]
+    # Memory fades, which makes each step twice as long as the one that `tol` is meant for.
+    least_shift = 4 * settings.tol * variance / points.shape[1]
     del sample
 
     centers, memory, total = start, np.zeros(k), distinct.weights.sum()
@@ -95,6 +136,8 @@ def _batches(
         inertia = float(squared_to_own(batch, centers, labels).mean() * total)
         # Early rows went to centres that have since moved on, so they fade.
         moved, memory = _blended(centers, memory * ((number - 1) / number), means, weights)
+        if terms.reassignment_ratio and _is_due(number, size, k):
+            _reassigned(moved, memory, batch, terms.reassignment_ratio, rng)
         moved = settings.space.project(moved)
         smoothed += (inertia - smoothed) * max(smoothing, 1 / number)
         waited, least = (
@@ -103,9 +146,9 @@ def _batches(
         stop: Stop | None = None
         if waited >= patience:
             stop = "settled"
-        elif np.square(moved - centers).sum() <= least_shift:
+        elif settings.tol and np.square(moved - centers).sum() <= least_shift:
             stop = "tolerance"
-        elif number * size >= settings.max_iter * n:
+        elif (number + 1) * size > settings.max_iter * n:
             stop = "max_iter"
         step = BatchStep(
             number, centers, moved, memory, size, size * k, inertia, stop, rows=rows, labels=labels
@@ -124,7 +167,7 @@ def _briefly(settings: Settings, k: int) -> Settings:
 
 
 def fit_minibatch(
-    points: Any, weights: Any, settings: Settings, watch: bool = False
+    points: Any, weights: Any, settings: Settings, watch: bool = False, terms: BatchTerms = _USUAL
 ) -> Work[BatchClustering]:
     """Yields a `BatchStep` for each batch. Labels and inertia are those of all rows.
 
@@ -135,9 +178,13 @@ def fit_minibatch(
     points, weights = given.points, given.weights
     start = settings.given_start(points.shape[1])
     distinct = distinct_rows(points, weights, n_threads)
-    last = yield from given.reported(_batches(given, distinct, start, settings))
-    n_iter = -(-last.iteration * last.n_changed // len(distinct.rows))
+    last = yield from given.reported(_batches(given, distinct, start, settings, terms))
+    n_iter = min(-(-last.iteration * last.n_changed // len(distinct.rows)), settings.max_iter)
     del distinct
+    if not terms.compute_labels:
+        assert last.inertia is not None and last.stop
+        unlabelled = Clustering(last.moved, np.empty(0, np.int32), last.inertia, n_iter, last.stop)
+        return BatchClustering(**vars(unlabelled), n_steps=last.iteration, memory=last.weights)
 
     sweep = memory_sweep(points, weights, k, "auto", n_threads, extent=given.extent)
 
@@ -167,6 +214,7 @@ def learn_batch(
     weights: Any,
     settings: Settings,
     earlier: tuple[np.ndarray, np.ndarray, int] | None,
+    terms: BatchTerms = _USUAL,
 ) -> Work[BatchClustering]:
     """One more batch, after the centres, memory and step count of an `earlier` result."""
     given = Intake(points, weights, settings)
@@ -181,6 +229,10 @@ def learn_batch(
     centers, memory, n_steps = earlier
     _, means, totals = one_round(points, weights, centers, given.extent, settings.n_threads)
     centers, memory = _blended(centers, memory, means, totals)
+    if terms.reassignment_ratio and _is_due(n_steps + 1, len(points), len(centers)):
+        rng = np.random.default_rng([n_steps, settings.random_state or 0])
+        weighty = points if weights is None else points[weights > 0]
+        _reassigned(centers, memory, weighty, terms.reassignment_ratio, rng)
     centers = settings.space.project(centers)
     found = yield from assign(points, centers, n_threads=settings.n_threads)
     inertia, n_distances = exact_sum(found.costs, weights), 2 * len(points) * len(centers)

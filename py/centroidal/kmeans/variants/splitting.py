@@ -1,8 +1,9 @@
 """Cutting clusters in two, as bisecting k-means and X-means do."""
 
 import dataclasses
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from centroidal.rows.sampling import systematic_sample
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
+Draw: TypeAlias = Callable[[np.ndarray], np.ndarray]
 # Rows that a cut is tried on. The more groups a cluster may hold, the more it takes.
 _FEWEST_SAMPLED, _SAMPLED_A_GROUP, _MOST_SAMPLED = 256, 4, 1024
 
@@ -79,8 +81,16 @@ class Splitter:
     """
 
     def __init__(
-        self, points: Any, weights: Any, settings: Settings, fewest: int, most: int
+        self,
+        points: Any,
+        weights: Any,
+        settings: Settings,
+        fewest: int,
+        most: int,
+        draw: Draw | None = None,
     ) -> None:
+        """`draw` gives the start of a split, in place of the rule."""
+        self._draw = draw
         if not isinstance(settings.init, str):
             raise InputError(
                 "init is an array, but each split draws its own start. Name a rule.", "init"
@@ -123,7 +133,11 @@ class Splitter:
         points, tries = self.points.take(drawn, axis=0), []
         for _ in range(self._settings.n_starts):
             seeding = pick_start(points, shares, 2, str(self._settings.init), self._rng)
-            start = points[(yield from reporting(seeding, progress))]
+            start = (
+                self._draw(points)
+                if self._draw
+                else points[(yield from reporting(seeding, progress))]
+            )
             tries.append((yield from reporting(self._run(points, shares, start), progress)))
         best = min(tries, key=lambda partition: partition.inertias.sum())
         if drawn is members:
