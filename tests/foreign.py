@@ -33,8 +33,8 @@ def say(value):
     pickle.dump(value, sys.stdout.buffer)
     sys.stdout.buffer.flush()
 say((sys.platform, build_name(), bridge.__file__))
-while request := pickle.load(sys.stdin.buffer):
-    *_, last = bridge.handle(*request)
+while sys.stdin.buffer.peek(1):
+    *_, last = bridge.handle(*pickle.load(sys.stdin.buffer))
     say((last.text, last.arrays))
 """
 
@@ -75,7 +75,7 @@ def serving(wheel, folder, python=(sys.executable,), environment=(), site=None):
     zipfile.ZipFile(wheel).extractall(folder)
     code = f"import sys; sys.path[:0] = {[str(path) for path in (folder, site) if path]}{SERVER}"
     own = {name: value for name, value in os.environ.items() if name != "CENTROIDAL_KERNELS"}
-    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)  # Wine takes no file
     with subprocess.Popen([*python, "-c", code], env=own | dict(environment), **streams) as other:
 
         def ask(*request):
@@ -86,4 +86,5 @@ def serving(wheel, folder, python=(sys.executable,), environment=(), site=None):
         try:
             yield ask, pickle.load(other.stdout)
         finally:
-            other.kill()
+            other.stdin.close()
+            print(other.stderr.read().decode(errors="replace"), file=sys.stderr)

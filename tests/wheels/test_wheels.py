@@ -1,4 +1,4 @@
-"""The wheels: each build gives the parity cases' answers, and an installed one does the main job."""
+"""Each build gives the parity cases' answers, and an installed wheel does the main job."""
 
 import functools
 import json
@@ -84,6 +84,7 @@ def test_an_installation_outside_the_checkout_does_the_main_job(wheels, tmp_path
         return subprocess.check_output(command, cwd=tmp_path, env=homeless, text=True)
 
     assert json.loads(run(programs / "centroidal", "cluster", "rows.csv", "--json"))["k"] == 2
-    code = "import centroidal, importlib.util as u; print(centroidal.KMeans(2).fit([[0], [1], [9]]).labels_, u.find_spec('numba'))"
+    code = "import centroidal, importlib.util; print(centroidal.KMeans(2).fit([[0], [1], [9]])"
+    code += ".labels_, importlib.util.find_spec('numba'))"
     assert run(programs / "python", "-c", code).strip() == "[0 0 1] None"
     assert not (tmp_path / "absent").exists()

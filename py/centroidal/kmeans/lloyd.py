@@ -67,10 +67,12 @@ def _refill(means: Means, cost: Cost, centers: np.ndarray, metric: Metric) -> bo
         return False
     rows, left = cost.farthest[spare].astype(np.float64), means.weights.copy()
     donors = finish(assign(rows, centers)).labels
+    pulls = np.zeros_like(centers)
     for row, weight, donor in zip(rows, cost.weights[spare], donors, strict=True):
         if left[donor] - weight > _LEAST_LEFT * means.weights[donor]:
             left[donor] -= weight
-            means.centers[donor] += (means.centers[donor] - row) * (weight / left[donor])
+            pulls[donor] += (row - means.centers[donor]) * weight
+    means.centers[donors] -= pulls[donors] / left[donors, None]
     means.centers[np.flatnonzero(means.weights == 0)[: len(rows)]] = rows
     return True
 

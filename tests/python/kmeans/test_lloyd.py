@@ -136,4 +136,4 @@ def test_empty_clusters_take_the_furthest_distinct_rows():
     points = np.array([[0.0], [1], [50], [50], [50], [20]])
     start = np.array([[0.0], [-900], [-901]])
     first = next(steps(lloyd(memory_sweep(points, None, 3), start, 300)))
-    assert first.moved.ravel().tolist() == [28.5, 50, 20]
+    assert first.moved.ravel().tolist() == [0.5, 50, 20]  # they have left the first mean

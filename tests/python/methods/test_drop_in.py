@@ -23,7 +23,7 @@ from parity import blobs
 ROWS = blobs(600, 3, 12, spread=1.5)
 NAMES = "KMeans", "MiniBatchKMeans", "BisectingKMeans"
 # Each of scikit-learn's tests that fails, with the reason, and what its message must then hold.
-FLOAT64 = "the centres are always float64", "dtype('float32')"
+FLOAT64 = "the centres are always float64", "dtype('float64') == <class 'numpy.float32'>"
 WORDING = "the error has our own words", "Regex pattern did not match"
 WARNING = "the warning has our own words", "Regex pattern did not match"
 ADVICE = "there is no advisory warning", "DID NOT WARN"
