@@ -37,8 +37,8 @@ class _Parser(ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     if argv is None:
-        # The process is ours. Imports make few cycles, and searching Numba's objects for them, now
-        # and again at exit, takes a sixth of a short run.
+        # The process is ours. Imports make few cycles, and searching for them, now and again at
+        # exit, takes a part of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
         # Python would die of these at once, and leave its drafts behind.

@@ -5,7 +5,6 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
 from typing import Any, TypeVar
 
 from centroidal.support.cores import allowed_threads
@@ -28,7 +27,7 @@ def thread_count(n_threads: int | None = None) -> int:
 
 
 @functools.cache
-def _pool(process: int, size: int) -> Executor:
+def _pool(process: int, size: int) -> Any:
     """One for each process, because threads do not survive a fork."""
     from concurrent.futures import ThreadPoolExecutor
 

@@ -20,11 +20,10 @@ _FUNCTION_WEIGHT = 0.4  # they still tell a question from a complaint, and a tex
 _BLOCK_CHARACTERS = 1 << 20
 _HAN = "\u3400-\u9fff\U00020000-\U0003ffff"
 # Thai, Lao, Myanmar, Khmer, kana, Hangul and Han: spaces do not mark off their words.
-_UNSPACED = re.compile(
-    f"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7a3{_HAN}]+"
-)
+# Compiled when they are first used: their ranges would slow the start of every command.
+_UNSPACED = f"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\uac00-\ud7a3{_HAN}]+"
 _ASCII_WORDS = b"\n" + bytes(byte if chr(byte).isalnum() else 32 for byte in range(1, 256))
-_SINGLE = re.compile(f"[{_HAN}]")
+_SINGLE = f"[{_HAN}]"
 _MARKUP = re.compile(
     r"</?[a-z][^<>\0]{0,200}>|&(?:[a-z]{2,6}|#\d{2,4});|\x1b\[[0-9;]*m|https?://[^\s\0]+"
 )
@@ -49,7 +48,7 @@ class _Counts:
 
 def _pairs(run: re.Match[str]) -> str:
     pairs = map("".join, pairwise(run[0])) if len(run[0]) > 1 else ()
-    return f" {' '.join(pairs)} {' '.join(_SINGLE.findall(run[0]))} "
+    return f" {' '.join(pairs)} {' '.join(re.findall(_SINGLE, run[0]))} "
 
 
 def spaced_words(texts: list[str]) -> bytes:
@@ -59,7 +58,7 @@ def spaced_words(texts: list[str]) -> bytes:
         joined = _MARKUP.sub(" ", joined)
     if joined.isascii():
         return joined.encode().translate(_ASCII_WORDS)
-    joined = _UNSPACED.sub(_pairs, joined)
+    joined = re.sub(_UNSPACED, _pairs, joined)
     points = np.frombuffer(joined.encode("utf-32-le"), np.int32)
     kept = np.full(points.max() + 1, ord(" "), np.int32)
     for point in np.flatnonzero(np.bincount(points)).tolist():
