@@ -21,6 +21,11 @@ export interface FitOptions {
   n_threads?: number;
   random_state?: number;
   sample_weight?: Numbers;
+  /** "quick" gives good centres soon. Each label is still the nearest centre. */
+  effort?: "thorough" | "quick";
+  /** Limits on the rows in each cluster. */
+  size_min?: number;
+  size_max?: number;
   batch_size?: number;
   max_no_improvement?: number;
   bisecting_strategy?: "biggest_inertia" | "largest_cluster";

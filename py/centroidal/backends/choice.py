@@ -5,17 +5,18 @@ Each backend is imported only when it is chosen, because start-up time counts.
 
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from centroidal.kmeans.driver import RowSource, fit_source
-from centroidal.kmeans.fit import MemorySource
+from centroidal.kmeans.fit import QUICK_ROUNDS, MemorySource
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import MakeSweep, memory_sweep
-from centroidal.rows.sparse import SparseRows, is_sparse
+from centroidal.rows.sparse import SparseRows, as_dense, is_sparse
 from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
 from centroidal.work import Work
@@ -99,6 +100,13 @@ def run_kmeans(
             "The GPU takes dense rows in memory. Load them into an array, or use device 'cpu'.",
             "device",
         )
+    if settings.has_sizes:
+        from centroidal.kmeans.balanced import fit_balanced
+
+        rows = as_dense((yield from in_memory(rows, "a limit on sizes")), "a limit on sizes")
+        return (yield from fit_balanced(rows, weights, settings, watch))
+    if settings.effort == "quick" and (is_sparse(rows) or is_dask(rows)):
+        settings = replace(settings, max_iter=min(settings.max_iter, QUICK_ROUNDS))
     if is_sparse(rows):
         from centroidal.kmeans.sparse import SparseSource
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from centroidal.kmeans.intake import Block, Survey, embed_block
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
+from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
 from centroidal.kmeans.tally import Cost, Tally
 from centroidal.rows.checks import Extent
 from centroidal.rows.kernels.sums import SumGrid
@@ -56,7 +56,7 @@ class ShardRequest(NamedTuple):
 
 
 # By fit and first row: how many assignments the block's sweep has seen, and that sweep.
-_kept: dict[tuple[str, int], tuple[int, MemorySweep]] = {}
+_kept: dict[tuple[str, int], tuple[int, LabelledSweep]] = {}
 
 
 def serve(request: ShardRequest, key: tuple[str, int], block: Block | None) -> Work[Any]:

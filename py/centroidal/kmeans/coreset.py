@@ -12,6 +12,7 @@ from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.rows.assign import assign
 from centroidal.rows.assigners.boxed import order_by_place
 from centroidal.rows.assigners.choice import MOST_BOXED_COLUMNS
+from centroidal.rows.checks import widened
 from centroidal.rows.distinct import Distinct
 from centroidal.rows.sampling import systematic_sample
 from centroidal.support.blocks import split_range
@@ -43,20 +44,20 @@ def draw_coreset(
         rows, weights = rows[weights > 0], weights[weights > 0]
     size = max(_FEWEST_ROWS, _ROWS_A_CLUSTER * k)
     if len(rows) <= _LEAST_SAVING * size:
-        return Coreset(points.take(rows, axis=0), weights, True)
+        return Coreset(widened(points.take(rows, axis=0)), weights, True)
 
     if points.shape[1] > 2:
         # Sampling along a curve helps less with each column, so more rows must.
         size = max(size, min(len(rows) // (_LEAST_SAVING + 1), _LEAST_SAVING * size))
     pilot = slice(max(_FEWEST_PILOT_ROWS, _PILOT_ROWS_A_CLUSTER * k))
-    sample = points.take(rows[pilot], axis=0)
+    sample = widened(points.take(rows[pilot], axis=0))
     centers = sample[(yield from pick_start(sample, weights[pilot], k, "k-means++", rng))]
     order = _visiting_order(points, rows)
     found = yield from assign(points, centers, n_threads=n_threads)
     kept, chances = _sensitive_rows(
         order, rows, weights, found.labels, found.costs, k, size, 1 - rng.random()
     )
-    return Coreset(points.take(rows[kept], axis=0), weights[kept] / chances, False)
+    return Coreset(widened(points.take(rows[kept], axis=0)), weights[kept] / chances, False)
 
 
 def _visiting_order(points: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from centroidal.kmeans.intake import Survey
-from centroidal.kmeans.lloyd import Run, lloyd
+from centroidal.kmeans.lloyd import Effort, Run, lloyd
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import LabelledSweep
@@ -24,10 +24,12 @@ class Start(NamedTuple):
 
     sweep: LabelledSweep
     centers: np.ndarray
-    search: Run | None = None  # what found the centres, whose distances count towards the fit's
+    search: Effort | None = None  # what found the centres, whose distances count towards the fit's
     shows_steps: bool = True  # not if the rounds would only repeat the end of the search
     n_done: int = 0  # rounds before an interruption
     to_rest: bool = False  # whether the rounds go on until no row switches, whatever `tol`
+    most_rounds: int | None = None  # if fewer than the settings allow
+    least_gain: float = 0.0  # of a round, in inertia
 
 
 class RowSource(ABC):
@@ -70,9 +72,16 @@ def fit_source(source: RowSource, settings: Settings, watch: bool = False) -> Wo
 
 def _end(start: Start, settings: Settings, watch: bool, renumber: bool) -> Work[Clustering]:
     max_iter, tol = settings.max_iter - start.n_done, 0.0 if start.to_rest else settings.tol
-    run = yield from lloyd(start.sweep, start.centers, max_iter, tol, watch, settings.space)
+    most = max_iter if start.most_rounds is None else min(start.most_rounds, max_iter)
+    run = yield from lloyd(
+        start.sweep, start.centers, most, tol, watch, settings.space, start.least_gain
+    )
+    while run.can_refill and run.n_iter < max_iter and start.most_rounds is not None:
+        more = yield from lloyd(start.sweep, run.centers, 1, metric=settings.space)
+        run = replace(more.after(run, more), n_iter=run.n_iter + 1)
     run = replace(run, n_iter=start.n_done + run.n_iter)
     run = run.after(start.search, run) if start.search else run
+    run = replace(run, n_iter=max(run.n_iter, 1))
     return (yield from conclude(start.sweep, run, renumber=renumber, metric=settings.space))
 
 
@@ -87,13 +96,11 @@ def conclude(
     sweep: LabelledSweep, run: Run, *, renumber: bool = True, metric: Metric = EUCLIDEAN
 ) -> Work[Clustering]:
     """The clustering at the end of the sweep's last run."""
-    centers, warnings = run.centers, []
-    if renumber:
-        order = numbering(centers, run.weights)
-        if (np.diff(order) < 0).any():
-            # Assigning anew, not permuting labels, keeps a tied row with its lowest centre.
-            centers = centers[order]
-            yield from sweep.assign(centers)
+    order = numbering(run.centers, run.weights) if renumber else np.arange(len(run.centers))
+    centers, warnings, is_renumbered = run.centers[order], [], bool((np.diff(order) < 0).any())
+    if is_renumbered and run.tally.may_tie:
+        # Assigning anew, not permuting labels, keeps a tied row with its lowest centre.
+        yield from sweep.assign(centers)
     if (found := int(np.count_nonzero(run.weights))) < len(centers):
         shortfall = f"Only {found} of the {len(centers)} clusters have rows, because"
         distinct = counted(found, "distinct row")
@@ -109,6 +116,8 @@ def conclude(
             else f"{shortfall} the data has only {distinct}. Ask for fewer clusters."
         )
     labels = yield from sweep.read_labels()
+    if is_renumbered and not run.tally.may_tie:
+        labels = np.argsort(order).astype(np.int32)[labels]
     n_skipped = max(0, run.n_possible - run.n_distances)
     return Clustering(
         centers, labels, run.inertia, run.n_iter, run.stop, run.n_distances, n_skipped, (*warnings,)

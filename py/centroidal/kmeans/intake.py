@@ -89,8 +89,19 @@ def survey_block(
 class Intake:
     """A user's rows in memory."""
 
-    def __init__(self, points: Any, weights: Any, settings: Settings, fewest_rows: int = 1) -> None:
-        points = points if isinstance(points, SparseRows) else as_points(points)
+    def __init__(
+        self,
+        points: Any,
+        weights: Any,
+        settings: Settings,
+        fewest_rows: int = 1,
+        keeps_narrow: bool = False,
+    ) -> None:
+        points = (
+            points
+            if isinstance(points, SparseRows)
+            else as_points(points, keeps_narrow=keeps_narrow)
+        )
         weights = as_weights(weights, len(points))
         refuse_few_rows(len(points), fewest_rows)
         is_dense = isinstance(points, np.ndarray)

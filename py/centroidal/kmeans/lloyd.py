@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 
@@ -15,6 +16,15 @@ from centroidal.work import Work, finish
 # Embedded rows of length one that are nearer than this, squared, differ only by rounding.
 _SAME_PLACE = 2.0**-90
 _LEAST_LEFT = 1e-6  # of a cluster's weight: the mean of less would be mostly rounding
+
+
+class Effort(Protocol):
+    @property
+    def n_iter(self) -> int: ...
+    @property
+    def n_distances(self) -> int: ...
+    @property
+    def n_possible(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ class Run:
     n_possible: int  # distances that a search without bounds would have computed
     can_refill: bool = False  # whether a cluster is empty, though a row could start it anew
 
-    def after(self, *runs: "Run") -> "Run":
+    def after(self, *runs: Effort) -> "Run":
         """This result, charged with the distances of `runs` and the rounds of the longest."""
         return replace(
             self,
@@ -84,8 +94,12 @@ def lloyd(
     tol: float = 0.0,
     watch: bool = False,
     metric: Metric = EUCLIDEAN,
+    least_gain: float = 0.0,
 ) -> Work[Run]:
-    """Yield a `Step` for each round. A watched run spends a further pass on each one's inertia."""
+    """Yield a `Step` for each round. A watched run spends a further pass on each one's inertia.
+
+    It also stops once moving the centres lowers the inertia by less than `least_gain`.
+    """
     centers = metric.project(np.array(centers, np.float64, order="C"), centers)
     n_distances, least_shift, refilled = 0, -math.inf, False
     stop: Stop | None = None if max_iter else "max_iter"
@@ -104,7 +118,10 @@ def lloyd(
         means = means._replace(centers=metric.project(means.centers, centers))
         if iteration > 1 and not tally.n_changed and not (refilled or was_refilled):
             stop = "settled"
-        elif tol and not refilled and np.square(means.centers - centers).sum() <= least_shift:
+        elif not refilled and (
+            (tol and np.square(means.centers - centers).sum() <= least_shift)
+            or (least_gain and means.gain_over(centers) < least_gain)
+        ):
             stop = "tolerance"
         elif iteration == max_iter:
             stop = "max_iter"

@@ -47,7 +47,7 @@ def _descend(
     labels = yield from sweep.read_labels()
     if not coreset.is_whole:
         budget = budget * min(run.n_iter + 2, _MOST_ROUNDS) // _USUAL_ROUNDS
-        looks = settings.effort * _MOST_LOOKS * len(labels)
+        looks = settings.refinement * _MOST_LOOKS * len(labels)
         budget = min(budget, int(looks * (start.shape[1] + _ROW_OVERHEAD)))
     means = run.tally.means(run.centers).centers
     centers = yield from refine(coreset.points, coreset.weights, labels, means, budget, rng, watch)
@@ -65,7 +65,7 @@ def search_centers(
 ) -> Work[Run]:
     points, weights, k = coreset.points, coreset.weights, settings.n_clusters
     sweep = memory_sweep(points, weights, k, settings.algorithm, settings.n_threads)
-    budget = int(settings.effort * refinement_budget(n_rows, points.shape[1], k))
+    budget = int(settings.refinement * refinement_budget(n_rows, points.shape[1], k))
 
     def attempt(draws: np.random.Generator, watched: bool) -> Work[Run]:
         start = given

@@ -40,6 +40,18 @@ class Settings(SearchSettings):
     metric: str = declared(
         "choice", "euclidean", "How distance is measured.", choices=MEANS_METRICS
     )
+    effort: str = declared(
+        "choice",
+        "thorough",
+        "K-means: quick gives good centres soon, in few rounds.",
+        choices=("thorough", "quick"),
+    )
+    size_min: int | None = declared(
+        "integer", None, "K-means: the fewest rows in a cluster.", low=0, label="Smallest cluster"
+    )
+    size_max: int | None = declared(
+        "integer", None, "K-means: the most rows in a cluster.", low=1, label="Largest cluster"
+    )
     batch_size: int = declared("integer", 1024, "Mini-batch: rows in a batch.", low=1)
     max_no_improvement: int | None = declared(
         "integer",
@@ -59,10 +71,12 @@ class Settings(SearchSettings):
         return METRICS[self.metric]
 
     @property
-    def effort(self) -> float:
+    def refinement(self) -> float:
         """The multiple of the usual refinement. Unless it is asked for, a plain run has none."""
         if self.refine != "auto":
             return float(self.refine)
+        if self.effort == "quick":
+            return 0.0
         is_plain_start = not isinstance(self.init, str) or self.init == "random"
         return float(not (is_plain_start or self.n_init == 1 or self.max_iter < _FEW_ROUNDS))
 
@@ -72,7 +86,15 @@ class Settings(SearchSettings):
             return 1
         if self.n_init != "auto":
             return int(self.n_init)
-        return RANDOM_STARTS if self.init == "random" and not self.effort else 1
+        return (
+            RANDOM_STARTS
+            if self.init == "random" and not self.refinement and self.effort != "quick"
+            else 1
+        )
+
+    @property
+    def has_sizes(self) -> bool:
+        return bool(self.size_min or self.size_max)
 
     def given_start(self, n_columns: int) -> np.ndarray | None:
         """The centres that `init` holds, if it is an array."""

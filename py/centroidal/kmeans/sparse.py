@@ -10,8 +10,7 @@ from centroidal.kmeans.refine.annealing import anneal
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import measure_block
-from centroidal.kmeans.tally import Cost, Tally
+from centroidal.kmeans.tally import Cost, Tally, measure_block
 from centroidal.rows.assign import assign
 from centroidal.rows.kernels.sparse import sparse_sums
 from centroidal.rows.kernels.sums import SumGrid
@@ -61,7 +60,7 @@ class SparseSource(RowSource):
         self._weights = np.ones(len(rows)) if intake.weights is None else intake.weights
 
     def start(self, given: np.ndarray | None, watch: bool) -> Work[Start]:
-        is_plain = given is not None and not self._settings.effort
+        is_plain = given is not None and not self._settings.refinement
         centers = given if is_plain else (yield from self._search(given))
         grid = self.survey.grid(self.shape[0], np.dtype(np.float64))
         sweep = SparseSweep(self._rows, self._weights, grid, self._settings)
@@ -79,7 +78,7 @@ class SparseSource(RowSource):
                 start = dense_rows(
                     rows, (yield from pick_start(rows, weights, k, str(settings.init), rng))
                 )
-            if len(rows) <= k or (not settings.effort and settings.n_starts == 1):
+            if len(rows) <= k or (not settings.refinement and settings.n_starts == 1):
                 return start
             found.append((yield from anneal(rows, weights, start, settings, rng)))
             found = [max(found, key=lambda each: each[1])]

@@ -7,19 +7,16 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from centroidal.kmeans.tally import Cost, Tally
-from centroidal.rows.assign import squared_to_own
+from centroidal.kmeans.grouped import GroupedSweep, suits_groups
+from centroidal.kmeans.tally import Cost, Tally, measure_block
 from centroidal.rows.assigners.choice import Assigner, assigner_for, row_cost, spans_for
 from centroidal.rows.assigners.moves import Switches, empty_moves
 from centroidal.rows.checks import Extent, survey
 from centroidal.rows.kernels.sums import Moves, SumGrid, move_rows
-from centroidal.rows.sparse import AnyRows, SparseRows, dense_rows, directly_squared_to
-from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for, term_buckets
-from centroidal.support.blocks import THREAD_COST, map_blocks, split_range, threads_for
+from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
+from centroidal.support.blocks import THREAD_COST, map_blocks, threads_for
 from centroidal.work import Work
 
-# Of the rows furthest from their centres, which may be sparse and are copied as dense ones.
-_COPIED_VALUES = 1 << 22
 # After a round that cost less than this, the next is left to one thread.
 _WORTH_WAKING = 4 * THREAD_COST
 
@@ -35,38 +32,6 @@ class Sweep(Protocol):
 class LabelledSweep(Sweep, Protocol):
     def read_labels(self) -> Work[np.ndarray]:
         """The labels of the last assignment, as int32. A later one may overwrite them."""
-
-
-def measure_block(
-    points: AnyRows,
-    weights: np.ndarray | None,
-    labels: np.ndarray,
-    centers: np.ndarray,
-    n_farthest: int = 0,
-) -> Cost:
-    squared = squared_to_own(points, centers, labels)
-    cost = Cost(
-        term_buckets(squared, weights), np.empty((0, points.shape[1])), np.empty(0), [], n_farthest
-    )
-    if not n_farthest:
-        return cost
-    if isinstance(points, SparseRows):
-        squared = directly_squared_to(points, centers, labels)
-    if weights is not None:
-        squared[weights == 0] = 0
-    wanted, ceiling = n_farthest, math.inf
-    # Duplicates may take some of the places, and then the next rows are looked at.
-    while len(cost.farthest) < n_farthest and ceiling:
-        least = np.partition(squared, -wanted)[-wanted] if wanted < len(squared) else 0
-        far = np.flatnonzero((squared >= least) & (squared < ceiling) & (squared > 0))
-        for span in split_range(len(far), _COPIED_VALUES / points.shape[1]):
-            rows = far[span]
-            own = np.ones(len(rows)) if weights is None else weights[rows]
-            cost += Cost(
-                0, dense_rows(points, rows), squared[rows], own[:, None].tolist(), n_farthest
-            )
-        wanted, ceiling = 4 * int(np.count_nonzero(squared >= least)), least
-    return cost
 
 
 @dataclass
@@ -203,7 +168,7 @@ def memory_sweep(
     extent: Extent | None = None,
     grid: SumGrid | None = None,
     trace: bool = False,
-) -> MemorySweep:
+) -> MemorySweep | GroupedSweep:
     """`extent` saves a survey of the rows. Blocks of a larger data set must share its `grid`.
 
     With `trace`, tallies count the distances of each row, unless whole blocks are pruned.
@@ -212,5 +177,7 @@ def memory_sweep(
     if grid is None:
         weight_extent = None if weights is None else survey(weights)
         grid = grid_for(extent, weight_extent, len(points), points.dtype)
+    if algorithm == "auto" and not trace and suits_groups(*points.shape, n_clusters):
+        return GroupedSweep(points, weights, n_clusters, extent, grid, n_threads)
     assigner = assigner_for(algorithm, points, extent, n_clusters)
     return MemorySweep(points, weights, n_clusters, assigner, grid, n_threads, trace)

@@ -6,8 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from centroidal.rows.assign import squared_to_own
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.kernels.sums import SumGrid, bucket_total, cluster_means
+from centroidal.rows.sparse import AnyRows, SparseRows, dense_rows, directly_squared_to
+from centroidal.rows.sums import term_buckets
+from centroidal.support.blocks import split_range
+
+# Of the rows furthest from their centres, which may be sparse and are copied as dense ones.
+_COPIED_VALUES = 1 << 22
 
 
 @dataclass
@@ -19,6 +26,7 @@ class Tally:
     n_changed: int
     n_distances: int
     row_distances: np.ndarray | None = None
+    may_tie: bool = True  # unless it is known that no label depends on how centres are numbered
 
     @property
     def n_rows(self) -> int:
@@ -40,6 +48,10 @@ class Means(NamedTuple):
     centers: np.ndarray
     weights: np.ndarray
     n_empty: int
+
+    def gain_over(self, centers: np.ndarray) -> float:
+        """By how much the inertia falls when `centers` move here."""
+        return float((np.square(self.centers - centers).sum(axis=1) * self.weights).sum())
 
 
 class Cost:
@@ -90,3 +102,35 @@ class Cost:
     def weights(self) -> np.ndarray:
         """Of each of `farthest` with all its copies, in whatever order those were met."""
         return np.array([math.fsum(own) for own in self._weights])
+
+
+def measure_block(
+    points: AnyRows,
+    weights: np.ndarray | None,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    n_farthest: int = 0,
+) -> Cost:
+    squared = squared_to_own(points, centers, labels)
+    cost = Cost(
+        term_buckets(squared, weights), np.empty((0, points.shape[1])), np.empty(0), [], n_farthest
+    )
+    if not n_farthest:
+        return cost
+    if isinstance(points, SparseRows):
+        squared = directly_squared_to(points, centers, labels)
+    if weights is not None:
+        squared[weights == 0] = 0
+    wanted, ceiling = n_farthest, math.inf
+    # Duplicates may take some of the places, and then the next rows are looked at.
+    while len(cost.farthest) < n_farthest and ceiling:
+        least = np.partition(squared, -wanted)[-wanted] if wanted < len(squared) else 0
+        far = np.flatnonzero((squared >= least) & (squared < ceiling) & (squared > 0))
+        for span in split_range(len(far), _COPIED_VALUES / points.shape[1]):
+            rows = far[span]
+            own = np.ones(len(rows)) if weights is None else weights[rows]
+            cost += Cost(
+                0, dense_rows(points, rows), squared[rows], own[:, None].tolist(), n_farthest
+            )
+        wanted, ceiling = 4 * int(np.count_nonzero(squared >= least)), least
+    return cost

@@ -33,7 +33,7 @@ class Method:
 
 
 METHODS = {
-    "k-means": Method("", ("n_clusters", *_FOR_MEANS, "device")),
+    "k-means": Method("", ("n_clusters", *_FOR_MEANS, "device", "effort", "size_min", "size_max")),
     "mini-batch": Method(
         "kmeans.variants.minibatch.fit_minibatch",
         ("n_clusters", *_FOR_MEANS, "batch_size", "max_no_improvement"),

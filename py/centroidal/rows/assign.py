@@ -65,7 +65,7 @@ def assign_given(
 ) -> Work[Nearest]:
     """`assign`, for rows as a user gives them and centres as a fit returns them."""
     is_none = isinstance(values, np.ndarray) and values.shape == (0, np.shape(centers)[-1])
-    rows, centers = (values, centers) if is_none else comparable(values, centers, metric)
+    rows, centers = (values, centers) if is_none else comparable(values, centers, metric, True)
     return assign(rows, centers, metric, n_threads)
 
 

@@ -8,11 +8,14 @@ import numpy as np
 
 from centroidal.rows.kernels.sums import magnitudes
 from centroidal.support.blocks import THREAD_COST, map_spans
+from centroidal.support.compiler.arrays import NARROW
+from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
 from centroidal.work import finish
 
 # Squares of values, times weights, summed over any table, stay within float64.
 LARGEST_VALUE, LARGEST_WEIGHT = 1e120, 1e50
+_FEWEST_NARROW_COLUMNS = 6  # fewer are sorted into boxes, as float32
 _SURVEY_COST = 0.25  # of one value
 
 
@@ -45,11 +48,31 @@ def _as_numbers(values: Any, name: str) -> np.ndarray:
         raise InputError(f"{name} must hold only numbers, in rows of one length: {error}") from None
 
 
-def as_points(values: Any, name: str = "X") -> np.ndarray:
+def is_narrow(values: Any) -> bool:
+    """Whether these are rows of float16 or of bytes, which k-means can read as they are."""
+    return (
+        isinstance(values, np.ndarray)
+        and values.dtype.itemsize <= 2
+        and str(values.dtype) in NARROW
+        and values.ndim == 2
+        and values.size > 0
+        and values.shape[1] >= _FEWEST_NARROW_COLUMNS
+        and not hasattr(values, "mask")
+        and not IN_PYODIDE
+    )
+
+
+def widened(points: np.ndarray) -> np.ndarray:
+    return points.astype(np.float32) if points.dtype.itemsize < 4 else points
+
+
+def as_points(values: Any, name: str = "X", keeps_narrow: bool = False) -> np.ndarray:
     """A contiguous (n, d) array of float32 or float64, copied only if need be.
 
     The values are not read: `survey` does that.
     """
+    if keeps_narrow and is_narrow(values):
+        return np.ascontiguousarray(values)
     points = _as_numbers(values, name)
     if points.ndim != 2:
         raise InputError(

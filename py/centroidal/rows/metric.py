@@ -150,13 +150,18 @@ def pairwise_rows(values: Any, metric: Metric, name: str = "X") -> np.ndarray:
     return points
 
 
-def comparable(values: Any, centers: Any, metric: Metric) -> tuple[AnyRows, np.ndarray]:
+def comparable(
+    values: Any, centers: Any, metric: Metric, keeps_narrow: bool = False
+) -> tuple[AnyRows, np.ndarray]:
     """A user's rows and fitted centres, checked and embedded."""
     stays_sparse = is_sparse(values) and metric.has_means
     rows = (
         SparseRows.of(values)
         if stays_sparse
-        else as_points(as_dense(values, f"the {metric.name} metric"))
+        else as_points(
+            as_dense(values, f"the {metric.name} metric"),
+            keeps_narrow=keeps_narrow and metric == EUCLIDEAN,
+        )
     )
     centers = as_points(centers, "centers").astype(np.float64, copy=False)
     if rows.shape[1] != centers.shape[1]:

@@ -15,6 +15,7 @@ from centroidal.rows.kernels.sums import (
 )
 
 UNWEIGHTED = np.empty(0)
+_DIGITS = {1: 8, 2: 11, 4: 24, 8: 53}  # binary ones, by the bytes of a value
 _LEAST_EXPONENT = -1074
 
 
@@ -32,7 +33,7 @@ def _cutters(extent: Extent, digits: int, n_rows: int) -> np.ndarray:
 def grid_for(values: Extent, weights: Extent | None, n_rows: int, dtype: np.dtype) -> SumGrid:
     """The grid for a whole data set; every block of it must use the same one."""
     if weights is None:
-        return SumGrid(_cutters(values, np.finfo(dtype).nmant + 1, n_rows), UNWEIGHTED)
+        return SumGrid(_cutters(values, _DIGITS[np.dtype(dtype).itemsize], n_rows), UNWEIGHTED)
     products = Extent(values.least * weights.least, values.greatest * weights.greatest)
     return SumGrid(_cutters(products, 53, n_rows), _cutters(weights, 53, n_rows))
 

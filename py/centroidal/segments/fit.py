@@ -72,7 +72,12 @@ def segment(
     scan = None if method in FINDING_THEIR_K else memory.peek("scan", (preparing, sweep))
     if k is None and method not in FINDING_THEIR_K:
         scan = yield from memory.recall("scan", (preparing, sweep), lambda: _scan(prepared, *sweep))
-        k = scan.choice.k
+        n_rows = len(prepared.encoded.points)
+        fewest, most = (
+            -(-n_rows // (settings.size_max or n_rows)),
+            n_rows // (settings.size_min or 1),
+        )
+        k = max(min(scan.choice.k, most), fewest)
     fit = yield from memory.recall(
         "fit", (preparing, settings, k, watch), lambda: _fit(table, prepared, k, settings, watch)
     )
@@ -159,8 +164,19 @@ def _fit(
         parts = yield from _compare(prepared, k, settings)
         return _Fit(parts, _inertia(parts.distances, weights, EUCLIDEAN), [], "cpu", (), totals)
     settings = replace(settings, n_clusters=k or settings.n_clusters)
-    if (settings.method, settings.refine) == ("k-means", "auto") and table.array is None:
+    if (
+        (settings.method, settings.refine) == ("k-means", "auto")
+        and settings.refinement
+        and table.array is None
+        and not settings.has_sizes
+    ):
         settings = replace(settings, refine=_prompt_effort(prepared, settings.n_clusters))
+    if isinstance(table, TableSample) and settings.has_sizes:
+        raise InputError(
+            f"{table.name} is too large to hold, as limits on sizes need. Split it.",
+            "size_min",
+            "size_max",
+        )
     if isinstance(table, TableSample):
         work = large.fit_whole(table, prepared, settings, totals)
     else:
@@ -168,8 +184,16 @@ def _fit(
     fit, steps = yield from collect_steps(work, Move if settings.method == "k-medoids" else Step)
     # The saved model labels its training rows as they are labelled here, by construction.
     found = yield from assign_given(points, fit.centers, settings.space)
+    warnings = fit.warnings
+    if settings.has_sizes and (moved := np.count_nonzero(found.labels != fit.labels)):
+        found = replace(found, labels=fit.labels)
+        warnings += (
+            f"To keep the sizes, {counted(int(moved), 'row')} went to another segment than the "
+            "nearest. "
+            "The saved model and its SQL give each row the nearest, with no limit.",
+        )
     parts = Division(fit.centers, found.labels, found.distances)
-    return _Fit(parts, fit.inertia, steps, fit.device, fit.warnings, totals)
+    return _Fit(parts, fit.inertia, steps, fit.device, warnings, totals)
 
 
 def _prompt_effort(prepared: Prepared, k: int) -> float:

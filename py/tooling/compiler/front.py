@@ -16,11 +16,11 @@ from numba.core.typing.typeof import typeof_impl
 from numba.np.arrayobj import populate_array
 
 from centroidal.support.compiler import convention
-from centroidal.support.compiler.arrays import REAL
+from centroidal.support.compiler.arrays import NARROW, REAL, STORED
 from centroidal.support.compiler.kernel import Kernel, helpers
 from centroidal.support.compiler.signatures import fields, is_record
 from centroidal.support.compiler.target import CHECKED, build_name
-from tooling.compiler import lowering  # noqa: F401
+from tooling.compiler.lowering import NarrowType
 
 IS_CHECKED = build_name().endswith(CHECKED)
 # Without Numba's runtime nothing can allocate, and arrays need no reference counts.
@@ -53,8 +53,10 @@ def _numba_type(hint: Any, variant: str) -> Any:
     if hint in _SCALARS:
         return _SCALARS[hint]
     dtype, rank = hint.__metadata__
+    if dtype == STORED and variant in NARROW:
+        return numba.types.Array(NarrowType(variant), rank, "C")
     return numba.types.Array(
-        numba.from_dtype(np.dtype(variant if dtype == REAL else dtype)), rank, "C"
+        numba.from_dtype(np.dtype(variant if dtype in (REAL, STORED) else dtype)), rank, "C"
     )
 
 
@@ -92,7 +94,7 @@ class _Arguments:
 
         self._require(is_fact(-1, convention.ARRAY_TYPE))  # every header ends with the type
         dtype = convention.FIRST_DTYPE + convention.DTYPES.index(
-            str(kind.dtype).removesuffix("ean")
+            str(kind.dtype).removeprefix("narrow ")
         )
         has_rank = builder.icmp_signed("==", self._word(body, _RANK, _INT), _INT(kind.ndim))
         is_whole = builder.trunc(

@@ -23,6 +23,18 @@ class VectorType(types.Type):  # type: ignore[misc]
         super().__init__(f"{dtype}x{width}")
 
 
+class NarrowType(types.Type):  # type: ignore[misc]
+    """An element that is read as float32."""
+
+    def __init__(self, stored: str) -> None:
+        self.stored, self.bitwidth = stored, 16 if stored == "float16" else 8
+        super().__init__(f"narrow {stored}")
+
+
+def _read_as(array: Any) -> Any:
+    return types.float32 if isinstance(array.dtype, NarrowType) else array.dtype
+
+
 def _ir_type(kind: Any) -> Any:
     if isinstance(kind, VectorType):
         return ir.VectorType(_ir_type(kind.dtype), kind.width)
@@ -31,6 +43,7 @@ def _ir_type(kind: Any) -> Any:
     return ir.IntType(1 if kind == types.boolean else kind.bitwidth)
 
 
+@register_model(NarrowType)
 @register_model(VectorType)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: VectorType) -> None:
@@ -180,11 +193,37 @@ def _add(call: _Call, first: Any, second: Any) -> Any:
     return (call.builder.fadd if is_float else call.builder.add)(first, second)
 
 
-def _load(call: _Call) -> Any:
-    address = call.address(width=call.result.width)
-    return call.builder.load(
-        call.builder.bitcast(address, _ir_type(call.result).as_pointer()), align=1
+def _load(call: _Call, width: int = 0) -> Any:
+    dtype, width = call.kinds[0].dtype, width or call.result.width
+    address = call.builder.bitcast(
+        call.address(width=width), ir.VectorType(_ir_type(dtype), width).as_pointer()
     )
+    values = call.builder.load(address, align=1)
+    return _widened(call.builder, values, dtype.stored) if isinstance(dtype, NarrowType) else values
+
+
+def _at(call: _Call) -> Any:
+    if isinstance(call.kinds[0].dtype, NarrowType):
+        return call.builder.extract_element(_load(call, 1), _I32(0))
+    return call.context.unpack_value(call.builder, call.result, call.address())
+
+
+def _widened(builder: Any, values: Any, stored: str) -> Any:
+    floats, words = (ir.VectorType(kind, values.type.count) for kind in (ir.FloatType(), _I32))
+    if stored != "float16":
+        return (builder.sitofp if stored == "int8" else builder.uitofp)(values, floats)
+    if lanes.LANES > 4:
+        return builder.fpext(
+            builder.bitcast(values, ir.VectorType(ir.HalfType(), floats.count)), floats
+        )
+    # The oldest x86 has no instruction for this, and LLVM would call a library.
+    bits = builder.zext(values, words)
+    size = builder.shl(builder.and_(bits, words(0x7FFF)), words(13))
+    scaled = builder.bitcast(builder.fmul(builder.bitcast(size, floats), floats(2.0**112)), words)
+    is_finite = builder.icmp_unsigned("<", size, words(0x7C00 << 13))
+    size = builder.select(is_finite, scaled, builder.or_(size, words(0x7F800000)))
+    sign = builder.shl(builder.and_(bits, words(0x8000)), words(16))
+    return builder.bitcast(builder.or_(size, sign), floats)
 
 
 def _store(call: _Call) -> None:
@@ -311,8 +350,8 @@ _reduction(lanes.largest, _Call.greatest, neighbours=False)
 
 _define(
     lanes.at,
-    lambda array, index: array.dtype,
-    lambda c: c.context.unpack_value(c.builder, c.result, c.address()),
+    lambda array, index: _read_as(array),
+    _at,
 )
 _define(
     lanes.put,
@@ -321,7 +360,7 @@ _define(
         c.builder, c.kinds[0].dtype, c.cast(2, c.kinds[0].dtype), c.address()
     ),
 )
-_define(lanes.load, lambda array, index, width: _sized(array.dtype, width), _load)
+_define(lanes.load, lambda array, index, width: _sized(_read_as(array), width), _load)
 _define(lanes.store, lambda array, index, vector: types.void, _store)
 _define(lanes.store_where, lambda array, index, vector, bits: types.int64, _store_where)
 _define(lanes.gather, lambda array, indices: VectorType(array.dtype, indices.width), _gather)

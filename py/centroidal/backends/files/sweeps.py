@@ -12,8 +12,8 @@ from centroidal.backends.files.shelf import Kept, Shelf, disk_has_room
 from centroidal.backends.files.spool import needing_disk, working_file
 from centroidal.backends.shards import SweepPlan
 from centroidal.kmeans.intake import Block
-from centroidal.kmeans.sweeps import Bench, LabelledSweep, assign_block, measure_block
-from centroidal.kmeans.tally import Cost, Tally
+from centroidal.kmeans.sweeps import Bench, LabelledSweep, assign_block
+from centroidal.kmeans.tally import Cost, Tally, measure_block
 from centroidal.rows.assign import assign
 from centroidal.rows.assigners.choice import MOST_BOXED_COLUMNS, Assigner, assigner_for
 from centroidal.rows.assigners.moves import Switches, empty_moves

@@ -13,8 +13,8 @@ from centroidal.backends.gpu.passes import Passes
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import LabelledSweep, MakeSweep, measure_block
-from centroidal.kmeans.tally import Cost, Tally
+from centroidal.kmeans.sweeps import LabelledSweep, MakeSweep
+from centroidal.kmeans.tally import Cost, Tally, measure_block
 from centroidal.rows.assign import nearest
 from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.checks import Extent

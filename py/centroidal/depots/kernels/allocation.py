@@ -6,7 +6,7 @@ Sizes and capacities are whole numbers held in float64, so their sums and compar
 import math
 from typing import NamedTuple
 
-from centroidal.support.compiler.arrays import F64, I32, F64x2, Flags, I32x2, I64x2
+from centroidal.support.compiler.arrays import F64, I32, I64x2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import lowest_bit
 
@@ -16,128 +16,6 @@ _PENALTY_RANGE = 1e100  # keeps them from zero and from overflow
 # A moved customer's tabu tenure. Few customers get a short one, or all would soon be frozen.
 _SHORTEST_TENURE, _LONGEST_EXTRA, _CUSTOMERS_AN_EXTRA = 2, 12, 4
 _GOLDEN_HASH = 2654435761  # 2^32 over the golden ratio
-
-
-class Flows(NamedTuple):
-    """Demand split over depots. Customer n, who costs nothing, takes up all spare capacity."""
-
-    amounts: F64x2  # (k, n + 1)
-    members: I32x2  # (k, n + 1) the customers with an amount, in no order
-    counts: I32  # (k,) of members
-    excess: F64  # (k,) load less capacity
-    prices: F64  # (k,) every amount is at a depot with the least cost plus price
-    shifts: F64x2  # (k, k) the cheapest move of a unit from one depot to another
-    movers: I32x2  # (k, k) whose unit that is
-    lengths: F64  # (k,) these three are for the shortest paths
-    parents: I32
-    reached: Flags
-
-
-@inline
-def _offer(table: F64x2, flows: Flows, i: int, a: int, b: int) -> None:
-    shift = table[b, i] - table[a, i] if i < table.shape[1] else 0.0
-    if shift < flows.shifts[a, b]:
-        flows.shifts[a, b], flows.movers[a, b] = shift, i
-
-
-@inline
-def _add(table: F64x2, flows: Flows, i: int, a: int, amount: float) -> None:
-    if flows.amounts[a, i] == 0:
-        flows.members[a, flows.counts[a]] = i
-        flows.counts[a] += 1
-        for b in range(len(table)):
-            _offer(table, flows, i, a, b)
-    flows.amounts[a, i] += amount
-    flows.excess[a] += amount
-
-
-@inline
-def _take(table: F64x2, flows: Flows, i: int, a: int, amount: float) -> None:
-    flows.amounts[a, i] -= amount
-    flows.excess[a] -= amount
-    if flows.amounts[a, i] == 0:
-        slot = 0
-        while flows.members[a, slot] != i:
-            slot += 1
-        flows.counts[a] -= 1
-        flows.members[a, slot] = flows.members[a, flows.counts[a]]
-        for b in range(len(table)):
-            if b != a and flows.movers[a, b] == i:
-                flows.shifts[a, b] = math.inf
-                for slot in range(flows.counts[a]):
-                    _offer(table, flows, flows.members[a, slot], a, b)
-
-
-@inline
-def _nearest_room(flows: Flows, source: int) -> int:
-    """Dijkstra's search over depots, after which prices rise to make the path found free."""
-    lengths, reached, prices = flows.lengths, flows.reached, flows.prices
-    for b in range(len(prices)):
-        lengths[b], reached[b] = math.inf, False
-    a = source
-    lengths[a] = 0
-    while flows.excess[a] >= 0:
-        reached[a] = True
-        nearest = -1
-        for b in range(len(prices)):
-            if not reached[b]:
-                length = lengths[a] + max(flows.shifts[a, b] + prices[b] - prices[a], 0.0)
-                if length < lengths[b]:
-                    lengths[b], flows.parents[b] = length, a
-                if nearest < 0 or lengths[b] < lengths[nearest]:
-                    nearest = b
-        a = nearest
-    for b in range(len(prices)):
-        if reached[b]:
-            prices[b] += lengths[a] - lengths[b]
-    return a
-
-
-@kernel
-def balance(table: F64x2, sizes: F64, flows: Flows, fresh: bool, paths: int) -> bool:
-    """Solve the transportation problem by shortest paths. False: call again, not `fresh`.
-
-    `table` (k, n) holds finite unit costs. A fresh start takes any prices, no amounts, and the
-    negated capacities, which must suffice, as excess. The better the prices, the fewer the paths.
-    """
-    k, n = table.shape
-    if fresh:
-        spare = 0.0
-        for a in range(k):
-            spare -= flows.excess[a]
-            flows.counts[a] = 0
-            for b in range(k):
-                flows.shifts[a, b] = math.inf
-        for i in range(n + 1):
-            best, least = 0, math.inf
-            for a in range(k):
-                cost = flows.prices[a] + (table[a, i] if i < n else 0.0)
-                if cost < least:
-                    best, least = a, cost
-            size = sizes[i] if i < n else spare
-            spare -= size
-            if size > 0:
-                _add(table, flows, i, best, size)
-    for _ in range(paths):
-        source = 0
-        for a in range(k):
-            if flows.excess[a] > flows.excess[source]:
-                source = a
-        if flows.excess[source] <= 0:
-            return True
-        sink = b = _nearest_room(flows, source)
-        amount = min(flows.excess[source], -flows.excess[sink])
-        while b != source:
-            a = flows.parents[b]
-            amount, b = min(amount, flows.amounts[a, flows.movers[a, b]]), a
-        b = sink
-        while b != source:
-            a = flows.parents[b]
-            mover = flows.movers[a, b]
-            _add(table, flows, mover, b, amount)
-            _take(table, flows, mover, a, amount)
-            b = a
-    return False
 
 
 class Choices(NamedTuple):

@@ -38,7 +38,9 @@ def anneal(
     labels = (yield from assign(rows, start, n_threads=settings.n_threads)).labels
     clusters = _clusters(rows, weights, labels, k)
     cost = (len(rows.entries.values) + _MOVE_OVERHEAD * n) * len(clusters.penalties)
-    n_hot = int(settings.effort * min(max(_BUDGET / cost, _FEWEST_HOT_PASSES), _MOST_HOT_PASSES))
+    n_hot = int(
+        settings.refinement * min(max(_BUDGET / cost, _FEWEST_HOT_PASSES), _MOST_HOT_PASSES)
+    )
 
     def visit(order: np.ndarray, slack: np.ndarray, span: slice) -> int:
         return relocate_rows(

@@ -15,14 +15,16 @@ _MOMENTUM = 0.9
 _SHARE_OF_LAST_GAIN, _LEAST_SHARE_OF_TOL = 0.3, 1e-3
 
 
-def descend_with_momentum(sweep: Sweep, run: Run, settings: Settings) -> Work[Run]:
+def descend_with_momentum(
+    sweep: Sweep, run: Run, settings: Settings, least_gain: float = 0.0
+) -> Work[Run]:
     """`run` with the means that are reached by overshooting each move along the last (Nesterov).
 
     Inertia may rise on the way and is not measured, so Lloyd's loop must follow.
     """
     previous = means = centers = run.centers
     n_distances, n_possible = run.n_distances, run.n_possible
-    least_gain = (
+    least_gain = least_gain or (
         run.inertia * settings.tol * max(_LEAST_SHARE_OF_TOL, _SHARE_OF_LAST_GAIN / centers.size)
     )
     for done in range(settings.max_iter // 2):

@@ -34,5 +34,7 @@ def fit_bisecting(
         yield splitter.step(len(before), before, state, [parent], watch)
     centers = np.resize(state.centers, (k, state.centers.shape[1]))
     return (
-        yield from splitter.conclude(centers, settings.max_iter if settings.effort else 0, watch)
+        yield from splitter.conclude(
+            centers, settings.max_iter if settings.refinement else 0, watch
+        )
     )

@@ -54,7 +54,7 @@ class BatchTerms(NamedTuple):
     def start_rows(self, settings: Settings, n_rows: int) -> int:
         """How many rows the start is fitted on. For a plain run, as in scikit-learn."""
         k, size = settings.n_clusters, self.init_size or 3 * settings.batch_size
-        if settings.effort and not self.init_size:
+        if settings.refinement and not self.init_size:
             size = max(2 * settings.batch_size, _START_ROWS_A_CLUSTER * k)
         return min(size if size >= k else 3 * k, n_rows)
 
@@ -162,7 +162,7 @@ def _batches(
 def _briefly(settings: Settings, k: int) -> Settings:
     """For the fit that gives the start."""
     return dataclasses.replace(
-        settings, n_clusters=k, max_iter=2, refine=settings.effort * _START_EFFORT
+        settings, n_clusters=k, max_iter=2, refine=settings.refinement * _START_EFFORT
     )
 
 
@@ -192,7 +192,7 @@ def fit_minibatch(
         work = lloyd(sweep, centers, count, metric=settings.space)
         return reporting(work, Progress("Labelling all rows"))
 
-    run = yield from rounds(last.moved, 1 if settings.effort else 0)
+    run = yield from rounds(last.moved, 1 if settings.refinement else 0)
     for _ in range(k):
         if not run.can_refill:
             break

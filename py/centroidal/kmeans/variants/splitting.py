@@ -13,7 +13,7 @@ from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import MemorySweep, memory_sweep
+from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
 from centroidal.kmeans.variants.one_round import one_round
 from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.distinct import distinct_rows
@@ -192,7 +192,7 @@ class Splitter:
         by_group[~self._has_weight] = nearest(self._weightless, centers, self._settings.n_threads)
         return by_group[self._groups]
 
-    def _sweep(self, points: np.ndarray, weights: np.ndarray | None, k: int) -> MemorySweep:
+    def _sweep(self, points: np.ndarray, weights: np.ndarray | None, k: int) -> LabelledSweep:
         algorithm, n_threads = self._settings.algorithm, self._settings.n_threads
         return memory_sweep(points, weights, k, algorithm, n_threads, extent=self._extent)
 

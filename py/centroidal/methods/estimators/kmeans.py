@@ -16,7 +16,7 @@ from centroidal.methods.functions import predict, transform
 from centroidal.methods.registry import METHODS, FitSettings, fit_method
 from centroidal.methods.starts import drawn_rows, seed_of
 from centroidal.rows.assign import assign_given
-from centroidal.rows.checks import as_points, as_weights
+from centroidal.rows.checks import as_points, as_weights, is_narrow
 from centroidal.rows.metric import metric_named
 from centroidal.rows.sums import exact_sum
 from centroidal.support.errors import warn
@@ -63,6 +63,9 @@ class MeansClusterer(Clusterer):
         return {"metric": self.metric, "n_threads": self.n_threads}
 
     def _input(self, X: Any, fitting: bool = False) -> Any:
+        if is_narrow(X) and self._method == "k-means":
+            self._rows(X[:1], fitting)
+            return X
         if not is_elsewhere(X):
             return self._rows(X, fitting, keep_sparse=not fitting or self._method == "k-means")
         if fitting:
@@ -151,6 +154,10 @@ class KMeans(MeansClusterer):
     n_threads : int or None
         None uses every core that `OMP_NUM_THREADS`, threadpoolctl and the container allow.
     random_state : int, None, RandomState or Generator
+    effort : "thorough" or "quick"
+        "quick" gives a good codebook soon. `labels_` is still each row's nearest centre.
+    size_min, size_max : int or None
+        Limits on the rows in each cluster. `labels_` keeps them, and `predict` does not.
     verbose : int
         Print each round.
     copy_x : bool
@@ -189,12 +196,16 @@ class KMeans(MeansClusterer):
         random_state: Any = 0,
         verbose: int = 0,
         copy_x: bool = True,
+        effort: str = "thorough",
+        size_min: int | None = None,
+        size_max: int | None = None,
     ) -> None:
         self.n_clusters, self.init, self.n_init = n_clusters, init, n_init
         self.max_iter, self.tol, self.algorithm = max_iter, tol, algorithm
         self.refine, self.metric, self.device = refine, metric, device
         self.n_threads, self.random_state = n_threads, random_state
         self.verbose, self.copy_x = verbose, copy_x
+        self.effort, self.size_min, self.size_max = effort, size_min, size_max
 
 
 def k_means(

@@ -40,10 +40,14 @@ def _aligned(size: int) -> np.ndarray:
     return memory[skip : skip + size]
 
 
+def empty_codes(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
+    pairs = (d + 1) // 2
+    return _aligned((n + LANES) * pairs).reshape(-1, pairs), np.empty(n, np.float32)
+
+
 def encoded(points: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray, float]:
     """Codes as int32 pairs, with spare rows; lengths; and the longest rounding error."""
-    n, pairs = len(points), (points.shape[1] + 1) // 2
-    codes, lengths = _aligned((n + LANES) * pairs).reshape(-1, pairs), np.empty(n, np.float32)
+    codes, lengths = empty_codes(*points.shape)
     return codes, lengths, encode(points, frame, codes.view(np.int16), lengths)
 
 
@@ -54,8 +58,8 @@ def empty_targets(count: int, n_columns: int) -> Targets:
     return Targets(codes, lengths, steps, np.full(size, np.inf, np.float32))
 
 
-def empty_tile(targets: Targets, n_columns: int) -> Tile:
-    size = len(targets.codes)
+def empty_tile(targets: Targets, n_columns: int, spare: int = 0) -> Tile:
+    size = len(targets.codes) + spare
     lines = _aligned((n_columns + 2 * LANES + size + 1) * ROWS).reshape(-1, ROWS)
     columns, scores = lines[: -size - 1], lines[-size - 1 : -1].view(np.float32)
     return Tile(np.empty(LANES, np.int64), columns, scores, lines[-1], *np.empty((2, ROWS)))

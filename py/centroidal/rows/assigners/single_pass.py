@@ -12,7 +12,7 @@ from centroidal.rows.assigners.choice import (
 )
 from centroidal.rows.assigners.codes import empty_targets, empty_tile
 from centroidal.rows.assigners.moves import empty_moves
-from centroidal.rows.checks import survey
+from centroidal.rows.checks import is_narrow, survey
 from centroidal.rows.kernels.codes import Frame
 from centroidal.rows.kernels.single_pass import SHORTEST, label_in_one_pass
 from centroidal.rows.kernels.tiles import ROWS, aim_targets
@@ -32,7 +32,7 @@ def label_once(
     """Labels, and by how much at least every row is nearer to its centre than to any other."""
     (n, d), k = points.shape, len(centers)
     labels, slack = np.empty(n, np.int32), -1.0
-    if d > _FEW_COLUMNS or k <= _MOST_UNBOXED:
+    if not is_narrow(points) and (d > _FEW_COLUMNS or k <= _MOST_UNBOXED):
         slack = yield from _in_float32(points, centers, labels, n_threads)
     if slack < 0:
         yield from _by_layout(points, centers, labels, n_threads)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.support.compiler.arrays import F32, F64, I16x2, Realx2
+from centroidal.support.compiler.arrays import F32, F64, I16x2, Storedx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (
     at,
@@ -43,7 +43,7 @@ class Frame(NamedTuple):
 
 
 @kernel
-def encode(points: Realx2, frame: Frame, codes: I16x2, lengths: F32) -> float:
+def encode(points: Storedx2, frame: Frame, codes: I16x2, lengths: F32) -> float:
     """Write each row's code and length, and return the longest rounding error of any code."""
     d, width, origin = points.shape[1], codes.shape[1], frame.origin
     whole, worst = d & -8, 0.0

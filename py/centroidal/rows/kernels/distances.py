@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from centroidal.support.compiler.arrays import F64, I32, F64x2, Realx2
+from centroidal.support.compiler.arrays import F64, I32, F64x2, Realx2, Storedx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import at, convert, load, put, rolled, splat, total
 
@@ -31,9 +31,18 @@ def squared_distance(points: np.ndarray, row: int, centers: np.ndarray, center: 
 
 
 @kernel
-def squared_to_labels(points: Realx2, centers: F64x2, labels: I32, squared: F64) -> None:
+def squared_to_labels(points: Storedx2, centers: F64x2, labels: I32, squared: F64) -> None:
     for row in range(len(labels)):
         put(squared, row, squared_distance(points, row, centers, at(labels, row)))
+
+
+@kernel
+def squared_to_all(points: Realx2, centers: F64x2, table: F64x2) -> None:
+    """`table` has a row for each centre."""
+    n = len(points)
+    for j in range(len(centers)):
+        for row in range(n):
+            put(table, j * n + row, squared_distance(points, row, centers, j))
 
 
 @kernel

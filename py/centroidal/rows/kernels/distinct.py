@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.support.compiler.arrays import I32, U64, Realx2
+from centroidal.support.compiler.arrays import I32, U64, Storedx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import at, put, reinterpret
 
@@ -20,7 +20,7 @@ def _mix(bits: np.uint64) -> np.uint64:
 
 
 @kernel
-def hash_rows(points: Realx2, first: int, keys: U64) -> None:
+def hash_rows(points: Storedx2, first: int, keys: U64) -> None:
     """Each key holds a hash of the row's values above its index, which counts from `first`."""
     n, d = points.shape
     for row in range(n):
@@ -38,7 +38,7 @@ def _row_of(key: np.uint64) -> Any:
 
 
 @inline
-def _compare(points: Realx2, one: int, other: int) -> int:
+def _compare(points: Storedx2, one: int, other: int) -> int:
     d = points.shape[1]
     for f in range(d):
         first, second = at(points, one * d + f), at(points, other * d + f)
@@ -48,7 +48,7 @@ def _compare(points: Realx2, one: int, other: int) -> int:
 
 
 @kernel
-def group_rows(points: Realx2, keys: U64, rows: I32, groups: I32) -> int:
+def group_rows(points: Storedx2, keys: U64, rows: I32, groups: I32) -> int:
     """From sorted keys, write one row of each group and each row's group; returns their number."""
     count = start = 0
     while start < len(keys):

@@ -13,6 +13,7 @@ from centroidal.rows.kernels.codes import ROUNDING, product_error
 from centroidal.rows.kernels.distances import squared_distance
 from centroidal.rows.kernels.sums import Moves
 from centroidal.rows.kernels.tiles import (
+    EVEN,
     ROWS,
     Targets,
     Tile,
@@ -23,7 +24,7 @@ from centroidal.rows.kernels.tiles import (
     score_limits,
     settle,
 )
-from centroidal.support.compiler.arrays import F32, I32, I64, F32x2, F64x2, I32x2, Realx2
+from centroidal.support.compiler.arrays import F32, I32, I64, F32x2, F64x2, I32x2, Storedx2
 from centroidal.support.compiler.kernel import kernel
 from centroidal.support.compiler.lanes import (
     LANES,
@@ -99,7 +100,7 @@ def list_stale(slack: F32, labels: I32, decay: F32, stale: I32) -> int:
 
 @kernel
 def assign_coded(
-    points: Realx2,
+    points: Storedx2,
     rows: CodedRows,
     labels: I32,
     centers: CodedCenters,
@@ -129,7 +130,18 @@ def assign_coded(
         unsure = ~mask_bits(slack > 0) & real
         if unsure:
             store(tile.winners, 0, winners)
-            settle(points, stale, first, centers.values, tile, limits, unsure)
+            settle(
+                points,
+                stale,
+                first,
+                centers.values,
+                tile,
+                limits,
+                unsure,
+                None,
+                len(centers.values),
+                EVEN,
+            )
             winners = load(tile.winners, 0, ROWS)
             store(scratch.slack, ROWS, root(least_squared(limits, lengths)))
         while unsure:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from centroidal.rows.kernels.codes import LENGTH, product_error
-from centroidal.rows.kernels.tiles import ROWS, Targets, Tile, score, score_limits, settle
+from centroidal.rows.kernels.tiles import EVEN, ROWS, Targets, Tile, score, score_limits, settle
 from centroidal.support.compiler.arrays import I32, F64x2, I32x2, Real, Realx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (
@@ -125,7 +125,7 @@ def label_in_one_pass(
         unsure = mask_bits(second <= limits) & ((1 << count) - 1)
         if unsure:
             store(listed, 0, iota(ROWS) + first)
-            settle(points, listed, 0, centers, tile, limits, unsure)
+            settle(points, listed, 0, centers, tile, limits, unsure, None, len(centers), EVEN)
         if count == ROWS:
             store(labels, first, load(tile.winners, 0, ROWS))
         else:

@@ -10,7 +10,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.support.compiler.arrays import F64, I32, I64, F64x2, I64x2, Real, Realx2
+from centroidal.support.compiler.arrays import (
+    F64,
+    I32,
+    I64,
+    F64x2,
+    I64x2,
+    Realx2,
+    Stored,
+    Storedx2,
+)
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (
     LANES,
@@ -52,7 +61,7 @@ class Moves(NamedTuple):
 
 
 @kernel
-def magnitudes(values: Real, extremes: F64) -> bool:
+def magnitudes(values: Stored, extremes: F64) -> bool:
     """Write the least non-zero and the greatest magnitude; tell whether all values are finite."""
     least, greatest, poison, whole = math.inf, 0.0, 0.0, len(values) & -LANES
     if whole:
@@ -131,7 +140,13 @@ def _move_rows(
 
 @kernel
 def move_rows(
-    points: Realx2, weights: F64, labels: I32, moves: Moves, count: int, grid: SumGrid, sums: I64x2
+    points: Storedx2,
+    weights: F64,
+    labels: I32,
+    moves: Moves,
+    count: int,
+    grid: SumGrid,
+    sums: I64x2,
 ) -> None:
     """Relabel the first `count` of `moves`, and shift their share of `sums`. Label -1 is none."""
     d, n_limbs = points.shape[1], len(grid.for_values)

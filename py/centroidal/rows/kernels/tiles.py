@@ -5,7 +5,7 @@ A *score* is a lower bound on a squared distance, less the row's own squared len
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -47,6 +47,8 @@ from centroidal.support.compiler.lanes import (
 
 # Scored at once: eight registers of sums keep the multipliers busy.
 ROWS, CENTERS = 2 * LANES, 4
+EVEN = (-1, 1.0)  # no handicap
+Leaders: TypeAlias = tuple[Vector, Vector, Vector]  # the best score, the second and the best target
 
 
 class Targets(NamedTuple):
@@ -109,49 +111,85 @@ def load_codes(tile: Tile, codes: I32x2, rows: I32, first: int) -> None:
 
 
 @inline
+def _target(chosen: Any, place: int) -> int:
+    """Without a list, every target is in its own place."""
+    if chosen is not None:
+        place = at(chosen, place)
+    return place
+
+
+@inline
 def _rank(
     tile: Tile,
     targets: Targets,
+    place: int,
     j: int,
     products: Vector,
     units: Vector,
-    leaders: tuple[Vector, Vector, Vector],
-) -> tuple[Vector, Vector, Vector]:
+    leaders: Leaders,
+) -> Leaders:
     best, second, winners = leaders
     found = fma(convert(products, np.float32) * at(targets.steps, j), units, at(targets.squares, j))
-    store(tile.scores, j * ROWS, found)
+    store(tile.scores, place * ROWS, found)
     second = minimum(second, maximum(best, found))
     return minimum(best, found), second, select(found < best, j, winners)
 
 
 @inline
-def score(
-    tile: Tile, lengths: Vector, targets: Targets, error: int, upcoming: np.ndarray, ahead: int
-) -> tuple[Vector, Vector, Vector]:
-    """Fill `tile.scores`, and return each row's best score, second-best score and best target.
+def no_leaders() -> Leaders:
+    far = splat(np.float32(math.inf), ROWS)
+    return far, far, splat(np.int32(0), ROWS)
 
-    Meanwhile a tile's worth of `upcoming`, from `ahead` on, is drawn into the cache.
+
+@inline
+def score_some(
+    tile: Tile,
+    lengths: Vector,
+    targets: Targets,
+    error: int,
+    chosen: Any,
+    span: tuple[int, int],
+    leaders: Leaders,
+    upcoming: np.ndarray,
+    ahead: int,
+    pace: int,
+) -> Leaders:
+    """Fill a `span` of `tile.scores`, a multiple of `CENTERS` long, for the `chosen` targets.
+
+    Meanwhile `upcoming`, from `ahead` on, is drawn into the cache.
     """
-    codes, pairs = targets.codes, targets.codes.shape[1]
-    far, units = splat(np.float32(math.inf), ROWS), lengths * (-2 / LENGTH)
-    leaders, pace = (far, far, splat(np.int32(0), ROWS)), (ROWS * CENTERS - 1) // len(codes) + 1
-    for j in range(0, len(codes), CENTERS):
+    codes, pairs, units = targets.codes, targets.codes.shape[1], lengths * (-2 / LENGTH)
+    for place in range(span[0], span[1], CENTERS):
         rolled()
+        j0, j1 = _target(chosen, place), _target(chosen, place + 1)
+        j2, j3 = _target(chosen, place + 2), _target(chosen, place + 3)
         sum0 = sum1 = sum2 = sum3 = splat(np.int32(error), ROWS)
         for pair in range(pairs):
             rolled()
             prefetch(upcoming, ahead)
             ahead += pace
             column = load(tile.columns, pair * ROWS, ROWS)
-            sum0 = dot_pairs(column, at(codes, j * pairs + pair), sum0)
-            sum1 = dot_pairs(column, at(codes, (j + 1) * pairs + pair), sum1)
-            sum2 = dot_pairs(column, at(codes, (j + 2) * pairs + pair), sum2)
-            sum3 = dot_pairs(column, at(codes, (j + 3) * pairs + pair), sum3)
-        leaders = _rank(tile, targets, j, sum0, units, leaders)
-        leaders = _rank(tile, targets, j + 1, sum1, units, leaders)
-        leaders = _rank(tile, targets, j + 2, sum2, units, leaders)
-        leaders = _rank(tile, targets, j + 3, sum3, units, leaders)
+            sum0 = dot_pairs(column, at(codes, j0 * pairs + pair), sum0)
+            sum1 = dot_pairs(column, at(codes, j1 * pairs + pair), sum1)
+            sum2 = dot_pairs(column, at(codes, j2 * pairs + pair), sum2)
+            sum3 = dot_pairs(column, at(codes, j3 * pairs + pair), sum3)
+        leaders = _rank(tile, targets, place, j0, sum0, units, leaders)
+        leaders = _rank(tile, targets, place + 1, j1, sum1, units, leaders)
+        leaders = _rank(tile, targets, place + 2, j2, sum2, units, leaders)
+        leaders = _rank(tile, targets, place + 3, j3, sum3, units, leaders)
     return leaders
+
+
+@inline
+def score(
+    tile: Tile, lengths: Vector, targets: Targets, error: int, upcoming: np.ndarray, ahead: int
+) -> Leaders:
+    """Score every target, and meanwhile draw a tile's worth of `upcoming` into the cache."""
+    count = len(targets.codes)
+    pace = (ROWS * CENTERS - 1) // count + 1
+    return score_some(
+        tile, lengths, targets, error, None, (0, count), no_leaders(), upcoming, ahead, pace
+    )
 
 
 @inline
@@ -173,9 +211,21 @@ def least_squared(scores: Vector, lengths: Vector) -> Vector:
 
 @inline
 def settle(
-    points: Realx2, rows: I32, first: int, centers: F64x2, tile: Tile, limits: Vector, unsure: int
+    points: Realx2,
+    rows: I32,
+    first: int,
+    centers: F64x2,
+    tile: Tile,
+    limits: Vector,
+    unsure: int,
+    chosen: Any,
+    count: int,
+    handicap: tuple[int, float],
 ) -> None:
-    """For lanes whose bit is set, find the two nearest centres among those within the limit."""
+    """For lanes whose bit is set, find the two nearest centres among those within the limit.
+
+    `handicap` is a centre, or -1, and a factor on its squared distances.
+    """
     d, waiting = points.shape[1], unsure
     while waiting:
         i = lowest_bit(waiting)
@@ -185,17 +235,19 @@ def settle(
         for f in range(0, d, 8):
             rolled()
             prefetch(points, at(rows, first + i) * d + f)
-    for j in range(len(centers)):
+    for place in range(count):
         rolled()
-        close = mask_bits(load(tile.scores, j * ROWS, ROWS) <= limits) & unsure
-        while close:
+        close = mask_bits(load(tile.scores, place * ROWS, ROWS) <= limits) & unsure
+        j = _target(chosen, place)
+        while close and j < len(centers):
             i = lowest_bit(close)
             close &= close - 1
             squared, best = (
                 squared_distance(points, at(rows, first + i), centers, j),
                 at(tile.best, i),
             )
-            if squared < best:
+            squared *= handicap[1] if j == handicap[0] else 1.0
+            if squared < best or (squared == best and j < at(tile.winners, i)):
                 put(tile.winners, i, j)
                 put(tile.best, i, squared)
                 put(tile.second, i, best)

@@ -4,8 +4,12 @@ from typing import Annotated
 
 import numpy as np
 
-# All `Real` arrays of one call share a type. Each type is compiled when it is first used.
-REAL = "real"
+# All `Real` arrays of one call share a type, float32 or float64.
+REAL, STORED = "real", "stored"
+NARROW = ("float16", "int8", "uint8")
+# These may natively be `NARROW` too, which `at` and `load` read as float32, and nothing else reads.
+Stored = Annotated[np.ndarray, STORED, 1]
+Storedx2 = Annotated[np.ndarray, STORED, 2]
 Real = Annotated[np.ndarray, REAL, 1]
 Realx2 = Annotated[np.ndarray, REAL, 2]
 Realx3 = Annotated[np.ndarray, REAL, 3]

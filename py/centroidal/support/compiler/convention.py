@@ -8,6 +8,7 @@ data and shape where NumPy's C interface puts them, and checks its type, rank an
 import numpy as np
 
 DTYPES = (
+    "float16",
     "float32",
     "float64",
     "int8",

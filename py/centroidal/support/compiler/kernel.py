@@ -13,10 +13,10 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from centroidal.support.compiler.arrays import REAL
+from centroidal.support.compiler.arrays import NARROW, REAL, STORED
 from centroidal.support.compiler.convention import FACTS, ITEMS, OUT_OF_BOUNDS, REFUSED, symbol
 from centroidal.support.compiler.signatures import Leaf, fields, leaves, record_places
-from centroidal.support.compiler.target import IN_PYODIDE
+from centroidal.support.compiler.target import IN_PYODIDE, build_name
 
 if IN_PYODIDE:
     from centroidal.support.compiler.browser import entry_point
@@ -54,7 +54,9 @@ class Kernel(Generic[Parameters, Returned]):
     def _plan(self) -> tuple[list[int], list[int], int | None, Any]:
         """Where the records stand, the scalars and the first `Real` array; and what is returned."""
         scalars = [place for place, leaf in enumerate(self.leaves) if not leaf.rank]
-        real = next((place for place, leaf in enumerate(self.leaves) if leaf.dtype == REAL), None)
+        real = next(
+            (place for place, leaf in enumerate(self.leaves) if leaf.dtype in (REAL, STORED)), None
+        )
         return (
             list(record_places(self.function)),
             scalars,
@@ -65,7 +67,10 @@ class Kernel(Generic[Parameters, Returned]):
     @property
     def variants(self) -> tuple[str, ...]:
         """The types that `Real` may stand for."""
-        return ("float64",) if self._plan[2] is None else ("float32", "float64")
+        if (first := self._plan[2]) is None:
+            return ("float64",)
+        takes_narrow = self.leaves[first].dtype == STORED and build_name() != "wasm"
+        return ("float32", "float64", *NARROW * takes_narrow)
 
     def __call__(self, *arguments: Parameters.args, **named: Parameters.kwargs) -> Returned:
         records, scalars, first_real, returned = self._plan
@@ -89,15 +94,21 @@ class Kernel(Generic[Parameters, Returned]):
 
     def _load(self, real: Any) -> Callable[[int, int], float]:
         module, name = self.function.__module__, self.function.__name__
-        self._entries[real] = entry_point(module, symbol(module, name, _variant(real)))
+        self._entries[real] = entry_point(module, symbol(module, name, self._variant(real)))
         return self._entries[real]
+
+    def _variant(self, real: Any) -> str:
+        return str(real) if str(real) in self.variants else "float64"
 
     def _plain(self, flat: list[Any], real: Any) -> tuple[Any, ...]:
         """A subclass, or a copy of a type, holds the same bytes. Anything else is an error."""
         for place, (name, declared, rank) in enumerate(self.leaves):
             if not rank:
                 continue
-            array, dtype = flat[place], np.dtype(_variant(real) if declared == REAL else declared)
+            array, dtype = (
+                flat[place],
+                np.dtype(self._variant(real) if declared in (REAL, STORED) else declared),
+            )
             if not (
                 isinstance(array, np.ndarray)
                 and array.dtype == dtype
@@ -111,10 +122,6 @@ class Kernel(Generic[Parameters, Returned]):
                 )
             flat[place] = np.ndarray.view(array, dtype, np.ndarray)
         return tuple(flat)
-
-
-def _variant(real: Any) -> str:
-    return "float32" if real is not None and real == np.float32 else "float64"
 
 
 def kernel(function: Callable[Parameters, Returned]) -> Kernel[Parameters, Returned]:

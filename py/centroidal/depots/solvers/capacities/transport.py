@@ -4,13 +4,12 @@ At most k - 1 customers are split in the answer. Its cost bounds that of every u
 to the same depots, and its prices show which customers are cheap to move.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.depots.kernels.allocation import Flows, balance
-from centroidal.work import Progress, Work
+from centroidal.rows.transport import cheapest_flows
+from centroidal.work import Work
 
 
 class Sizes:
@@ -45,24 +44,10 @@ def transport(
     table: np.ndarray, sizes: Sizes, room: np.ndarray, prices: np.ndarray
 ) -> Work[Transport]:
     """`room` must suffice. Any `prices` will do as a start."""
-    k, n = table.shape
-    flows = Flows(
-        np.zeros((k, n + 1)),
-        np.empty((k, n + 1), np.int32),
-        np.empty(k, np.int32),
-        -room,
-        prices.copy(),
-        np.empty((k, k)),
-        np.empty((k, k), np.int32),
-        np.empty(k),
-        np.empty(k, np.int32),
-        np.empty(k, bool),
+    flows = yield from cheapest_flows(
+        table, sizes.values, room, prices, "Sharing out the customers"
     )
-    fresh, paths = True, math.ceil(1e7 / (n + k * k))
-    while not balance(table, sizes.values, flows, fresh, paths):
-        fresh = False
-        yield Progress("Sharing out the customers")
-    amounts = flows.amounts[:, :n]
+    amounts = flows.amounts[:, :-1]
     labels = amounts.argmax(axis=0).astype(np.int32)
     cost = float((amounts * table).sum()) / sizes.per_demand
     return Transport(cost, labels, flows.prices - flows.prices.min())
