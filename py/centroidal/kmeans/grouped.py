@@ -128,7 +128,7 @@ class GroupedSweep:
         for _, other in others:
             sums += other
             other.fill(0)
-        n_scored, n_ties = sum(scratch.counts for scratch, _ in self._benches).tolist()
+        n_scored, n_ties = np.sum([each.counts for each, _ in self._benches], axis=0).tolist()
         return Tally(sums.copy(), self._grid, sum(n_moves), n_scored, may_tie=n_ties > 0)
 
     def assign(self, centers: np.ndarray) -> Work[Tally]:

@@ -177,7 +177,7 @@ def memory_sweep(
     if grid is None:
         weight_extent = None if weights is None else survey(weights)
         grid = grid_for(extent, weight_extent, len(points), points.dtype)
-    if algorithm == "auto" and not trace and suits_groups(*points.shape, n_clusters):
+    if algorithm == "auto" and not trace and suits_groups(len(points), points.shape[1], n_clusters):
         return GroupedSweep(points, weights, n_clusters, extent, grid, n_threads)
     assigner = assigner_for(algorithm, points, extent, n_clusters)
     return MemorySweep(points, weights, n_clusters, assigner, grid, n_threads, trace)

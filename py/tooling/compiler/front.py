@@ -34,13 +34,13 @@ _BYTE, _INT, _DOUBLE = ir.IntType(8), ir.IntType(32), ir.DoubleType()
 _POINTER = _BYTE.as_pointer()
 
 # Numba would optimise and assemble every helper for this machine, which takes most of its time.
-codegen.CPUCodeLibrary._optimize_functions = lambda library, module: None  # type: ignore[method-assign]
-codegen.CPUCodeLibrary._optimize_final_module = lambda library: None  # type: ignore[method-assign]
-codegen.CPUCodeLibrary._finalize_final_module = lambda library: setattr(library, "_finalized", True)  # type: ignore[method-assign]
-cpu.CPUContext.get_executable = lambda *unused: [].append  # type: ignore[method-assign]
+codegen.CPUCodeLibrary._optimize_functions = lambda library, module: None
+codegen.CPUCodeLibrary._optimize_final_module = lambda library: None
+codegen.CPUCodeLibrary._finalize_final_module = lambda library: setattr(library, "_finalized", True)
+cpu.CPUContext.get_executable = lambda *unused: [].append
 
 
-@typeof_impl.register(Kernel)
+@typeof_impl.register(Kernel)  # type: ignore[untyped-decorator]
 def _as_helper(kernel: Kernel[..., Any], _: Any) -> Any:
     """Lets one kernel call another."""
     return registry.cpu_target.typing_context.resolve_value_type(kernel.function)

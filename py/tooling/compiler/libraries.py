@@ -78,8 +78,8 @@ def _link(target: Target, objects: list[Path], library: Path) -> None:
             version = SYSTEMS[target.system].triple.rpartition("macosx")[2]
             goal = f"{machine.replace('arm64', 'aarch64')}-macos.{version}"
             caches = "--cache-dir", name, "--global-cache-dir", name
-            flags = "-dynamic", "-fstrip", "-fno-compiler-rt", "-lc"
-            zig("build-lib", *flags, "-target", goal, f"-femit-bin={draft}", *caches, *objects)
+            kind = "-dynamic", "-fstrip", "-fno-compiler-rt", "-lc"
+            zig("build-lib", *kind, "-target", goal, f"-femit-bin={draft}", *caches, *objects)
         # Not written in place: a running process may have the old one mapped.
         os.replace(draft, library)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from centroidal.kmeans.grouped import by_label
-from centroidal.kmeans.kernels.halves import halve_clusters
+from centroidal.kmeans.kernels.halves import N_LINES, Cut, halve_clusters
 from centroidal.rows.assign import squared_to_own
 from centroidal.support.blocks import map_spans
 from centroidal.work import Work
@@ -25,13 +25,14 @@ def regrouped(
     (k, d), totals = means.shape, np.bincount(labels, weights, len(means))
     order, starts = by_label(labels, k)
     members, shares = rows[order].astype(np.int32), weights[order]
-    halves, gains = np.empty((k, 2, d)), np.empty(k)
+    halves, gains, sides = np.empty((k, 2, d)), np.empty(k), np.empty(len(rows), np.int32)
 
     def halve(span: slice) -> None:
-        own = starts[span.start : span.stop + 1]
-        halve_clusters(
-            points, members, shares, own, *np.empty((2, 2, d)), halves[span], gains[span]
+        own, cut = (
+            starts[span.start : span.stop + 1],
+            Cut(np.empty((2, d)), np.empty(2), np.empty((N_LINES, d))),
         )
+        halve_clusters(points, members, shares, own, cut, sides, halves[span], gains[span])
 
     yield from map_spans(halve, k, len(rows) / k * d, "Splitting clusters", n_threads)
     losses = np.column_stack(

@@ -9,6 +9,7 @@ import numpy as np
 
 from centroidal.kmeans.driver import conclude
 from centroidal.kmeans.intake import Intake
+from centroidal.kmeans.kernels.halves import N_LINES, Cut, two_means
 from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.results import Clustering, Step
 from centroidal.kmeans.seeding.starts import pick_start
@@ -118,18 +119,17 @@ class Splitter:
 
     def halve(self, state: Partition, members: np.ndarray, progress: Progress) -> Work[Partition]:
         """The best of `n_init` runs of 2-means on one cluster: on a sample, if it is large."""
-        weights = None if self.weights is None else self.weights[members]
-        drawn, shares = members, weights
+        weights = np.ones(len(members)) if self.weights is None else self.weights[members]
+        drawn, shares, costs = members, weights, state.costs[members]
+        least_shift = self._settings.tol * costs.sum() / weights.sum() / self.points.shape[1]
         if len(members) > 2 * self._sample_rows:
             # Half the draws follow weight and half follow cost, so no small, far group is missed.
-            costs = state.costs[members]
-            given = np.ones(len(members)) if weights is None else weights
             chances = np.minimum(
-                (given / given.sum() + costs / costs.sum()) * self._sample_rows / 2, 1
+                (weights / weights.sum() + costs / costs.sum()) * self._sample_rows / 2, 1
             )
             totals = np.cumsum(chances)
             kept = systematic_sample(totals, totals[-1], self._rng.random())
-            drawn, shares = members[kept], given[kept] / chances[kept]
+            drawn, shares = members[kept], weights[kept] / chances[kept]
         points, tries = self.points.take(drawn, axis=0), []
         for _ in range(self._settings.n_starts):
             seeding = pick_start(points, shares, 2, str(self._settings.init), self._rng)
@@ -138,14 +138,36 @@ class Splitter:
                 if self._draw
                 else points[(yield from reporting(seeding, progress))]
             )
-            tries.append((yield from reporting(self._run(points, shares, start), progress)))
+            tries.append(self._cut(drawn, shares, start, self._settings.max_iter, least_shift))
+            yield progress
         best = min(tries, key=lambda partition: partition.inertias.sum())
         if drawn is members:
             return best
-        is_all = len(members) == len(self.points)
-        return self._averaged(
-            self.points if is_all else self.points.take(members, axis=0), weights, best.centers
+        return self._cut(members, weights, best.centers, 1, least_shift)
+
+    def _cut(
+        self,
+        rows: np.ndarray,
+        weights: np.ndarray,
+        start: np.ndarray,
+        most_rounds: int,
+        least_shift: float,
+    ) -> Partition:
+        cut = Cut(start.astype(np.float64), np.empty(2), np.empty((N_LINES, start.shape[1])))
+        sides, costs = np.empty(len(rows), np.int32), np.empty(len(rows))
+        n_rounds = two_means(
+            self.points,
+            rows.astype(np.int32, copy=False),
+            weights,
+            cut,
+            most_rounds,
+            least_shift,
+            sides,
+            costs,
         )
+        self._n_iter = max(self._n_iter, n_rounds)
+        self._n_distances += 2 * n_rounds * len(rows)
+        return Partition(cut.pair, sides, cut.totals, np.bincount(sides, costs, 2), costs)
 
     def step(
         self, number: int, before: np.ndarray, after: Partition, parents: list[int], watch: bool

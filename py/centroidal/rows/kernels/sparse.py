@@ -16,6 +16,7 @@ from centroidal.support.compiler.lanes import (
     lowest_bit,
     mask_bits,
     minimum,
+    prefetch,
     put,
     reinterpret,
     smallest,
@@ -26,6 +27,7 @@ from centroidal.support.compiler.lanes import (
 
 # A panel is a matrix with one column for each centre, padded to a multiple of this.
 WIDTH = 8
+_LOOK_AHEAD = 48  # entries: a large panel lies beyond the nearest caches
 
 
 class Entries(NamedTuple):
@@ -38,6 +40,8 @@ class Entries(NamedTuple):
 def row_products(rows: Entries, row: int, panel: F64x2, first: int) -> Vector:
     sums = splat(0.0, WIDTH)
     for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
+        ahead = at(rows.columns, min(entry + _LOOK_AHEAD, len(rows.columns) - 1))
+        prefetch(panel, ahead * panel.shape[1] + first)
         line = load(panel, at(rows.columns, entry) * panel.shape[1] + first, WIDTH)
         sums += line * at(rows.values, entry)
     return sums
