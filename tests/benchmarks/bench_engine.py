@@ -22,12 +22,15 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 GRID = [
     (30_011, 2, 16),
     (1_000_000, 2, 16),
+    (400_009, 3, 12),
     (100_003, 3, 250),
     (100_003, 5, 19),
+    (150_001, 11, 25),
     (30_011, 16, 16),
     (200_000, 16, 32),
     (50_021, 61, 70),
     (48_000, 128, 256),
+    (40_009, 200, 40),
     (30_011, 768, 16),
 ]
 SMALL = [
@@ -100,7 +103,7 @@ def grid_rows(runtime, sizes, shapes, dtype=np.float32):
 
 
 def other_native_peers():
-    for n, d, k in (1_000_000, 2, 16), (200_000, 16, 32), (48_000, 128, 256):
+    for n, d, k in (1_000_000, 2, 16), (200_000, 16, 32):
         points = cloud(n, d, k, "overlapping")
 
         def with_faiss(points=points, n=n, d=d, k=k):

@@ -5,6 +5,8 @@ import os
 # These pin OpenBLAS to one processor's kernels, which would handicap the peers.
 for _name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(_name, None)
+if os.environ.get("CENTROIDAL_KERNELS") == "avx2":  # as on most laptops, so for the peers too
+    os.environ |= {"OPENBLAS_CORETYPE": "Haswell", "FAISS_OPT_LEVEL": "AVX2"}
 
 import subprocess
 import sys

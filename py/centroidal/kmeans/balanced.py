@@ -31,7 +31,7 @@ _SHARING = "Sharing out the rows"
 _FEWEST_PRICED, _THINNING = 4000, 6  # first prices come from a part of the rows, and so on down
 _SEARCH_ROWS, _SEARCH_ROWS_A_CLUSTER = 3000, 60
 _AGREEING, _ALIKE = 4, 1e-6  # so many starts that end at the same best are enough
-_SEARCH_PAIRS, _MOST_STARTS, _FINALISTS = 1_200_000, 40, 2
+_SEARCH_PAIRS, _MOST_STARTS, _FINALISTS = 1_000_000, 24, 2
 
 
 class BalancedSweep:
@@ -171,7 +171,8 @@ def fit_balanced(
     start = settings.given_start(given.points.shape[1])
     starts = [free.centers if start is None else start]
     if start is None:
-        count = min(n, max(_SEARCH_ROWS, _SEARCH_ROWS_A_CLUSTER * k))
+        count = max(_SEARCH_ROWS, _SEARCH_ROWS_A_CLUSTER * k)
+        count = n if n <= 2 * count else count
         n_starts = settings.n_starts
         if settings.n_init == "auto" and settings.refinement:
             n_starts = min(max(_SEARCH_PAIRS // (count * k), RANDOM_STARTS // 2), _MOST_STARTS)

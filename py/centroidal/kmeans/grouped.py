@@ -28,15 +28,16 @@ from centroidal.support.compiler.lanes import LANES
 from centroidal.work import Work
 
 _FEWEST_CENTERS, _FEWEST_COLUMNS, _FEWEST_ROWS_A_CLUSTER = 96, 24, 8
+_SMALL_MARGINS = 256 << 20  # bytes
 _LONGEST_SPAN = 1 << 14
 _CENTERS_AN_ANCHOR = 16
 _SPANS_A_BATCH = 4  # they differ in cost, and a thread that ends early takes the next
 
 
 def suits_groups(n: int, d: int, k: int) -> bool:
-    """Margins must also take less memory than float32 rows."""
+    """Margins must also be small, or take less memory than float32 rows."""
     is_large = k >= _FEWEST_CENTERS and d >= _FEWEST_COLUMNS and n >= _FEWEST_ROWS_A_CLUSTER * k
-    return is_large and k <= 2 * d * ROWS
+    return is_large and 2 * k * n / ROWS <= max(4 * n * d, _SMALL_MARGINS)
 
 
 def by_label(labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -140,8 +141,15 @@ class GroupedSweep:
                 self._by_cluster(centers) if self._is_sorted else np.arange(n)
             )
             self._margins = None
-            values = np.zeros((n_tiles, padded(k + 1, LANES)), np.int16)
-            values[:, k:], self._share = grouped.NEVER, 1.0
+            values, self._share = np.empty((n_tiles, padded(k + 1, LANES)), np.int16), 1.0
+            blank = np.where(np.arange(values.shape[1]) < k, 0, grouped.NEVER).astype(np.int16)
+            yield from map_spans(
+                lambda span: np.copyto(values[span], blank),
+                n_tiles,
+                k / 2,
+                "Assigning rows",
+                self._n_threads,
+            )
             self._margins = grouped.Margins(values, np.zeros(n_tiles * ROWS, np.float32))
         aimed, self._last, rows, margins = self._aimed(centers), centers, self._tiled, self._margins
 

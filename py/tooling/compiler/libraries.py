@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from centroidal.support.compiler.target import BUILT, CHECKED, runnable
+from centroidal.support.compiler.target import BUILT, CHECKED, build_name, runnable
 from tooling.compiler.objects import compiled
 from tooling.compiler.targets import SYSTEMS, Target, this_system
 from tooling.environment import run
@@ -19,8 +19,8 @@ _FROM_NTDLL = "LIBRARY ntdll.dll\nEXPORTS\nmemcpy\nmemmove\nmemset\n__chkstk\n"
 
 
 def build_here(builds: Sequence[str] = ()) -> None:
-    """Bring a checkout's libraries up to date: the best for this processor, and any `builds`."""
-    wanted = dict.fromkeys([runnable()[0], *builds])
+    """Bring a checkout's libraries up to date: the best, the one in use, and any `builds`."""
+    wanted = dict.fromkeys([runnable()[0], build_name(), *builds])
     link([Target(this_system(), build) for build in wanted], BUILT)
 
 

@@ -10,6 +10,8 @@ from centroidal.support.blocks import map_spans
 from centroidal.support.compiler.lanes import LANES
 from centroidal.work import Work
 
+# With so many places, few of the nearest centres have to share one.
+_FEWEST_PLACES, _PLACES_AN_ENTRY = 512, 16
 _LONGEST_CODE = 1400  # so that three times its square, with the rounding, is exact in float32
 
 
@@ -25,12 +27,12 @@ def shortlists_of(
     codes.view(np.int16)[: len(own), :d], targets.codes.view(np.int16)[:k, :d] = own, theirs
     targets.steps[:k], targets.squares[:k] = 1, np.square(theirs).sum(axis=1)
     found = np.empty((len(places), width), np.int32)
+    n_places = min(k, max(_FEWEST_PLACES, _PLACES_AN_ENTRY * width))
 
     def fill(span: slice) -> None:
         rows = np.arange(span.start, span.stop + 2 * ROWS, dtype=np.int32).clip(0, len(own) - 1)
-        shortlist_targets(
-            codes, rows, targets, empty_tile(targets, d), np.empty(ROWS, np.int32), found[span]
-        )
+        filled, minima = np.empty(ROWS, np.int32), np.empty((n_places, ROWS), np.float32)
+        shortlist_targets(codes, rows, targets, empty_tile(targets, d), filled, minima, found[span])
 
     yield from map_spans(fill, len(places), row_cost(d + 100, k), "Finding near centres", n_threads)
     return found

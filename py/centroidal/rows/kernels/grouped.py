@@ -26,7 +26,7 @@ from centroidal.rows.kernels.tiles import (
     score_some,
     settle,
 )
-from centroidal.support.compiler.arrays import F32, F64, I32, I64, I16x2, I32x2, Storedx2
+from centroidal.support.compiler.arrays import F32, F64, I32, I64, F32x2, I16x2, I32x2, Storedx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (
     LANES,
@@ -315,33 +315,46 @@ def assign_among(
 
 @kernel
 def shortlist_targets(
-    codes: I32x2, rows: I32, targets: Targets, tile: Tile, filled: I32, shortlists: I32x2
+    codes: I32x2,
+    rows: I32,
+    targets: Targets,
+    tile: Tile,
+    filled: I32,
+    minima: F32x2,
+    shortlists: I32x2,
 ) -> None:
     """For each listed row, the targets of the lowest scores, the first on a tie, in no order.
 
+    Targets that lie `len(minima)` apart share a place, which only their best can take.
     Codes are so short that every score is a whole number, and the same on every processor.
     """
-    n, width = shortlists.shape
+    (n, width), k, n_places = shortlists.shape, len(targets.codes), len(minima)
     for first in range(0, n, ROWS):
         load_codes(tile, codes, rows, first)
         low, _, _ = score(tile, splat(np.float32(LENGTH), ROWS), targets, 0, codes, 0)
+        for place in range(n_places):
+            least, j = load(tile.scores, place * ROWS, ROWS), place + n_places
+            while j < k:
+                least, j = minimum(least, load(tile.scores, j * ROWS, ROWS)), j + n_places
+            store(minima, place * ROWS, least)
         below, step = low - 1, np.float32(2**23)
         while step >= 1:
             counts = splat(np.int32(0), ROWS)
-            for j in range(len(targets.codes)):
-                counts = select(
-                    load(tile.scores, j * ROWS, ROWS) <= below + step, counts + 1, counts
-                )
+            for place in range(n_places):
+                is_within = load(minima, place * ROWS, ROWS) <= below + step
+                counts = select(is_within, counts + 1, counts)
             below, step = select(counts < width, below + step, below), step * np.float32(0.5)
         store(filled, 0, splat(np.int32(0), ROWS))
         for is_last in range(2):
-            for j in range(len(targets.codes)):
-                scores = load(tile.scores, j * ROWS, ROWS)
+            for place in range(n_places):
+                scores = load(minima, place * ROWS, ROWS)
                 taken = mask_bits(scores == below + 1) if is_last else mask_bits(scores <= below)
                 taken &= (1 << min(ROWS, n - first)) - 1
                 while taken:
-                    i = lowest_bit(taken)
+                    i, j = lowest_bit(taken), place
                     taken &= taken - 1
+                    while at(tile.scores, j * ROWS + i) != at(minima, place * ROWS + i):
+                        j += n_places
                     if at(filled, i) < width:
                         put(shortlists, (first + i) * width + at(filled, i), j)
                         put(filled, i, at(filled, i) + 1)
