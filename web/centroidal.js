@@ -1,4 +1,4 @@
-// The public module: `fit`, and the `<centroidal-demo>` element. Its types are in types.d.ts.
+// The public module: `fit`, `predict` and the `<centroidal-demo>` element. Its types are in types.d.ts.
 import { defineElement } from "./embed/element.js";
 import { engine } from "./engine/engine.js";
 
@@ -8,12 +8,20 @@ export { Session } from "./engine/session.js";
 
 defineElement();
 
+const given = (/** @type {unknown} */ rows) =>
+  rows instanceof Blob ? { source: rows } : { points: rows };
+
 /** @type {typeof import("./types.js").fit} */
 export async function fit(rows, { signal, onStatus, onStep, ...options } = {}) {
-  const given = rows instanceof Blob ? { source: rows } : { points: rows };
   return engine.call(
     "fit",
-    { ...options, ...given, watch: !!onStep },
+    { ...options, ...given(rows), watch: !!onStep },
     { signal, onStatus, onStep },
   );
+}
+
+/** @type {typeof import("./types.js").predict} */
+export async function predict(rows, { n_clusters, centers, metric, pieces }, { signal } = {}) {
+  const fitted = { n_clusters, centers, metric, pieces };
+  return engine.call("fit.predict", { ...given(rows), fitted }, { signal });
 }

@@ -7,7 +7,15 @@ export interface FitOptions {
   /** The number of values in each row. A file says this itself. */
   n_features?: number;
   n_clusters?: number;
-  method?: "k-means" | "mini-batch" | "bisecting" | "x-means" | "k-medoids";
+  method?:
+    | "k-means"
+    | "mini-batch"
+    | "bisecting"
+    | "x-means"
+    | "k-medoids"
+    | "ensemble"
+    | "subspace"
+    | "birch";
   /** Given centres mean plain Lloyd from them, with cluster j grown from row j. */
   init?: "k-means++" | "classic" | "k-means||" | "random" | Numbers;
   n_init?: number | "auto";
@@ -31,6 +39,8 @@ export interface FitOptions {
   bisecting_strategy?: "biggest_inertia" | "largest_cluster";
   min_clusters?: number;
   max_clusters?: number;
+  threshold?: number;
+  branching_factor?: number;
   /** Cancels the fit, which then rejects with the signal's reason. */
   signal?: AbortSignal;
   onStatus?(status: { message: string; fraction: number | null }): void;
@@ -57,10 +67,24 @@ export interface FitResult {
   n_clusters: number;
   stop: "settled" | "tolerance" | "max_iter";
   warnings: string[];
+  metric: string;
+  /** Of the ensemble: for each row, from 0 to 1. */
+  confidence: Float64Array | null;
+  /** Of the subspace method. */
+  column_weights: Float64Array | null;
+  /** What `predict` needs where a cluster is not all that is nearest to its centre. */
+  pieces: object | null;
 }
 
 /** Clusters `rows`, which are not changed: a typed array, or a .npy, .fvecs or CSV file. */
 export function fit(rows: Numbers | Blob, options?: FitOptions): Promise<FitResult>;
+
+/** Labels other rows of the same columns by the result of `fit`. */
+export function predict(
+  rows: Numbers | Blob,
+  fitted: FitResult,
+  options?: { signal?: AbortSignal },
+): Promise<Int32Array>;
 
 /** What `fit` rejects with. Its message is written for users. */
 export class EngineError extends Error {

@@ -15,17 +15,21 @@ if TYPE_CHECKING:
     from centroidal.depots.study import Site
     from centroidal.images.api import reduce_colours
     from centroidal.kmeans.results import Clustering
+    from centroidal.methods.estimators.birch import Birch
     from centroidal.methods.estimators.family import BisectingKMeans, MiniBatchKMeans, XMeans
     from centroidal.methods.estimators.kmeans import KMeans, k_means
     from centroidal.methods.estimators.kmedoids import KMedoids
+    from centroidal.methods.estimators.pieced import EnsembleKMeans, SubspaceKMeans
     from centroidal.methods.functions import fit, predict, transform, tsne
     from centroidal.methods.starts import kmeans_plusplus
     from centroidal.segments.api import SegmentModel, Segments, load_model, segment
 
 __all__ = [
+    "Birch",
     "BisectingKMeans",
     "Clustering",
     "ClusteringWarning",
+    "EnsembleKMeans",
     "ImpossiblePlan",
     "InputError",
     "KMeans",
@@ -35,6 +39,7 @@ __all__ = [
     "SegmentModel",
     "Segments",
     "Site",
+    "SubspaceKMeans",
     "XMeans",
     "fit",
     "k_means",
@@ -49,8 +54,10 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Birch": "methods.estimators.birch",
     "BisectingKMeans": "methods.estimators.family",
     "Clustering": "kmeans.results",
+    "EnsembleKMeans": "methods.estimators.pieced",
     "ImpossiblePlan": "depots.solvers.problem",
     "KMeans": "methods.estimators.kmeans",
     "KMedoids": "methods.estimators.kmedoids",
@@ -59,6 +66,7 @@ _HOMES = {
     "SegmentModel": "segments.api",
     "Segments": "segments.api",
     "Site": "depots.study",
+    "SubspaceKMeans": "methods.estimators.pieced",
     "XMeans": "methods.estimators.family",
     "fit": "methods.functions",
     "k_means": "methods.estimators.kmeans",

@@ -94,7 +94,7 @@ def test_a_lesson_from_the_preset_to_the_published_figures(page, capsys):
     expect(
         page.locator(".learn-panel[data-panel=starts] .learn-distribution circle")
     ).to_have_count(120)
-    worst = page.locator(".learn-panel button.learn-thumbnail").last
+    worst = page.locator(".learn-panel button.thumbnail").last
     objective = worst.locator(":scope > span").text_content().split(", from")[0]
     worst.click()
     expect(reading(page)).to_have_text(objective)

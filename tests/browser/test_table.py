@@ -14,6 +14,7 @@ from pyarrow import parquet
 from centroidal.cli import main
 from gestures import choose_file, enter, follow_link, idle, middle_of, press, saved
 from segmenting import REAL_TABLES, customers, labels_in_sqlite, read_csv, write_csv
+from shapes import as_columns, rings
 
 DOWNLOAD = "Download rows with their clusters"
 
@@ -155,6 +156,11 @@ def test_the_controls_mean_what_the_flags_do(page, january, tmp_path):
         "method=dbscan",
         "method=ward",
         "method=spectral",
+        "method=ensemble",
+        "method=subspace",
+        "method=birch&threshold=0.4",
+        "effort=quick",
+        "size_min=45&size_max=55",
     ],
 )
 def test_every_method_gives_the_command_s_file(page, tmp_path, request, settings):
@@ -380,3 +386,25 @@ def test_the_workbench_merges_splits_and_shows_rows(open_app, tmp_path, accessib
     assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(
         path, tmp_path, "--outcome", "none"
     )
+
+
+def test_advice_and_the_comparison_lead_to_another_method(page, tmp_path, accessibility_faults):
+    points, groups = rings(600)
+    drop(page, path := write_csv(tmp_path / "rings.csv", as_columns(points)))
+    expect(page.locator(".table-cards .notice")).to_contain_text("The ensemble finds 2 stable")
+    press(page, "Use these groups")
+    idle(page)
+    expect(page.locator(".table-cards .notice")).to_have_count(0)
+    labels = read_csv(saved(page, DOWNLOAD, tmp_path))["cluster"]
+    assert [*map(int, labels)] == (1 - groups).tolist()
+    page.get_by_text("Compare methods").click()
+    pictures = page.locator(".table-comparison .thumbnail")
+    expect(pictures).to_have_count(5)
+    expect(pictures.nth(1)).to_have_attribute("aria-current", "true")
+    assert accessibility_faults(page) == []
+    pictures.filter(has_text="Ward").click()
+    idle(page)
+    assert saved(page, DOWNLOAD, tmp_path).read_bytes() == by_command(
+        path, tmp_path, "--method=ward", "-k=2"
+    )
+    page.get_by_text("Compare methods").click()

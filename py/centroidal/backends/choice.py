@@ -68,7 +68,7 @@ def in_memory(rows: Any, purpose: str) -> Work[Any]:
         return rows
     raise InputError(
         f"These rows are not in memory, as {purpose} needs them. Load them into a NumPy array. "
-        "Only a k-means fit, and predict, work through rows block by block."
+        "Only k-means, BIRCH and predict work through rows block by block."
     )
 
 

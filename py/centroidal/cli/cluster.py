@@ -31,6 +31,9 @@ _OUTPUT_OPTIONS = (
     Option("save_model", "file", help="Write a JSON model, for centroidal predict."),
     Option("sql", "file", help="Write the model as a SQL expression."),
     SQL_DIALECT,
+    Option(
+        "compare", "flag", False, "Also run the other methods that suit the table, and score them."
+    ),
     Option("report", "file", help="Write an HTML report."),
     Option(
         "names", "texts", (), "Names for the clusters, in order, in place of the suggested ones."
@@ -79,6 +82,9 @@ def run(arguments: Namespace) -> Work[Outcome]:
     state: State = {}
     yield from source.load.run({"file": arguments.file, "may_sample": True, **reading}, state)
     summary = yield from segments.segment.run(values | {"explain": False}, state)
+    further = {"advice": (yield from segments.advise.run({}, state))}
+    if wanted.get("compare"):
+        further["comparison"] = yield from segments.compare.run({}, state)
     names = wanted.get("names")
     if "names_from" in wanted:
         inherited = yield from segments.names_from.run({"file": wanted["names_from"]}, state)
@@ -92,11 +98,12 @@ def run(arguments: Namespace) -> Work[Outcome]:
     yield from outputs.write(
         lambda kind, stream: segments.export.run({"kind": kind, "stream": stream, **dialect}, state)
     )
+    summary |= further
     return Outcome(summary, _text(summary, outputs), summary["warnings"])
 
 
 def _text(summary: dict[str, Any], outputs: Outputs) -> str:
-    choice, device = summary["choice"], summary["device"]
+    choice, device, advice = summary["choice"], summary["device"], summary["advice"]
     paragraphs = [
         summary["formula"],
         f"{choice.reason} {choice.sampling}".strip() if choice else "",
@@ -109,6 +116,24 @@ def _text(summary: dict[str, Any], outputs: Outputs) -> str:
         "\n".join(
             f"Theme “{each.name}”: {', '.join(map(str, each.topics))}" for each in summary["themes"]
         ),
+        _comparison_lines(summary["comparison"]) if "comparison" in summary else "",
+        f"{advice.text} Try --method {advice.method} -k {advice.k}." if advice else "",
         closing_line(outputs),
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _comparison_lines(comparison: Any) -> str:
+    contenders = comparison.contenders
+    lines = [
+        "--method     k  silhouette  stability  agreement with"
+        + "".join(f"{each.method:>10}" for each in contenders)
+    ]
+    for each in contenders:
+        score = "" if each.silhouette is None else f"{each.silhouette:.2f}"
+        agreements = "".join(f"{value:10.2f}" for value in each.agreements)
+        noise = f"  ({each.noise_share:.0%} noise)" * bool(each.noise_share)
+        lines.append(
+            f"{each.method:10}{each.k:4}{score:>12}{each.stability:11.2f}{'':16}{agreements}{noise}"
+        )
+    return "\n".join([*lines, f"The silhouette favours round groups. {comparison.note}".strip()])

@@ -1,19 +1,28 @@
-"""The comparisons by name, each at its defaults."""
+"""The other methods by name, each at its defaults."""
 
 import numpy as np
 
 from centroidal.comparisons import dbscan, mixture, spectral, ward
+from centroidal.comparisons.birch import fit_birch
+from centroidal.comparisons.ensemble import fit_ensemble
+from centroidal.comparisons.rows import Limit
+from centroidal.comparisons.subspace import fit_subspace
+from centroidal.kmeans.settings import Settings
 from centroidal.support.errors import InputError
 from centroidal.work import Work
 
+_ON_KMEANS = {"ensemble": fit_ensemble, "subspace": fit_subspace, "birch": fit_birch}
 METHODS = {
+    "ensemble": Limit("The ensemble"),
+    "subspace": Limit("Subspace k-means"),
+    "birch": Limit("BIRCH"),
     "mixture": mixture.LIMIT,
     "dbscan": dbscan.LIMIT,
     "ward": ward.LIMIT,
     "spectral": spectral.LIMIT,
 }
 # The others go by which rows are neighbours, where a weight has no meaning.
-WEIGHTED = ("mixture", "ward")
+WEIGHTED = (*_ON_KMEANS, "mixture", "ward")
 
 
 def compare(
@@ -24,6 +33,10 @@ def compare(
         raise InputError(f"There is no method {method!r}. Use one of {', '.join(METHODS)}.")
     if weights is not None and method not in WEIGHTED:
         raise InputError(f"{METHODS[method].title} takes no weights. Leave them out.")
+    if method in _ON_KMEANS:
+        return (
+            yield from _ON_KMEANS[method](points, weights, Settings(k, random_state=seed))
+        ).labels
     if method == "mixture":
         return (yield from mixture.gaussian_mixture(points, k, weights, seed)).labels
     if method == "dbscan":

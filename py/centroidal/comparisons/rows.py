@@ -1,13 +1,21 @@
 """The rows as every comparison takes them, and the labels as every one returns them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from centroidal.comparisons.kernels.neighbors import WIDTH, find_neighbors
-from centroidal.rows.assign import nearest
+from centroidal.kmeans.driver import numbering
+from centroidal.kmeans.intake import Intake
+from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.settings import Settings
+from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.checks import as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
+from centroidal.rows.pieces import Pieces
+from centroidal.rows.sampling import systematic_sample
+from centroidal.rows.sums import exact_sum, means_of
 from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
 from centroidal.work import Work
@@ -21,11 +29,14 @@ class Limit:
     """The largest table that a method takes."""
 
     title: str
-    most_rows: int
-    most_columns: int
+    most_rows: float = math.inf
+    most_columns: float = math.inf
+
+    def admits(self, n_rows: int, n_columns: int) -> bool:
+        return n_rows <= self.most_rows and n_columns <= self.most_columns
 
     def check(self, n_rows: int, n_columns: int) -> None:
-        if n_rows > self.most_rows or n_columns > self.most_columns:
+        if not self.admits(n_rows, n_columns):
             raise InputError(
                 f"{self.title} takes up to {self.most_rows:,} rows and {self.most_columns} "
                 f"columns, but this has {n_rows:,} and {n_columns}. Use k-means, or a sample."
@@ -100,3 +111,43 @@ def roots(parents: np.ndarray) -> np.ndarray:
     while not np.array_equal(above := parents[parents], parents):
         parents = above
     return parents
+
+
+def sampled(
+    points: np.ndarray, weights: np.ndarray | None, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Up to `most` distinct float64 rows that stand for all, and their positive weights."""
+    distinct = distinct_rows(points, weights)
+    kept = np.flatnonzero(distinct.weights)
+    shares = distinct.weights[kept]
+    if len(kept) > most:
+        chances = np.minimum(shares * (most / shares.sum()), 1)
+        totals = np.cumsum(chances)
+        drawn = np.unique(systematic_sample(totals, totals[-1]))
+        kept, shares = kept[drawn], shares[drawn] / chances[drawn]
+    return points[distinct.rows[kept]].astype(np.float64, copy=False), shares
+
+
+def by_pieces(rows: Intake, pieces: Pieces, settings: Settings) -> Work[Clustering]:
+    """The clustering in which each row goes with its nearest piece."""
+    labels, confidence = yield from pieces.label(rows.points, settings.n_threads)
+    k, count = settings.n_clusters, pieces.n_clusters
+    means, totals = means_of(
+        rows.points, rows.weights, labels, np.zeros((count, rows.points.shape[1])), rows.extent
+    )
+    order = numbering(means, totals)
+    numbers, n_found = np.argsort(order).astype(np.int32), int(np.count_nonzero(totals))
+    inertia = exact_sum(squared_to_own(rows.points, means, labels), rows.weights)
+    shortfall = (
+        f"Only {n_found} of the {k} clusters have rows, because too few rows differ. "
+        "Ask for fewer clusters."
+    )
+    return Clustering(
+        means[order],
+        numbers[labels],
+        inertia,
+        1,
+        warnings=(shortfall,) * (n_found < k),
+        pieces=replace(pieces, clusters=numbers[pieces.clusters]),
+        confidence=confidence,
+    )

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from centroidal.rows.pieces import Pieces
+
 Stop = Literal["settled", "tolerance", "max_iter"]
 
 
@@ -26,7 +28,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Clustering:
-    """Every row has the label of its nearest centre, and `inertia` is over all rows."""
+    """Every row has the label of its nearest centre or piece, and `inertia` is over all rows."""
 
     centers: np.ndarray  # (k, d) float64
     labels: np.ndarray  # (n,) int32
@@ -37,3 +39,6 @@ class Clustering:
     n_skipped: int = 0
     warnings: tuple[str, ...] = ()
     device: str = "cpu"  # or "gpu (its name)", if that made the passes over all rows
+    pieces: Pieces | None = None  # with these, `centers` are only the clusters' means
+    confidence: np.ndarray | None = None  # (n,) of the ensemble, from 0 to 1
+    column_weights: np.ndarray | None = None  # (d,) of the subspace method

@@ -65,6 +65,15 @@ class Settings(SearchSettings):
     )
     min_clusters: int = declared("integer", 1, "X-means: the fewest clusters.", low=1)
     max_clusters: int = declared("integer", 50, "X-means: the most clusters.", low=1)
+    threshold: float | None = declared(
+        "number",
+        None,
+        "BIRCH: the largest radius of a subcluster. Default: as memory allows.",
+        low=0,
+    )
+    branching_factor: int = declared(
+        "integer", 50, "BIRCH: the most entries in a node.", low=2, high=1000
+    )
 
     @property
     def space(self) -> Metric:

@@ -10,7 +10,7 @@ from centroidal.learn.scenario import OUTLIER, UNGROUPED, Sample, Scenario, gene
 from centroidal.support.errors import InputError
 from centroidal.support.options import declared
 
-COMPARISONS = ("mixture", "dbscan", "ward", "spectral")
+COMPARISONS = ("ensemble", "subspace", "birch", "mixture", "dbscan", "ward", "spectral")
 MOST_PAINTED = 5000
 FURTHEST = 1e15
 # Narrower than the blobs' two real columns, so that only their number can do harm.

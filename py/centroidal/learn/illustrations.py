@@ -87,7 +87,14 @@ def _many_columns() -> Illustration:
     columns = [noise + 2 for noise in counts]
     chart = _chart("Nearest over furthest distance", "Columns", columns, ratios, marked=100)
     shot = _shot("2 of 100 columns", "The rest is noise: {wrong} misassigned", "five", noise=98)
-    return Illustration([shot], [chart])
+    mended = _shot(
+        "Subspace k-means",
+        "The same columns: {wrong} misassigned",
+        "five",
+        noise=98,
+        method="subspace",
+    )
+    return Illustration([shot, mended], [chart])
 
 
 def illustrations() -> dict[str, Illustration]:
@@ -123,7 +130,12 @@ def illustrations() -> dict[str, Illustration]:
             _shot("Mean", wrong, "outliers"),
             _shot("Medoid", wrong, "outliers", center="medoid"),
         ],
-        "shapes": [_shot("Mean", wrong, "moons"), _shot("Medoid", wrong, "rings", center="medoid")],
+        "shapes": [
+            _shot("Mean", wrong, "moons"),
+            _shot("Medoid", wrong, "rings", center="medoid"),
+            _shot("The ensemble", wrong, "moons", method="ensemble"),
+            _shot("The ensemble", wrong, "rings", method="ensemble"),
+        ],
         "units": [
             _shot("Both columns in one unit", wrong, "outliers", **three),
             _shot("x in a unit 12 times smaller", wrong, "outliers", unit=12, **three),
@@ -137,6 +149,8 @@ def illustrations() -> dict[str, Illustration]:
             _shot("Gaussian mixture", wrong, "stretched", method="mixture"),
             _shot("DBSCAN", wrong, "moons", method="dbscan"),
             _shot("Spectral", wrong, "rings", method="spectral"),
+            _shot("The ensemble", wrong, "stretched", method="ensemble"),
+            _shot("BIRCH", wrong, "five", method="birch"),
         ],
     }
     charted = {"descent": _descent(), "k": _choice_of_k(), "columns": _many_columns()}

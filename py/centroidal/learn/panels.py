@@ -142,7 +142,7 @@ def _dense_regions(points: np.ndarray, k: int) -> Work[np.ndarray]:
 
 
 def other_methods(experiment: Experiment) -> Work[dict[str, Any]]:
-    """k-means at its best, beside the four comparisons."""
+    """k-means at its best, beside the other methods."""
     points, k, truth = experiment.points, experiment.n_clusters, experiment.sample.truth
 
     def described(name: str, labels: np.ndarray, centers: np.ndarray | None) -> dict[str, Any]:

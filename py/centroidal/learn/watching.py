@@ -84,7 +84,7 @@ def _compared(experiment: Experiment, setting: dict[str, Any], truth: np.ndarray
     points, method = experiment.points, experiment.method
     labels = yield from compare(method, points, experiment.n_clusters)
     inside, sizes = labels >= 0, np.bincount(labels[labels >= 0])
-    caption = f"{METHODS[method].title} finds {counted(len(sizes), 'cluster')}, without centres."
+    caption = f"{METHODS[method].title} finds {counted(len(sizes), 'cluster')}."
     if not inside.all():
         caption += f" It leaves {counted(int((~inside).sum()), 'point')} (grey) as noise."
     recorder = Recorder(points, experiment.project)

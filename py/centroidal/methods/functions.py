@@ -13,6 +13,7 @@ from centroidal.rows.assign import assign_given
 from centroidal.rows.checks import as_points, survey
 from centroidal.rows.distances import distance_table
 from centroidal.rows.metric import METRICS, SPATIAL, Metric, comparable, metric_named
+from centroidal.rows.pieces import Pieces
 from centroidal.rows.sparse import as_dense, is_sparse
 from centroidal.support.errors import warn
 from centroidal.support.options import checked
@@ -24,8 +25,8 @@ def fit(
 ) -> Clustering:
     """Cluster the rows of `X`, and return `centers`, `labels`, `inertia` and `n_iter`.
 
-    `method` is "k-means", "mini-batch", "bisecting", "x-means" or "k-medoids". Other options are
-    named as in the estimator of that method.
+    `method` is "k-means", "mini-batch", "bisecting", "x-means", "k-medoids", "ensemble", "subspace"
+    or "birch". Other options are named as in the estimator of that method.
     """
     settings = checked(FitSettings, {"n_clusters": n_clusters, **options})
     result = finish(fit_method(X, sample_weight, settings))
@@ -36,9 +37,15 @@ def fit(
 def predict(
     X: Any, centers: Any, *, metric: str = "euclidean", n_threads: int | None = None
 ) -> Any:
-    """The nearest of `centers` for each row, the lowest on a tie. `X` is as in `fit`."""
+    """The nearest of `centers` for each row, the lowest on a tie. `X` is as in `fit`.
+
+    `centers` may be the result of `fit`, as it must be for the ensemble and subspace methods.
+    """
     space, rows = metric_named(metric, SPATIAL), finish(located(X))
-    warn(degree_warnings(as_points(centers, "centers"), space))
+    if isinstance(centers, Clustering):
+        centers = centers.pieces or centers.centers
+    if not isinstance(centers, Pieces):
+        warn(degree_warnings(as_points(centers, "centers"), space))
     if is_dask(rows):
         from centroidal.backends.dask.blocks import lazy_labels
 
@@ -62,6 +69,8 @@ def predict(
 
 
 def _label(centers: Any, metric: Metric, n_threads: int | None, points: Any) -> np.ndarray:
+    if isinstance(centers, Pieces):
+        return finish(centers.label(points, n_threads))[0]
     return finish(assign_given(points, centers, metric, n_threads)).labels
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.backends.choice import DEVICES, in_memory, run_kmeans
+from centroidal.backends.choice import DEVICES, in_memory, is_streamed, located, run_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import MEANS_METRICS, Settings
 from centroidal.medoids.problem import SEARCHES
@@ -20,6 +20,7 @@ from centroidal.work import Work
 
 _EVERYWHERE = ("max_iter", "algorithm", "refine", "metric", "n_threads", "random_state")
 _FOR_MEANS = (*_EVERYWHERE, "init", "n_init", "tol")
+_BASICS, _PLAIN = ("n_clusters", "n_threads", "random_state"), (("euclidean",), ("auto",))
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Method:
     options: tuple[str, ...]
     metrics: tuple[str, ...] = MEANS_METRICS
     algorithms: tuple[str, ...] = ALGORITHMS
+    streams: bool = False  # whether that function also takes a `RowFile`
 
 
 METHODS = {
@@ -50,6 +52,14 @@ METHODS = {
         ("n_clusters", *_EVERYWHERE),
         SPATIAL,
         ("auto", *SEARCHES),
+    ),
+    "ensemble": Method("comparisons.ensemble.fit_ensemble", _BASICS, *_PLAIN),
+    "subspace": Method("comparisons.subspace.fit_subspace", _BASICS, *_PLAIN),
+    "birch": Method(
+        "comparisons.birch.fit_birch",
+        (*_BASICS, "threshold", "branching_factor"),
+        *_PLAIN,
+        streams=True,
     ),
 }
 
@@ -100,8 +110,7 @@ def fit_method(
         return (yield from run_kmeans(points, weights, settings, settings.device, watch))
     module, _, function = method.fit.rpartition(".")
     fit = getattr(import_module(f"centroidal.{module}"), function)
-    return (
-        yield from fit(
-            as_dense((yield from in_memory(points, name)), name), weights, settings, watch, **own
-        )
-    )
+    rows = (yield from located(points)) if method.streams else points
+    if not (method.streams and is_streamed(rows)):
+        rows = as_dense((yield from in_memory(rows, name)), name)
+    return (yield from fit(rows, weights, settings, watch, **own))

@@ -56,6 +56,8 @@ def segment(
         finish(tasks.rename.run({"names": values["names"]}, state))
     found = Segments(state)
     warn(found.warnings)
+    if advice := found.advice:
+        warn([f'{advice.text} Try k={advice.k}, method="{advice.method}".'])
     return found
 
 
@@ -118,6 +120,8 @@ class Segments:
         self.themes, self.trend = found.themes, found.trend
         self.rules = [card.rule for card in found.cards]
         self.outcome, self.choice, self.warnings = found.outcome, found.choice, labelling.warnings
+        self.confidence, self.column_weights = labelling.confidence, dict(found.column_weights)
+        self.advice = finish(tasks.advise.run({}, state))
 
     @property
     def profiles(self) -> dict[str, list[float]]:
@@ -132,6 +136,10 @@ class Segments:
         """As `SegmentModel.predict`."""
         options = {"model": self._found.values["model"], **options}
         return SegmentModel(self._found.require_model()).predict(data, **options)
+
+    def compare(self) -> Any:
+        """The methods that suit the table, as `contenders`, with their scores and agreement."""
+        return finish(tasks.compare.run({}, self._state))
 
     def to_sql(self, dialect: str = SQL_DIALECT.default) -> str:
         """One expression that gives a row's segment."""

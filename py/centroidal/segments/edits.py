@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from centroidal.methods.registry import FitSettings, fit_method
-from centroidal.rows.assign import assign_given
+from centroidal.rows.assign import assign_given, squared_to_own
 from centroidal.rows.metric import Metric
+from centroidal.rows.pieces import Pieces
 from centroidal.rows.sums import exact_sum
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
@@ -43,6 +44,24 @@ class Division(NamedTuple):
     centers: np.ndarray
     labels: np.ndarray
     distances: np.ndarray
+    confidence: np.ndarray | None = None
+
+
+def about_means(points: np.ndarray, centers: np.ndarray, labels: np.ndarray) -> Division:
+    """For a method whose rows need not go by the nearest centre. A row of noise is labelled -1."""
+    distances = np.sqrt(squared_to_own(points, centers, np.maximum(labels, 0)))
+    return Division(centers, labels, np.where(labels < 0, np.nan, distances))
+
+
+def divided(
+    points: np.ndarray, centers: np.ndarray, metric: Metric, pieces: Pieces | None
+) -> Work[Division]:
+    """How a fit labels rows, whether they are its own or new ones."""
+    if pieces and len(points):
+        labels, confidence = yield from pieces.label(points)
+        return about_means(points, centers, labels)._replace(confidence=confidence)
+    found = yield from assign_given(points, centers, metric)
+    return Division(centers, found.labels, found.distances)
 
 
 def applied(edit: Edit, before: Division, points: np.ndarray, metric: Metric) -> Work[Division]:
@@ -50,7 +69,7 @@ def applied(edit: Edit, before: Division, points: np.ndarray, metric: Metric) ->
     rows, distances = np.flatnonzero(labels == edit.segment), before.distances.copy()
     found = yield from assign_given(points[rows], edit.centers, metric)
     labels[rows[found.labels == 1]], distances[rows] = edit.other, found.distances
-    return Division(edit.moved(before.centers), labels, distances)
+    return Division(edit.moved(before.centers), labels, distances, before.confidence)
 
 
 def planned(

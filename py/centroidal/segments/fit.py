@@ -10,14 +10,15 @@ from centroidal.kmeans.results import Step
 from centroidal.kmeans.search import refinement_budget
 from centroidal.medoids.problem import Move
 from centroidal.methods.registry import FitSettings, fit_method
-from centroidal.rows.assign import assign_given, squared_to_own
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.metric import EUCLIDEAN, Metric
+from centroidal.rows.pieces import Pieces
 from centroidal.rows.sums import exact_sum, labelled_means
 from centroidal.segments import large
+from centroidal.segments.choosing.rivals import parted_groups, telling_columns
 from centroidal.segments.choosing.sweep import Scan, choose_k
 from centroidal.segments.choosing.verdict import Choice
-from centroidal.segments.edits import Division, applied, planned
+from centroidal.segments.edits import Division, about_means, applied, divided, planned
 from centroidal.segments.explaining.cards import find_cards
 from centroidal.segments.explaining.outcome import outcome_for
 from centroidal.segments.explaining.profiles import find_profiles
@@ -50,6 +51,8 @@ class _Fit(NamedTuple):
     device: str
     warnings: tuple[str, ...]
     totals: large.Totals
+    pieces: Pieces | None = None
+    column_weights: np.ndarray | None = None
 
 
 def segment(
@@ -68,9 +71,13 @@ def segment(
     prepared = yield from memory.recall("prepared", preparing, lambda: prepare(table, options))
     # Only a metric with means changes the sweep, which is always by k-means.
     space = settings.space if settings.space.has_means else EUCLIDEAN
-    sweep = values["k_min"], values["k_max"], values["random_state"], space, least_useful
-    scan = None if method in FINDING_THEIR_K else memory.peek("scan", (preparing, sweep))
-    if k is None and method not in FINDING_THEIR_K:
+    seed, points, weights = values["random_state"], prepared.encoded.points, prepared.weights
+    sweep = values["k_min"], values["k_max"], seed, space, least_useful, method == "subspace"
+    parted = (yield from parted_groups(points, weights, seed)) if method == "ensemble" else None
+    scan = None if method in FINDING_THEIR_K or parted else memory.peek("scan", (preparing, sweep))
+    if k is None and parted:
+        k = min(max(parted.n_clusters, values["k_min"]), values["k_max"] or parted.n_clusters)
+    elif k is None and method not in FINDING_THEIR_K:
         scan = yield from memory.recall("scan", (preparing, sweep), lambda: _scan(prepared, *sweep))
         n_rows = len(prepared.encoded.points)
         fewest, most = (
@@ -81,11 +88,11 @@ def segment(
     fit = yield from memory.recall(
         "fit", (preparing, settings, k, watch), lambda: _fit(table, prepared, k, settings, watch)
     )
-    points, weights, parts, edits = prepared.encoded.points, prepared.weights, fit.parts, []
+    parts, edits = fit.parts, []
     for request in values["edits"]:
         edits.append((yield from planned(request, parts, points, weights, settings.space)))
         parts = yield from applied(edits[-1], parts, points, settings.space)
-    centers, labels, distances = parts
+    centers, labels, distances, confidence = parts
     profiles = []
     if table.array is None or len(prepared.selection.forming) <= _WIDEST_PROFILED_ARRAY:
         profiles = yield from find_profiles(prepared, labels, len(centers))
@@ -95,7 +102,11 @@ def segment(
     is_recommended = bool(choice and choice.trials and k == choice.k and not edits)
     if watch or is_recommended:
         silhouettes = yield from find_silhouettes(
-            points, labels, weights, settings.space, len(centers)
+            fit.pieces.scaled(points) if fit.pieces else points,
+            labels,
+            weights,
+            settings.space,
+            len(centers),
         )
     if choice and silhouettes and is_recommended and method == "k-means" and space == EUCLIDEAN:
         choice = choice.with_silhouette(silhouettes.score)
@@ -106,8 +117,17 @@ def segment(
         *(_doubts(choice) if choice and values["k"] is None else ()),
     ]
     names = tuple(card.name for card in cards)
-    model = CenterModel(names, prepared.preparation, metric, fit.parts.centers, edits=tuple(edits))
-    labelling = Labelling.of(table, prepared.encoded, labels, distances, names, warnings)
+    model = CenterModel(
+        names,
+        prepared.preparation,
+        metric,
+        fit.parts.centers,
+        edits=tuple(edits),
+        pieces=fit.pieces,
+    )
+    labelling = Labelling.of(
+        table, prepared.encoded, labels, distances, names, warnings, confidence
+    )
     if isinstance(table, TableSample):
         labelling = yield from large.of_whole(labelling, table, model, fit.totals, warnings)
     return Segmentation(
@@ -128,7 +148,22 @@ def segment(
         profiles,
         () if edits else fit.steps,
         fit.device,
+        column_weights=_by_column(fit.column_weights, prepared),
     )
+
+
+def _by_column(weights: np.ndarray | None, prepared: Prepared) -> dict[str, float]:
+    """The subspace method's, from the heaviest down. A category's levels count together."""
+    if weights is None:
+        return {}
+    preparation = prepared.preparation
+    names = [f"Component {axis + 1}" for axis in range(len(weights))]
+    if not preparation.components:
+        names = [feature.column for feature in preparation.features]
+        weights = np.sqrt(
+            np.add.reduceat(weights * weights, [span.start for span in preparation.spans])
+        )
+    return {names[at]: float(weights[at]) for at in np.argsort(-weights, kind="stable")}
 
 
 def _doubts(choice: Choice) -> list[str]:
@@ -183,17 +218,20 @@ def _fit(
         work = fit_method(points, weights, settings, watch)
     fit, steps = yield from collect_steps(work, Move if settings.method == "k-medoids" else Step)
     # The saved model labels its training rows as they are labelled here, by construction.
-    found = yield from assign_given(points, fit.centers, settings.space)
+    parts = yield from divided(points, fit.centers, settings.space, fit.pieces)
     warnings = fit.warnings
-    if settings.has_sizes and (moved := np.count_nonzero(found.labels != fit.labels)):
-        found = replace(found, labels=fit.labels)
+    if settings.has_sizes and (moved := np.count_nonzero(parts.labels != fit.labels)):
+        parts = about_means(settings.space.embed(points), fit.centers, fit.labels)
+        if settings.space != EUCLIDEAN:
+            parts = parts._replace(distances=settings.space.costs(parts.distances**2, points))
         warnings += (
             f"To keep the sizes, {counted(int(moved), 'row')} went to another segment than the "
             "nearest. "
             "The saved model and its SQL give each row the nearest, with no limit.",
         )
-    parts = Division(fit.centers, found.labels, found.distances)
-    return _Fit(parts, fit.inertia, steps, fit.device, warnings, totals)
+    return _Fit(
+        parts, fit.inertia, steps, fit.device, warnings, totals, fit.pieces, fit.column_weights
+    )
 
 
 def _prompt_effort(prepared: Prepared, k: int) -> float:
@@ -229,21 +267,19 @@ def _scan(
     seed: int | None,
     metric: Metric,
     least_useful: int,
+    weighs_columns: bool,
 ) -> Work[Scan]:
-    preparation = prepared.preparation
+    preparation, points = prepared.preparation, prepared.encoded.points
+    if weighs_columns:
+        points = (yield from telling_columns(points, prepared.weights, seed)).scaled(points)
     parts = zip(preparation.features, preparation.spans, strict=True)
     categories = [span for feature, span in parts if isinstance(feature, CategoryFeature)]
-    if preparation.components or metric != EUCLIDEAN:
+    if preparation.components or metric != EUCLIDEAN or weighs_columns:
         categories = []  # their coordinates are mixed with the others'
-    return choose_k(
-        prepared.encoded.points,
-        prepared.weights,
-        k_min,
-        k_max,
-        seed,
-        categories,
-        metric,
-        least_useful,
+    return (
+        yield from choose_k(
+            points, prepared.weights, k_min, k_max, seed, categories, metric, least_useful
+        )
     )
 
 
@@ -260,6 +296,6 @@ def _compare(prepared: Prepared, k: int | None, settings: FitSettings) -> Work[D
         raise InputError(
             f"The method {settings.method} takes every row for noise. Use another method.", "method"
         )
-    centers = labelled_means(points, labels, weights, int(labels.max()) + 1)
-    distances = np.sqrt(squared_to_own(points, centers, np.maximum(labels, 0)))
-    return Division(centers, labels, np.where(labels < 0, np.nan, distances))
+    return about_means(
+        points, labelled_means(points, labels, weights, int(labels.max()) + 1), labels
+    )

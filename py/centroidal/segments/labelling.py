@@ -25,6 +25,7 @@ class Labelling:
     names: tuple[str, ...]
     warnings: tuple[str, ...]
     formula: str = field(default="", kw_only=True)  # by which a recipe made these rows of others
+    confidence: np.ndarray | None = field(default=None, kw_only=True)  # of the ensemble
 
     @classmethod
     def of(
@@ -35,6 +36,7 @@ class Labelling:
         distances: np.ndarray,
         names: Sequence[str],
         warnings: Sequence[str] = (),
+        confidence: np.ndarray | None = None,
     ) -> "Labelling":
         """Spread the labels of the encoded rows over the whole table."""
         all_labels, all_distances = (
@@ -44,8 +46,12 @@ class Labelling:
         all_labels[encoded.rows], all_distances[encoded.rows] = labels, distances
         notes = encoded.notes.copy()
         notes[encoded.rows[labels < 0]] = NOISE
+        if confidence is not None:
+            known, confidence = confidence, np.full(table.n_rows, np.nan)
+            confidence[encoded.rows] = known
+        told = (*warnings, *encoded.warnings)
         return cls(
-            table, all_labels, all_distances, notes, tuple(names), (*warnings, *encoded.warnings)
+            table, all_labels, all_distances, notes, tuple(names), told, confidence=confidence
         )
 
     @property
@@ -79,12 +85,21 @@ class Labelling:
         if file_format == "npy":
             np.save(stream, self.labels)
             return
-        added: list[Any] = [self.labels, Coded(self.labels, self.names), self.distances]
+        added: list[Any] = [
+            self.labels,
+            Coded(self.labels, self.names),
+            self.distances,
+            self.confidence,
+        ]
         if has_notes or self.notes.any():
             added.append(Coded(self.notes.astype(np.int32) - 1, NOTES[1:]))
         yield from write_table(
             self.table,
-            dict(zip(ADDED_COLUMNS, added, strict=False)),
+            {
+                name: each
+                for name, each in zip(ADDED_COLUMNS, added, strict=False)
+                if each is not None
+            },
             stream,
             cast(Format, file_format),
             is_continued,

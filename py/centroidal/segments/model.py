@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from centroidal.rows.assign import assign_given
 from centroidal.rows.metric import METRICS
-from centroidal.segments.edits import Division, Edit, applied
+from centroidal.rows.pieces import Pieces
+from centroidal.segments.edits import Edit, applied, divided
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.preparing.drift import drift_warnings
 from centroidal.segments.preparing.encoding import (
@@ -36,6 +36,7 @@ class CenterModel:
     centers: np.ndarray  # (k, d) in prepared coordinates
     rfm: dict[str, str | None] | None = None  # the options that sum transactions up into customers
     edits: tuple[Edit, ...] = ()  # applied in turn; `names` are those of the result
+    pieces: Pieces | None = None  # which then decide, in place of the centres
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,12 @@ def predict(
     columns = find_columns(features, table)
     encoded = yield from encode(model.preparation, table, columns)
     warnings = (*warnings, *table.warnings_on(columns), *drift_warnings(features, columns))
-    found = yield from assign_given(encoded.points, model.centers, METRICS[model.metric])
-    parts = Division(model.centers, found.labels, found.distances)
+    parts = yield from divided(encoded.points, model.centers, METRICS[model.metric], model.pieces)
     for edit in model.edits:
         parts = yield from applied(edit, parts, encoded.points, METRICS[model.metric])
-    labelling = Labelling.of(table, encoded, parts.labels, parts.distances, model.names, warnings)
+    labelling = Labelling.of(
+        table, encoded, parts.labels, parts.distances, model.names, warnings, parts.confidence
+    )
     return replace(labelling, formula=formula)
 
 

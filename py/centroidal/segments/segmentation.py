@@ -1,12 +1,13 @@
 """The outcome of segmenting a table."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from centroidal.rows.metric import Metric
+from centroidal.rows.pieces import Pieces
 from centroidal.segments.choosing.sweep import Scan
 from centroidal.segments.choosing.verdict import Choice
 from centroidal.segments.explaining.cards import Card
@@ -14,13 +15,15 @@ from centroidal.segments.explaining.outcome import OutcomeFigures
 from centroidal.segments.explaining.profiles import Profile
 from centroidal.segments.explaining.silhouettes import Silhouettes, find_silhouettes
 from centroidal.segments.labelling import Labelling
-from centroidal.segments.model import Model
+from centroidal.segments.model import CenterModel, Model
 from centroidal.segments.preparing.encoding import Encoded
 from centroidal.segments.preparing.learning import Prepared
 from centroidal.segments.topics.describing import Theme, Trend
 from centroidal.support.errors import InputError
-from centroidal.support.wording import listed
+from centroidal.support.wording import counted, listed
 from centroidal.work import Work
+
+_MOST_WEIGHTS = 30
 
 
 @dataclass(frozen=True)
@@ -47,10 +50,32 @@ class Segmentation:
     trend: Trend | None = None
     sketch: Callable[[np.ndarray], Work[np.ndarray]] | None = None  # these texts, as dense rows
     texts: Sequence[str] = ()  # as written, for every row of the table
+    column_weights: Mapping[str, float] = field(default_factory=dict)  # that the method learnt
 
     @property
     def traits(self) -> list[Sequence[str]]:
         return [card.traits for card in self.cards]
+
+    @property
+    def pieces(self) -> Pieces | None:
+        return self.model.pieces if isinstance(self.model, CenterModel) else None
+
+    def as_seen(self, points: np.ndarray) -> np.ndarray:
+        """Prepared rows or centres, in the columns as the method weighs them."""
+        return self.pieces.scaled(points) if self.pieces else points
+
+    @property
+    def remarks(self) -> list[str]:
+        """Why a column counts for less than its user may expect."""
+        remarks = column_remarks(self.prepared) if self.prepared else []
+        if kept := [
+            f"{name} ({weight:.2f})" for name, weight in self.column_weights.items() if weight
+        ]:
+            remarks.append(
+                f"Of {counted(len(self.column_weights), 'column')}, these tell the segments apart, "
+                f"with their weights: {listed(kept, _MOST_WEIGHTS)}."
+            )
+        return remarks
 
     def measure_silhouettes(self) -> Work[Silhouettes | None]:
         labels, weights = (
@@ -58,7 +83,7 @@ class Segmentation:
             self.prepared.weights if self.prepared else None,
         )
         return find_silhouettes(
-            self.encoded.points, labels, weights, self.metric, len(self.centers)
+            self.as_seen(self.encoded.points), labels, weights, self.metric, len(self.centers)
         )
 
     def named(self, names: Mapping[int, str]) -> "Segmentation":
@@ -79,7 +104,8 @@ class Segmentation:
             "sentences": [card.sentence for card in self.cards],
             "rules": [card.rule for card in self.cards],
             "outcome": self.outcome,
-            "remarks": column_remarks(self.prepared) if self.prepared else [],
+            "remarks": self.remarks,
+            "column_weights": self.column_weights,
             "themes": self.themes,
             "trend": self.trend,
             "name_shares": [card.share for card in self.cards],
@@ -89,7 +115,6 @@ class Segmentation:
 
 
 def column_remarks(prepared: Prepared) -> list[str]:
-    """Why a column counts for less than its user may expect."""
     remarks, selection, repeats = [], prepared.selection, prepared.repeats
     if names := selection.unrelated:
         verbs = ("describes", "it is") if len(names) == 1 else ("describe", "they are")

@@ -9,7 +9,9 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from centroidal.methods.registry import METHODS
+from centroidal.rows.metric import EUCLIDEAN
 from centroidal.segments.browsing import RowPage, matching_rows, page_of
+from centroidal.segments.choosing.rivals import Advice, advice_on, find_rival
 from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.continuity import colors_after, flows, predecessors
 from centroidal.segments.explaining.findings import find_out
@@ -50,6 +52,7 @@ from centroidal.work import Work
 _PART_BYTES = 64 << 20
 _LONGEST_HOVER = 400
 _MOST_PORTRAYED = 200  # as many as the page has cards for
+_MOST_ADVISED = 40  # more clusters are a codebook, and no search for groups
 _REMEDY = "Drop a table, and let it be segmented."
 
 
@@ -134,6 +137,7 @@ def _explanation(segmentation: Segmentation, memory: Memory) -> Work[dict[str, A
         "axes": [
             each.name for each in segmentation.labelling.table.columns if each.role in MEASURABLE
         ][:MOST_COMPARED],
+        "can_compare": segmentation.prepared is not None and segmentation.metric == EUCLIDEAN,
         "can_edit": segmentation.prepared is not None,
         "picture": (yield from draw(segmentation, memory)) if segmentation.prepared else None,
         "has_map": has_map(segmentation),
@@ -150,6 +154,30 @@ def _flows(segmentation: Segmentation) -> dict[int, Any]:
     labels = segmentation.labelling.labels[segmentation.encoded.rows[scan.rows]]
     shown = {} if segmentation.values["edits"] else {len(segmentation.centers): labels}
     return {k: flows(labels, shown.get(k, others)) for k, others in scan.labels.items()}
+
+
+@task()
+def advise(state: State) -> Work[Advice | None]:
+    """Whether another method finds groups that these segments miss."""
+    segmentation = kept(state, "segmentation", _REMEDY)
+    prepared, values = segmentation.prepared, segmentation.values
+    if prepared is None or segmentation.metric != EUCLIDEAN or values["method"] != "k-means":
+        return None
+    if len(segmentation.centers) > _MOST_ADVISED or values["edits"]:
+        return None
+    points, seed = prepared.encoded.points, values["random_state"]
+    rivals = yield from state["memory"].recall(
+        "rivals", (prepared.encoded, seed), lambda: find_rival(points, prepared.weights, seed)
+    )
+    return advice_on(rivals, points, segmentation.centers)
+
+
+@task()
+def compare(state: State) -> Work[Any]:
+    from centroidal.segments.comparing import compare_methods  # here, as start-up time counts
+
+    advice = yield from advise.run({}, state)
+    return (yield from compare_methods(state["segmentation"], advice))
 
 
 @task()

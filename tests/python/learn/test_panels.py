@@ -51,7 +51,11 @@ def test_a_p_median_that_is_hard_to_prove_is_bounded_instead():
 
 @pytest.mark.parametrize(
     ("preset", "winners"),
-    [("moons", "dbscan spectral"), ("rings", "dbscan spectral"), ("stretched", "mixture")],
+    [
+        ("moons", "ensemble dbscan spectral"),
+        ("rings", "ensemble dbscan spectral"),
+        ("stretched", "mixture"),
+    ],
 )
 def test_other_methods_find_what_k_means_cannot(preset, winners):
     results = by_name(panel("methods", preset))

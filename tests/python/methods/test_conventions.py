@@ -16,11 +16,14 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import centroidal
 from centroidal import (
+    Birch,
     BisectingKMeans,
     ClusteringWarning,
+    EnsembleKMeans,
     InputError,
     KMeans,
     MiniBatchKMeans,
+    SubspaceKMeans,
     XMeans,
 )
 from parity import blobs
@@ -36,7 +39,9 @@ every_estimator = pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
 POINTS = blobs(300, 4, 3)
 
 
-@every_estimator
+@pytest.mark.parametrize(
+    "estimator", [*ESTIMATORS, EnsembleKMeans(3), SubspaceKMeans(3), Birch()], ids=repr
+)
 @pytest.mark.filterwarnings("ignore")
 def test_passes_every_check_of_scikit_learn(estimator):
     check_estimator(estimator)

@@ -1,4 +1,5 @@
 /** The figure's controls by name, for the view and the embed to pick from. */
+import { METHOD_NAMES } from "../../charts/methods.js";
 import { numberField, select, slider } from "../../controls/fields.js";
 import { html } from "../../controls/html.js";
 import { button } from "../../controls/parts.js";
@@ -17,19 +18,13 @@ export const START_NAMES = {
   greedy: "Greedy k-means++",
   hand: "Placed by hand",
 };
-export const COMPARISON_NAMES = {
-  mixture: "Gaussian mixture",
-  dbscan: "DBSCAN",
-  ward: "Ward",
-  spectral: "Spectral",
-};
-const METHOD_NAMES = {
+const STAGE_METHODS = {
+  ...METHOD_NAMES,
   lloyd: "Plain Lloyd",
   hamerly: "Skip work: Hamerly",
   elkan: "Skip work: Elkan",
   "mini-batch": "Mini-batch",
   bisecting: "Bisecting",
-  ...COMPARISON_NAMES,
 };
 const SHAPE_NAMES = {
   blobs: "Blobs",
@@ -111,7 +106,7 @@ export const CONTROLS = {
       disabled: !hasCenters(store.values),
     }),
   method: (store) =>
-    control(store, "method", { labels: METHOD_NAMES, disabled: store.values.center === "medoid" }),
+    control(store, "method", { labels: STAGE_METHODS, disabled: store.values.center === "medoid" }),
   run(store) {
     const start = store.values.start.replace("hand", "random");
     const another = () =>

@@ -4,6 +4,7 @@ import { signal } from "@preact/signals-core";
 import { formatNumber, formatPercent } from "../../charts/numbers.js";
 import { pictureAt } from "../../charts/recording.js";
 import { prefersStillness } from "../../charts/stage/stage.js";
+import { thumbnail } from "../../charts/thumbnail.js";
 import { html, show } from "../../controls/html.js";
 import { marked } from "../../controls/job.js";
 import { folded, viewHead } from "../../controls/parts.js";
@@ -16,7 +17,6 @@ import { createLessons } from "./lessons/lessons.js";
 import { takeaways } from "./lessons/takeaways.js";
 import { createCloserLook, PANEL_OPTION } from "./panels/closer.js";
 import { hasCenters, OPTIONS, PRESETS, presetOf } from "./presets.js";
-import { thumbnail } from "./thumbnail.js";
 import { createTools } from "./tools.js";
 
 const TITLE = "How k-means finds groups, and how it fails";

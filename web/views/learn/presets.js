@@ -35,11 +35,12 @@ export const experimentOf = (values) =>
   Object.fromEntries(OPTIONS.map(({ name }) => [name, values[name]]));
 
 /**
- * The methods for comparison have none, and so no start and no rounds.
+ * The methods for comparison show only their result: no start and no rounds.
  * @param {Values} values
  */
 export const hasCenters = ({ center, method }) =>
-  center === "medoid" || !["mixture", "dbscan", "ward", "spectral"].includes(method);
+  center === "medoid" ||
+  !["ensemble", "subspace", "birch", "mixture", "dbscan", "ward", "spectral"].includes(method);
 
 /**
  * The preset that `values` spell, with either kind of centre.

@@ -16,6 +16,7 @@ import { legendOf } from "./legend.js";
 import { columnControls, mainControls, rareControls } from "./panel/panel.js";
 import { createPicture } from "./picture.js";
 import { segmentCards } from "./results/cards.js";
+import { createComparing } from "./results/comparing.js";
 import { cutList } from "./results/cuts.js";
 import { createResults } from "./results/results.js";
 import { createScoring } from "./scoring.js";
@@ -64,10 +65,11 @@ export function mount(root, store) {
   const result = computed(() => shown.value?.result);
   const browsing = createBrowsing(root, segments, shown);
   const picture = createPicture(segments, shown, browsing.pick);
+  const comparing = createComparing(store, segments);
   watch(() => store.values.file, picture.reset);
   /** @type {import("../../state/job.js").Job[]} */
   const jobs = [source.job, survey, segments, naming, downloads, ...picture.jobs];
-  jobs.push(...browsing.jobs, ...scoring.jobs);
+  jobs.push(...browsing.jobs, ...comparing.jobs, ...scoring.jobs);
 
   /** @type {(kind: string, ending: string) => void} */
   function save(kind, ending) {
@@ -85,7 +87,14 @@ export function mount(root, store) {
     });
   }
 
-  const results = createResults({ store, shown, freshness, save, playback: picture.playback });
+  const results = createResults({
+    store,
+    shown,
+    freshness,
+    save,
+    playback: picture.playback,
+    comparison: comparing.fold,
+  });
 
   function phase() {
     const phases = [source.job, survey, segments, naming].map((job) => job.phase);
@@ -123,7 +132,7 @@ export function mount(root, store) {
             </div>
           </div>
           <div class="stack table-cards">
-            ${found && marked(freshness, outcome(found), cuts, cards, notes(found))}${action}
+            ${found && marked(freshness, outcome(found), comparing.advice(), cuts, cards, notes(found))}${action}
           </div>
           <div class="stack table-controls">
             ${offered && [columnControls(store, offered, latest), rareControls(store, offered, found)]}

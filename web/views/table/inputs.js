@@ -15,7 +15,7 @@ export const PREPARING_SETTINGS = ["scale", "blanks", "pca"];
 export const METHOD_SETTINGS = [
   ...["metric", "init", "n_init", "algorithm", "refine", "max_iter", "tol", "batch_size"],
   ...["max_no_improvement", "bisecting_strategy", "min_clusters", "max_clusters"],
-  ...["effort", "size_min", "size_max", "device", "random_state"],
+  ...["effort", "size_min", "size_max", "threshold", "branching_factor", "device", "random_state"],
 ];
 
 /** @type {Record<string, Record<string, string>>} each recipe's columns, and their labels */

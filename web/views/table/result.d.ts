@@ -33,6 +33,24 @@ export interface Choice {
   cuts: { k: number; merit: string }[];
 }
 
+export interface Advice {
+  method: string;
+  k: number;
+  text: string;
+}
+
+export interface Contender {
+  method: string;
+  k: number;
+  noise_share: number;
+  silhouette: number | null;
+  stability: number;
+  agreement: number;
+  agreements: number[];
+  points: Float64Array;
+  labels: Int32Array;
+}
+
 export interface Estimate {
   text: string;
   interval: string;
@@ -111,6 +129,7 @@ export interface Result extends Labelling {
   flows: Record<number, [number, number][][] | undefined>;
   /** The columns that can be drawn. */
   axes: string[];
+  can_compare: boolean;
   can_edit: boolean;
   choice: Choice | null;
   /** Each segment's centre, by which Python finds the segment again. */

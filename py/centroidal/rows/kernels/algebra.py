@@ -2,8 +2,9 @@
 
 import math
 
-from centroidal.support.compiler.arrays import F64x2
+from centroidal.support.compiler.arrays import I32, F64x2
 from centroidal.support.compiler.kernel import inline, kernel
+from centroidal.support.compiler.lanes import at, load, store
 
 
 @kernel
@@ -54,3 +55,13 @@ def jacobi_sweep(matrix: F64x2, vectors: F64x2, negligible: float) -> int:
             matrix[first, second] = 0.0
             matrix[second, first] = 0.0
     return rotations
+
+
+@kernel
+def add_by_label(matrix: F64x2, labels: I32, sums: F64x2) -> None:
+    """Add each row of `matrix` to its label's row of `sums`. Their width is a multiple of 8."""
+    width = matrix.shape[1]
+    for row in range(len(labels)):
+        first = at(labels, row) * width
+        for j in range(0, width, 8):
+            store(sums, first + j, load(sums, first + j, 8) + load(matrix, row * width + j, 8))

@@ -4,8 +4,8 @@ import numpy as np
 
 from centroidal.metrics.silhouette import silhouette_values
 from centroidal.rows.costs import costs_from, lay_out
+from centroidal.rows.kernels.algebra import add_by_label
 from centroidal.rows.metric import EUCLIDEAN
-from centroidal.segments.kernels.tallies import add_by_label
 
 
 class Closeness:

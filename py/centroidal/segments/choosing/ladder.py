@@ -6,10 +6,10 @@ import numpy as np
 
 from centroidal.kmeans.refine.swaps import refine
 from centroidal.rows.costs import costs_from, lay_out
+from centroidal.rows.kernels.algebra import add_by_label
 from centroidal.rows.kernels.costs import take_cheapest
 from centroidal.rows.metric import EUCLIDEAN
 from centroidal.rows.sampling import independent_sample
-from centroidal.segments.kernels.tallies import add_by_label
 from centroidal.work import Work
 
 _CANDIDATES = 3  # for each new centre, as in greedy k-means++

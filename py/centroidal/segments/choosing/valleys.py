@@ -19,14 +19,23 @@ def is_finely_valued(points: np.ndarray) -> bool:
     return all(len(np.unique(axis)) >= max(len(points) / 4, 50) for axis in points.T)
 
 
-def find_valleys(points: np.ndarray, centers: np.ndarray) -> tuple[bool, bool]:
-    """Whether any cluster has a valley towards its nearest, and whether every one surely has."""
+def _depths(points: np.ndarray, centers: np.ndarray) -> np.ndarray:
     depths, counts = (
         np.zeros(len(centers)),
         np.zeros((len(centers), BINS + 2 * MARGIN + 1), np.int32),
     )
     labels = nearest(points, centers, 1)
     measure_valleys(points, centers, labels, np.empty((len(points), 2)), counts, depths)
+    return depths
+
+
+def mostly_have_valleys(points: np.ndarray, centers: np.ndarray) -> bool:
+    return bool(np.median(_depths(points, centers)) >= _LIKELY)
+
+
+def find_valleys(points: np.ndarray, centers: np.ndarray) -> tuple[bool, bool]:
+    """Whether any cluster has a valley towards its nearest, and whether every one surely has."""
+    depths = _depths(points, centers)
     # Few rows cannot make a sure valley, even if it is empty.
     needed = min(_LIKELY, math.sqrt(len(points) / len(centers)) / 3)
     return bool(depths.max() >= needed), bool(depths.min() >= _SURE)

@@ -4,7 +4,7 @@ from centroidal.segments.model import TopicModel
 from centroidal.segments.options import COMPARISONS, OPTIONS
 from centroidal.segments.preparing.features import CategoryFeature, NumberFeature
 from centroidal.segments.preparing.learning import Prepared
-from centroidal.segments.segmentation import Segmentation, column_remarks
+from centroidal.segments.segmentation import Segmentation
 from centroidal.support.wording import counted, listed
 
 _SCALING = {
@@ -32,6 +32,7 @@ def methods_paragraph(segmentation: Segmentation) -> str:
         sentences.append(_texts_became(segmentation))
     else:
         sentences += _preparing(segmentation.prepared, values["scale"] == "auto")
+        sentences += segmentation.remarks
         method = COMPARISONS.get(values["method"], values["method"])
         sentences.append(
             f"The method was {method} with the {segmentation.metric.name} metric, and "
@@ -89,7 +90,6 @@ def _preparing(prepared: Prepared, is_automatic: bool) -> list[str]:
         sentences.append(
             f"{listed(prepared.battery, _MOST_NAMED)} are on one scale, and share one deviation."
         )
-    sentences += column_remarks(prepared)
     if prepared.selection.weight:
         sentences.append(f"Rows were weighted by {prepared.selection.weight.name}.")
     if components:

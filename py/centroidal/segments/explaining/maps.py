@@ -23,7 +23,9 @@ class RowMap:
 
 
 def has_map(segmentation: Segmentation) -> bool:
-    return segmentation.prepared is None or len(segmentation.columns) >= WIDE_COLUMNS
+    return segmentation.prepared is None or (
+        len(segmentation.columns) >= WIDE_COLUMNS and not segmentation.column_weights
+    )
 
 
 def mapped_places(segmentation: Segmentation) -> np.ndarray:

@@ -52,7 +52,12 @@ def draw(segmentation: Segmentation, memory: Memory | None = None) -> Work[Pictu
         note += (
             f" {len(drawn):,} of the {len(encoded.points):,} rows are drawn; all were clustered."
         )
-    has_cells = points.shape[1] <= 2 and metric == EUCLIDEAN and segmentation.model is not None
+    has_cells = (
+        points.shape[1] <= 2
+        and metric == EUCLIDEAN
+        and segmentation.model is not None
+        and not segmentation.pieces
+    )
     lines = segmentation.labelling.table.lines_of(rows)
     x_ticks, y_ticks = _ticks(segmentation, points)
     return Picture(
@@ -95,8 +100,12 @@ def _plane(
             titles[-1] if width == 2 else "",
             note if width == 1 else "",
         )
-    embed = segmentation.metric.embed
-    key = segmentation.encoded, segmentation.metric
+
+    def embed(places: np.ndarray) -> np.ndarray:
+        seen = segmentation.metric.embed(segmentation.as_seen(places))
+        return seen if seen.shape[1] > 1 else np.pad(seen, ((0, 0), (0, 1)))
+
+    key = segmentation.encoded, segmentation.metric, segmentation.column_weights
     components = yield from memory.recall(
         "plane", key, lambda: principal_components(embed(points), None, 2)
     )

@@ -119,6 +119,8 @@ def _check_shapes(model: CenterModel) -> None:
     shape = (k, 2 if model.metric == "haversine" else width)
     if model.centers.shape != shape or shape[1] != width or not model.centers.size:
         raise _DamageError(f"its centres have shape {model.centers.shape}, and not {shape}")
+    if model.pieces and not model.pieces.is_sound(k, width):
+        raise _DamageError("its pieces do not fit its centres")
 
     for edit in model.edits:
         is_sound = edit.centers.shape in ((1, width), (2, width)) and 0 <= edit.segment < edit.other

@@ -73,8 +73,13 @@ def model_sql(model: Model, table: Table, dialect: str = "sqlite") -> str:
         )
     is_kept = f"{n_blank} <= {len(columns) - preparation.least_present}"
     centers = METRICS[model.metric].project(model.centers, model.centers)
+    ends = [_edited(j, model.edits, point, model.metric, steps) for j in range(len(centers))]
+    if pieces := model.pieces:
+        centers, ends = pieces.scaled(pieces.centers), [ends[int(j)] for j in pieces.clusters]
+        if pieces.scales is not None:
+            point = [f"({point[axis]} * {literal(pieces.scales[axis])})" for axis in pieces.used]
     nearest = _first_sorted if steps.dialect.sorts_centers else _first_least
-    return f"{_HEADER.format(dialect)}({nearest(point, centers, model, is_kept, steps)})\n"
+    return f"{_HEADER.format(dialect)}({nearest(point, centers, ends, model, is_kept, steps)})\n"
 
 
 def _edited(
@@ -141,7 +146,12 @@ def _distance(point: Sequence[str], center: Sequence[str], metric: str, dialect:
 
 
 def _first_sorted(
-    point: Sequence[str], centers: np.ndarray, model: CenterModel, is_kept: str, steps: _Steps
+    point: Sequence[str],
+    centers: np.ndarray,
+    ends: Sequence[str],
+    model: CenterModel,
+    is_kept: str,
+    steps: _Steps,
 ) -> str:
     rows = ",\n    ".join(
         f"({label}, {', '.join(map(literal, center))})" for label, center in enumerate(centers)
@@ -150,12 +160,9 @@ def _first_sorted(
     label, *center = names = [f"column{number + 1}" for number in range(len(point) + 1)]
     header = "" if steps.dialect.name == "sqlite" else f" ({', '.join(names)})"
     distance, segment = _distance(point, center, model.metric, steps.dialect), label
-    if model.edits:
-        ends = (
-            f"WHEN {j} THEN {_edited(j, model.edits, point, model.metric, steps)}"
-            for j in range(len(centers))
-        )
-        segment = f"CASE {label} {' '.join(ends)} END"
+    if model.edits or model.pieces:
+        cases = " ".join(f"WHEN {j} THEN {end}" for j, end in enumerate(ends))
+        segment = f"CASE {label} {cases} END"
     ranked = (
         f"(SELECT {segment} AS label, {label} AS place, {distance} AS distance\n"
         f"  FROM {steps.source}\n"
@@ -166,13 +173,17 @@ def _first_sorted(
 
 
 def _first_least(
-    point: Sequence[str], centers: np.ndarray, model: CenterModel, is_kept: str, steps: _Steps
+    point: Sequence[str],
+    centers: np.ndarray,
+    ends: Sequence[str],
+    model: CenterModel,
+    is_kept: str,
+    steps: _Steps,
 ) -> str:
     steps.check(2 * len(centers) * sum(map(len, point)))
     metric, k = model.metric, len(centers)
     distances = [_distance(point, [*map(literal, each)], metric, steps.dialect) for each in centers]
-    ends = [_edited(label, model.edits, point, metric, steps) for label in range(k)]
-    is_kept, *named = steps.name([is_kept, *distances, *ends * bool(model.edits)])
+    is_kept, *named = steps.name([is_kept, *distances, *(ends if model.edits else ())])
     distances, ends = named[:k], named[k:] or ends
     cases = "\n  ".join(
         f"WHEN {each} THEN {end}" for each, end in zip(distances, ends, strict=True)

@@ -14,7 +14,13 @@ from centroidal.support.wording import listed
 from centroidal.tables.columns import Column, name_words
 from centroidal.tables.table import Table
 
-ADDED_COLUMNS = ("cluster", "cluster_name", "cluster_distance", "cluster_note")
+ADDED_COLUMNS = (
+    "cluster",
+    "cluster_name",
+    "cluster_distance",
+    "cluster_confidence",
+    "cluster_note",
+)
 _MOST_LEVELS_BY_DEFAULT = 20
 _OUTCOME = re.compile(
     r"((is|has|did|will|customer|true) )?"

@@ -100,7 +100,8 @@ def follow_recipe(
 ) -> Work[Segmentation]:
     """`values` holds a checked value for every option in `OPTIONS`."""
     recipe, memory = _recipe(table, values), memory or Memory()
-    if isinstance(table, TableSample) and (recipe, values["method"]) != ("rows", "k-means"):
+    streams = recipe == "rows" and values["method"] in ("k-means", "birch")
+    if isinstance(table, TableSample) and not streams:
         table = yield from memory.recall("whole", table, table.read_whole)
     if recipe == "topics":
         from centroidal.segments.topics.fit import find_topics  # here, as start-up time counts

@@ -3,11 +3,11 @@ import "./lessons.css";
 import { unsafeHTML } from "lit-html/directives/unsafe-html.js";
 import { pictureAt } from "../../../charts/recording.js";
 import { curve } from "../../../charts/templated-curve.js";
+import { thumbnail } from "../../../charts/thumbnail.js";
 import { drawn, html, show } from "../../../controls/html.js";
 import { jobView } from "../../../controls/job.js";
 import { loadAsset } from "../../../engine/assets.js";
 import { Derivation } from "../../../state/derivation.js";
-import { thumbnail } from "../thumbnail.js";
 
 /**
  * @typedef {import("../presets.js").Values} Values

@@ -1,11 +1,12 @@
 /** What each panel under the stage makes of the answer of the task `learn.panel`. */
+
+import { METHOD_NAMES } from "../../../charts/methods.js";
 import { counted, formatNumber, formatPercent } from "../../../charts/numbers.js";
 import { curve } from "../../../charts/templated-curve.js";
+import { gallery, thumbnail } from "../../../charts/thumbnail.js";
 import { html } from "../../../controls/html.js";
 import { columns, notice, remark } from "../../../controls/parts.js";
 import { dataTable } from "../../../controls/table.js";
-import { COMPARISON_NAMES } from "../controls.js";
-import { thumbnail } from "../thumbnail.js";
 import { distribution } from "./distribution.js";
 
 /**
@@ -23,12 +24,14 @@ const NAMES = {
   medoid: "Medoid, alternating",
   fasterpam: "Medoid, FasterPAM",
   exact: "Medoid, p-median",
-  "k-means": "k-means",
-  ...COMPARISON_NAMES,
+  ...METHOD_NAMES,
 };
 /** @type {Record<string, string>} */
 const SEEKS = {
   "k-means": "Round groups of like width.",
+  ensemble: "Any shape that many small k-means clusters keep together.",
+  subspace: "Round groups in the columns that matter.",
+  birch: "Round groups, from one pass over the points.",
   mixture: "Ellipses of any size and tilt.",
   dbscan: "Dense regions of any shape, at a radius tuned towards k of them.",
   ward: "Compact groups, merged from the bottom up.",
@@ -36,7 +39,6 @@ const SEEKS = {
 };
 
 const lead = (/** @type {string} */ text) => html`<p>${text}</p>`;
-const gallery = (/** @type {unknown[]} */ items) => html`<div class="learn-gallery">${items}</div>`;
 
 /** @type {Panel["draw"]} */
 function drawStarts({ points, runs, endings, n_endings: nEndings, setting }, { play }) {
@@ -118,7 +120,7 @@ function drawMethods({ points, results }) {
     });
   });
   const advice = "Try them on the moons, the rings, and the stretched and unequal groups.";
-  return [lead(`The same points under five ideas of what a cluster is. ${advice}`), gallery(cards)];
+  return [lead(`The same points under eight methods. ${advice}`), gallery(cards)];
 }
 
 /** @type {Panel["draw"]} */

@@ -1,17 +1,8 @@
 // The method, and those options that it takes.
+import { METHOD_NAMES } from "../../../charts/methods.js";
 import { select } from "../../../controls/fields.js";
 import { columns } from "../../../controls/parts.js";
 import { settingControl } from "../../../controls/setting.js";
-
-const METHOD_NAMES = {
-  "mini-batch": "Mini-batch k-means",
-  bisecting: "Bisecting k-means",
-  "x-means": "X-means",
-  mixture: "Gaussian mixture",
-  dbscan: "DBSCAN",
-  ward: "Ward’s hierarchical",
-  spectral: "Spectral",
-};
 
 /** @type {(store: import("./panel.js").Store, choices: import("./panel.js").Choices) => unknown} */
 export function methodControls(store, { taken, allowed }) {
@@ -28,6 +19,7 @@ export function methodControls(store, { taken, allowed }) {
           store.set({ refine: next === "auto" ? next : next === "true" }),
       };
     }
+    if (name === "threshold") return { placeholder: "Automatic" };
     if (option.kind !== "choice") return {};
     // A value that belongs to another method is held back.
     const choices = allowed[name] ?? option.choices;

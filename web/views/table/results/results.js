@@ -43,9 +43,10 @@ const NO_CENTRES = "This needs a method with centres among the table’s own col
  * @param {{value: import("../result.js").Shown | undefined}} options.shown
  * @param {{matches: boolean}} options.freshness
  * @param {import("../../../charts/playback.js").Playback} options.playback
+ * @param {() => unknown} options.comparison
  * @param {(kind: string, ending: string) => void} options.save
  */
-export function createResults({ store, shown, freshness, save, playback }) {
+export function createResults({ store, shown, freshness, save, playback, comparison }) {
   const [plot, open] = [createSilhouettePlot(), signal(/** @type {string[]} */ ([]))];
 
   /** @param {import("../result.js").Shown} segments */
@@ -96,6 +97,7 @@ export function createResults({ store, shown, freshness, save, playback }) {
         freshness,
         guard([segments, open.value], () => reasons(segments)),
       ),
+      result.can_compare && comparison(),
       takeawaySection(
         `${result.formula ? CUSTOMERS : ROWS} ${GUARD}`,
         buttons,

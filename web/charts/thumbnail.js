@@ -1,12 +1,12 @@
 /** A small, still stage. */
 import { guard } from "lit-html/directives/guard.js";
-import { createStage } from "../../charts/stage/stage.js";
-import { html } from "../../controls/html.js";
+import { html } from "../controls/html.js";
+import { createStage } from "./stage/stage.js";
 
 /**
  * A picture with its words. With `onPick` it is a button.
- * @param {import("../../charts/stage/stage.js").Scene} scene
- * @param {import("../../charts/stage/stage.js").Picture} picture
+ * @param {import("./stage/stage.js").Scene} scene
+ * @param {import("./stage/stage.js").Picture} picture
  * @param {{title: string, detail?: string, more?: string, isCurrent?: boolean, onPick?: () => void}} words
  */
 export function thumbnail(scene, picture, { title, detail, more, isCurrent, onPick }) {
@@ -20,7 +20,10 @@ export function thumbnail(scene, picture, { title, detail, more, isCurrent, onPi
     more && html`<small>${more}</small>`
   }`;
   return onPick
-    ? html`<button type="button" class="learn-thumbnail" aria-current=${isCurrent && "true"}
+    ? html`<button type="button" class="thumbnail" aria-current=${isCurrent && "true"}
         @click=${onPick}>${content}</button>`
-    : html`<div class="learn-thumbnail">${content}</div>`;
+    : html`<div class="thumbnail">${content}</div>`;
 }
+
+export const gallery = (/** @type {unknown[]} */ items) =>
+  html`<div class="gallery">${items}</div>`;

@@ -1,0 +1,14 @@
+/** @type {Record<string, string>} */
+export const METHOD_NAMES = {
+  "k-means": "k-means",
+  "mini-batch": "Mini-batch k-means",
+  bisecting: "Bisecting k-means",
+  "x-means": "X-means",
+  ensemble: "Ensemble",
+  subspace: "Subspace k-means",
+  birch: "BIRCH",
+  mixture: "Gaussian mixture",
+  dbscan: "DBSCAN",
+  ward: "Ward",
+  spectral: "Spectral",
+};
