@@ -2,20 +2,22 @@
 
 export type Numbers = ArrayLike<number> & (ArrayBufferView | readonly number[]);
 
+export type Method =
+  | "k-means"
+  | "mini-batch"
+  | "bisecting"
+  | "x-means"
+  | "k-medoids"
+  | "ensemble"
+  | "subspace"
+  | "birch";
+
 /** Options are named as in Python. Each one that is left out takes Python's default. */
 export interface FitOptions {
   /** The number of values in each row. A file says this itself. */
   n_features?: number;
   n_clusters?: number;
-  method?:
-    | "k-means"
-    | "mini-batch"
-    | "bisecting"
-    | "x-means"
-    | "k-medoids"
-    | "ensemble"
-    | "subspace"
-    | "birch";
+  method?: Method;
   /** Given centres mean plain Lloyd from them, with cluster j grown from row j. */
   init?: "k-means++" | "classic" | "k-means||" | "random" | Numbers;
   n_init?: number | "auto";

@@ -11,13 +11,23 @@ from centroidal.bridge import TASK_MODULES, tasks_of
 from centroidal.segments.topics.encoders import RUNTIME
 from tooling import bundles, pages
 from tooling.assets import Asset, view_assets
+from tooling.manual import manual_files
 from tooling.notices import notices
 from tooling.paths import BUILD, DIST, GENERATED, ROOT, WEB
 from tooling.runtime.archives import own_wheel, runtime_assets, runtime_facts
 from tooling.runtime.encoder import ENCODER, encoder_assets, with_runtime
 from tooling.stamps import digest, hashed_name, latest, once
 
-_INPUTS = ("py", "web", "pyproject.toml", "package-lock.json", "README.md", "LICENSE")
+_INPUTS = (
+    "py",
+    "web",
+    "pyproject.toml",
+    "package-lock.json",
+    "docs",
+    "README.md",
+    "CHANGELOG.md",
+    "LICENSE",
+)
 
 
 def build() -> None:
@@ -44,7 +54,7 @@ def site_files(version: str) -> dict[str, bytes]:
     large = {asset.name: asset.content for asset in assets if asset.on_demand}
     usual = {name: content for name, content in packed.items() if name not in large}
     files = {paths[name]: content for name, content in usual.items()}
-    files |= pages.hosted_pages(*app, version)
+    files |= pages.hosted_pages(*app, version) | manual_files(version)
     files["centroidal.js"] = bundles.embed_script("centroidal.js").encode()
     files["sw.js"] = bundles.service_worker(
         version, files, [paths[name] for name in large]

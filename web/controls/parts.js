@@ -1,5 +1,6 @@
 // Small pieces that hold none of the user's inputs.
 import { keyed } from "lit-html/directives/keyed.js";
+import { isOneFile } from "../engine/assets.js";
 import { html, styled } from "./html.js";
 
 /**
@@ -54,9 +55,14 @@ export const row = (...children) => html`<div class="row">${children}</div>`;
 /** @param {...unknown} children */
 export const columns = (...children) => html`<div class="columns">${children}</div>`;
 
-/** @type {(title: string, lead: string) => unknown} */
-export const viewHead = (title, lead) =>
-  html`<header class="view-head"><h1>${title}</h1><p>${lead}</p></header>`;
+/**
+ * The manual opens in a tab of its own, so that the work in this one stays.
+ * @type {(title: string, lead: string, manualPage: string) => unknown}
+ */
+export const viewHead = (title, lead, manualPage) =>
+  html`<header class="view-head"><h1>${title}</h1>
+    <p>${lead} ${!isOneFile && html`<a href="manual/${manualPage}.html" target="_blank">How to</a>`}</p>
+  </header>`;
 
 /** @type {(title: string, ...children: unknown[]) => unknown} */
 export const section = (title, ...children) =>

@@ -18,10 +18,11 @@ export function offlineTools() {
     await offer.value.userChoice;
     offer.value = undefined;
   });
-  // The guide opens in a tab of its own, so that the work in this one stays.
+  // The guides open in tabs of their own, so that the work in this one stays.
   return () => html`
     <p id="offline-status" role="status">${isKept.value && "Ready for offline use."}</p>
     ${offer.value && button("Install", () => offer.value.prompt(), QUIET)}
+    <a class="button quiet" href="manual/index.html" target="_blank">Manual</a>
     <a class="button quiet" href="example.html" target="_blank">Embed it</a>
     <a class="button quiet" href="centroidal.html" download="centroidal.html">Download as one file</a>`;
 }

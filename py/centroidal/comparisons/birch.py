@@ -81,7 +81,7 @@ class Tree:
         if not 1 < (k := self._settings.n_clusters) <= _MOST_PILOT_CLUSTERS:
             return 0.0
         pilot = sampled(
-            points[:: -(-len(points) // (_PILOT_ROWS_A_CLUSTER * k))], None, len(points)
+            points[:: -(-len(points) // (_PILOT_ROWS_A_CLUSTER * k))].copy(), None, len(points)
         )
         centers, _ = yield from cut_into_pieces(*pilot, k, self._rng, 1)
         if len(centers) < k or len(pilot[0]) < _CONDENSING * k:

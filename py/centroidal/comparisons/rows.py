@@ -1,6 +1,5 @@
 """The rows as every comparison takes them, and the labels as every one returns them."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,8 +28,8 @@ class Limit:
     """The largest table that a method takes."""
 
     title: str
-    most_rows: float = math.inf
-    most_columns: float = math.inf
+    most_rows: int
+    most_columns: int
 
     def admits(self, n_rows: int, n_columns: int) -> bool:
         return n_rows <= self.most_rows and n_columns <= self.most_columns

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.comparisons.dbscan import dbscan
-from centroidal.comparisons.methods import METHODS, compare
+from centroidal.comparisons.methods import METHODS, TITLES, compare
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
 from centroidal.learn.experiment import Experiment
@@ -156,15 +156,16 @@ def other_methods(experiment: Experiment) -> Work[dict[str, Any]]:
 
     fit = yield from reporting(fit_kmeans(points, None, Settings(k)), Progress("k-means", 0))
     results = [described("k-means", fit.labels, fit.centers)]
-    for name, limit in METHODS.items():
-        progress = Progress(limit.title, len(results) / (len(METHODS) + 1))
+    for name, title in TITLES.items():
+        progress = Progress(title, len(results) / (len(TITLES) + 1))
         try:
             work = _dense_regions(points, k) if name == "dbscan" else compare(name, points, k)
             labels = yield from reporting(work, progress)
         except InputError as refusal:
             results.append({"name": name, "refusal": str(refusal)})
         else:
-            results.append(described(name, labels, None) | {"most_rows": limit.most_rows})
+            most_rows = METHODS[name].most_rows if name in METHODS else None
+            results.append(described(name, labels, None) | {"most_rows": most_rows})
     return _panel(experiment, results=results)
 
 

@@ -79,12 +79,12 @@ def watch(experiment: Experiment) -> Work[Watched]:
 
 def _compared(experiment: Experiment, setting: dict[str, Any], truth: np.ndarray) -> Work[Watched]:
     """A method without centres or rounds, whose one frame is its result."""
-    from centroidal.comparisons.methods import METHODS, compare
+    from centroidal.comparisons.methods import TITLES, compare
 
     points, method = experiment.points, experiment.method
     labels = yield from compare(method, points, experiment.n_clusters)
     inside, sizes = labels >= 0, np.bincount(labels[labels >= 0])
-    caption = f"{METHODS[method].title} finds {counted(len(sizes), 'cluster')}."
+    caption = f"{TITLES[method]} finds {counted(len(sizes), 'cluster')}."
     if not inside.all():
         caption += f" It leaves {counted(int((~inside).sum()), 'point')} (grey) as noise."
     recorder = Recorder(points, experiment.project)

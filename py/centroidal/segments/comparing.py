@@ -48,12 +48,10 @@ def _suited(n: int, d: int, k: int, is_weighted: bool) -> list[str]:
         "ensemble": k <= MOST_CLUSTERS,
         "subspace": d >= _FEWEST_WEIGHED_COLUMNS,
         "birch": n >= _ROWS_WORTH_ONE_PASS,
-        **dict.fromkeys(("mixture", "ward", "dbscan"), True),
     }
-    fitting = [
-        name for name, is_wanted in wanted.items() if is_wanted and METHODS[name].admits(n, d)
-    ]
-    return ["k-means", *(name for name in fitting if name in WEIGHTED or not is_weighted)]
+    for name in "mixture", "ward", "dbscan":
+        wanted[name] = METHODS[name].admits(n, d) and (name in WEIGHTED or not is_weighted)
+    return ["k-means", *filter(wanted.get, wanted)]
 
 
 def _run(method: str, points: np.ndarray, k: int, seed: int) -> Work[tuple[np.ndarray, np.ndarray]]:

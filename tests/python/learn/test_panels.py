@@ -94,10 +94,11 @@ def test_the_lessons_figures_bear_out_their_claims():
 
     assert numbers("medoid") == [33, 0]
     assert numbers("stuck")[0] > 2 * numbers("stuck")[1]
-    assert min(numbers("shapes")) > 20
+    assert min(numbers("shapes")[:2]) > 20 and numbers("shapes")[2:] == [0, 0]
     assert numbers("units")[0] == 0 < 25 < numbers("units")[1]
-    assert numbers("choice")[0] > 20 and numbers("choice")[1:] == [0, 0, 0]
-    assert numbers("columns")[0] > 40
+    assert numbers("choice")[0] > 20 and numbers("choice")[1:4] == [0, 0, 0]
+    assert max(numbers("choice")[4:]) < 5
+    assert numbers("columns")[0] > 40 and numbers("columns")[1] < 5
     assert (np.diff(figures["descent"].charts[0]["series"][0]["y"]) <= 1e-9).all()
     seeding = figures["seeding"].shots[1].recording["frames"][-1]
     assert 0.4 < seeding["emphasis"][-5:].sum() * seeding["top_chance"] < 0.6

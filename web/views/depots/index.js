@@ -215,7 +215,7 @@ export function mount(root, store) {
     const exports = FILES.map(([text, kind, ending]) =>
       button(text, () => save(kind, ending), { disabled: !canSave(plan) }),
     );
-    return html`${viewHead("Plan depots", LEAD)}${source.view()}
+    return html`${viewHead("Plan depots", LEAD, "depots")}${source.view()}
       <div class="workbench depots-bench">
         <div class=${world.current ? "stage-place" : "stage-place is-vacant"}>
           <div ?hidden=${!world.current}>${map.element}</div>

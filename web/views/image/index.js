@@ -97,7 +97,7 @@ export function mount(root, store) {
       button(k, () => store.set({ k }), { pressed: k === store.values.k }),
     );
     const tag = !reduction.matches ? "Out of date: " : stage === "preview" ? "Draft: " : "";
-    return html`${viewHead("Reduce an image to k colours", "Find its palette, see its segments, and save a smaller PNG.")}
+    return html`${viewHead("Reduce an image to k colours", "Find its palette, see its segments, and save a smaller PNG.", "image")}
       <div class="stack source">
         ${openingBar(KIND)}${previousSettings(store)}${original?.isNoisy && notice("warning", NOISY)}
       </div>

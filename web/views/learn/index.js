@@ -102,7 +102,7 @@ export function mount(root, store) {
 
   show(
     root,
-    () => html`${viewHead(TITLE, LEAD)}
+    () => html`${viewHead(TITLE, LEAD, "learn")}
       <div class="learn-presets" role="group" aria-label="Presets, from easy to treacherous">${presets()}</div>
       <div class="learn-bench">
         <div class="learn-middle" tabindex="-1">

@@ -120,7 +120,7 @@ export function mount(root, store) {
     const cards =
       shown.value && segmentCards(shown.value, store.values.names, browsing.browsed(), actions);
     const cuts = shown.value && cutList(shown.value, (k) => store.set({ k, edits: [] }));
-    return html`${viewHead("Segment a table", LEAD)}${source.view(scoring.redirection())}
+    return html`${viewHead("Segment a table", LEAD, "table")}${source.view(scoring.redirection())}
       <div class="table-body" ?hidden=${!offered}>
         <div class="table-bench">
           <div class="stack">

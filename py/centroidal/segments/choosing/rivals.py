@@ -181,9 +181,15 @@ def advice_on(rivals: list[Rival], points: np.ndarray, centers: np.ndarray) -> A
     for advice, pieces in rivals:
         some = np.ascontiguousarray(points[:: -(-len(points) // _COUNTED_ROWS)], np.float64)
         own, theirs = nearest(some, centers), _labels(pieces, some)
-        shared = np.bincount(own * advice.k + theirs, minlength=len(centers) * advice.k)
-        is_within = shared.reshape(-1, advice.k).max(axis=1).sum() >= _PURE * len(some)
-        is_finer = is_within and mostly_have_valleys(some, centers[np.unique(own)])
+        shared = np.bincount(own * advice.k + theirs, minlength=len(centers) * advice.k).reshape(
+            -1, advice.k
+        )
+        homes = np.where(shared.any(axis=1), shared.argmax(axis=1), -1)
+        is_finer = (homes[own] == theirs).mean() >= _PURE and all(
+            mostly_have_valleys(some[homes[own] == home], centers[homes == home])
+            for home in range(advice.k)
+            if np.count_nonzero(homes == home) > 1
+        )
         if not is_finer and adjusted_rand_score(own, theirs) < _ALIKE:
             return advice
     return None

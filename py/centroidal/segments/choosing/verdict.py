@@ -61,10 +61,13 @@ class Trial:
         )
 
     @property
+    def has_real_gaps(self) -> bool:
+        """In many columns, a fit to few rows finds valleys of its own making, but never twice."""
+        return self.is_parted and self.stability >= 0.7
+
+    @property
     def is_grouped(self) -> bool:
-        # In many columns, a fit to few rows finds valleys of its own making, but never twice.
-        is_parted = self.is_parted and self.stability >= 0.7
-        return self.is_balanced and (self.beats_chance or is_parted)
+        return self.is_balanced and (self.beats_chance or self.has_real_gaps)
 
 
 @dataclass(frozen=True)
@@ -180,7 +183,7 @@ def recommend(trials: Sequence[Trial], chosen: Trial, asked: int, sampling: str)
 
 def _cut(trial: Trial) -> Cut:
     virtues = [
-        "gaps between all segments" * trial.is_parted,
+        "gaps between all segments" * trial.has_real_gaps,
         "at an elbow" * (trial.bend >= _ELBOW),
         "stable" if trial.stability >= _STABLE else "varies with the sample",
     ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from centroidal.kmeans.results import Step
 from centroidal.reports.frames import MOST_STEPS, Recorder, Recording, thinned
+from centroidal.rows.assign import squared_to_own
 from centroidal.segments.segmentation import Segmentation
 from centroidal.support.wording import counted
 
@@ -15,6 +16,14 @@ _BATCH_CAPTIONS = {
     "assign": "A random batch of rows is read, and each joins its nearest centre.",
     "move": "Each centre edges towards its rows in the batch.",
 }
+
+
+def _within(points: np.ndarray, labels: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """The row nearest to each mean, since that of a ring lies outside it."""
+    squared, places = squared_to_own(points, means, np.maximum(labels, 0)), means.copy()
+    for label in np.unique(labels[labels >= 0]):
+        places[label] = points[np.where(labels == label, squared, np.inf).argmin()]
+    return places
 
 
 def replay(segmentation: Segmentation, drawn: np.ndarray, project: Projection) -> Recording:
@@ -53,5 +62,7 @@ def replay(segmentation: Segmentation, drawn: np.ndarray, project: Projection) -
         "The finished clusters, numbered by size.",
         segmentation.inertia if steps else None,
     )
+    if method in ("ensemble", "dbscan", "spectral"):
+        centers = _within(points[drawn], labels, centers)
     recorder.show("result", centers, labels, caption=caption, objective=objective)
     return recorder.recording()
