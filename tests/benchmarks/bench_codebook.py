@@ -96,7 +96,7 @@ def comparison(name, make, k):
 
 def draw_curves():
     points, k = CASES[0][1](), CASES[0][2]
-    once, quick = partial(trial, points=points, k=k, repeats=1), {"effort": "quick"}
+    once, quick = partial(trial, points=points, k=k, repeats=2), {"effort": "quick"}
     ours = [quick | {"max_iter": count} for count in (1, 2, 4)] + [quick, {}]
     curves = {
         "Centroidal": [trial(with_ours, points, k, **options) for options in ours],
@@ -119,6 +119,8 @@ def draw_curves():
         xscale="log", xlabel="seconds until every row has its label", ylabel="mean squared error"
     )
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
     axes.spines[["top", "right"]].set_visible(False)
     axes.margins(y=0.1)
     axes.legend(frameon=False)

@@ -166,3 +166,16 @@ def test_a_country_file_adds_its_codes(tmp_path, is_zipped):
     path.write_text("zip,lat,lon\n")
     with pytest.raises(InputError, match="row 1, is 'zip,lat,lon'"):
         placed(tmp_path, {"zip": ["1000001"], "n": [1]}, postcodes=path)
+
+
+def test_a_rural_town_is_not_its_own_namesake_and_a_hamlet_goes_by_its_code(tmp_path):
+    table = {
+        "zip": ["", "", "19370"],
+        "city": ["Covelo", "Broadus", "Steelville"],
+        "state": ["CA", "MT", "PA"],
+    }
+    assert_at(
+        placed(tmp_path, table, country="US"),
+        [(39.79, -123.25), (45.44, -105.41), (39.90, -75.99)],
+        40,
+    )

@@ -120,3 +120,11 @@ def test_a_number_as_the_outcome_has_students_interval(tmp_path, churning, n_row
             table["Value"][found.labelling.labels == j], 0
         ).confidence_interval()
         assert (estimate.low, estimate.high) == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_segment_of_nearly_all_rows_is_named_by_what_it_is(tmp_path):
+    rng = np.random.default_rng(0)
+    is_far = np.arange(2000) < 150
+    table = {name: (rng.normal(40, 5, 2000) + 40 * is_far).round(1) for name in ("North", "West")}
+    name = segmented(write_csv(tmp_path / "t.csv", table), k=2).labelling.names[0].lower()
+    assert "north" in name or "west" in name

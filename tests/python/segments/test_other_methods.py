@@ -99,3 +99,7 @@ def test_a_model_with_damaged_pieces_is_refused(tmp_path):
     path.write_text(json.dumps(model))
     with pytest.raises(InputError, match="its pieces do not fit"):
         load_model(path)
+
+
+def test_a_group_that_lies_apart_from_the_segments_is_no_reason_for_advice(data):
+    assert segment(data / "real/Mall_Customers.csv").advice is None

@@ -202,3 +202,14 @@ def test_bad_requests_name_the_cause(segment, options, message):
     with pytest.raises(InputError) as refusal:
         segment(bells(20) | {"empty": [None] * 20, "debt": [1.5, 2, -2.5, 4] * 5}, **options)
     assert message in str(refusal.value)
+
+
+def test_a_cost_that_few_rows_have_makes_no_segments_of_single_rows(tmp_path):
+    rng = np.random.default_rng(0)
+    kinds = rng.integers(3, size=4000)
+    table = {name: (6 * kinds + rng.normal(size=4000)).round(2) for name in ("Height", "Speed")}
+    for name in "Repairs", "Other costs":
+        table[name] = (rng.lognormal(8, 2, 4000) * (rng.random(4000) < 0.015)).round()
+    found = segmented(write_csv(tmp_path / "t.csv", table))
+    assert found.labelling.sizes.min() > 20
+    assert sorted(found.labelling.sizes)[-3:] == pytest.approx(sorted(np.bincount(kinds)), abs=50)

@@ -94,7 +94,9 @@ class TownMatches:
         firsts = np.flatnonzero(np.diff(asked, prepend=-1))
         self.best[asked[firsts]] = rows[firsts]
         best = self.best[asked]
-        is_rival = km_apart(places.coordinates[rows], places.coordinates[best]) > _SAME_TOWN_KM
+        # A postal town has no people, and the middle of its rural codes may lie far out of town.
+        reach = np.where(self.has_region[asked] & (places.sizes[rows] == 0), _FAR_KM, _SAME_TOWN_KM)
+        is_rival = km_apart(places.coordinates[rows], places.coordinates[best]) > reach
         dominance = np.where(self.has_region, _DOMINANCE_IN_A_REGION, _DOMINANCE)[asked]
         is_close = np.maximum(places.sizes[rows], _FEWEST_PEOPLE) * dominance > places.sizes[best]
         self.has_namesakes = np.bincount(asked, is_rival, n) > 0

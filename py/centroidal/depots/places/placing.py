@@ -119,7 +119,10 @@ class Lookup:
                 rows, towns.places.coordinates[towns.best[rows]], methods[rows], towns.radii[rows]
             )
         areas: dict[str, tuple[np.ndarray, float] | None] = {}
-        is_left = np.isin(placed.methods, (UNKNOWN, AMBIGUOUS)) & ~is_doubtful & ~codes.is_padded
+        is_left = np.isin(placed.methods, (UNKNOWN, AMBIGUOUS))
+        if towns:  # a hamlet that is not listed may share its name with a town of another region
+            is_left |= (placed.methods == CONFLICTING) & ~was_coded & towns.has_region
+        is_left &= ~is_doubtful & ~codes.is_padded
         for row in np.flatnonzero(is_left).tolist():
             if (key := codes.keys[row]) not in areas:
                 areas[key] = area_of(self.country, key)

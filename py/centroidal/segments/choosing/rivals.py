@@ -14,6 +14,7 @@ from centroidal.kmeans.settings import Settings
 from centroidal.metrics.agreement import adjusted_rand_score
 from centroidal.rows.assign import nearest
 from centroidal.rows.pieces import Pieces
+from centroidal.rows.sums import labelled_means
 from centroidal.segments.choosing.sweep import choose_k
 from centroidal.segments.choosing.valleys import mostly_have_valleys
 from centroidal.support.wording import counted
@@ -176,20 +177,30 @@ def find_rival(
     return [Rival(Advice(method, k, finding.format(counted(k, "stable group"))), pieces)]
 
 
+def _only_divides(
+    points: np.ndarray, centers: np.ndarray, own: np.ndarray, groups: np.ndarray
+) -> bool:
+    """Whether the clusters, labelled `own`, lie within the groups, and are of use as they are."""
+    k = int(groups.max()) + 1
+    shared = np.bincount(own * k + groups, minlength=len(centers) * k).reshape(-1, k)
+    homes = np.where(shared.any(axis=1), shared.argmax(axis=1), -1)
+    if (homes[own] == groups).mean() < _PURE:
+        return False
+    divided = [home for home in range(k) if np.count_nonzero(homes == home) > 1]
+    if all(mostly_have_valleys(points[homes[own] == j], centers[homes == j]) for j in divided):
+        return True
+    # One compact group may just lie apart from the rest, unless the rest curls round it.
+    at_means = groups[nearest(labelled_means(points, groups, None, k), points)]
+    return len(divided) < k and at_means.tolist() == list(range(k))
+
+
 def advice_on(rivals: list[Rival], points: np.ndarray, centers: np.ndarray) -> Advice | None:
-    """Unless k-means, with these centres, has the rival's groups, or real groups within them."""
+    """Unless k-means, with these centres, does as well."""
     for advice, pieces in rivals:
         some = np.ascontiguousarray(points[:: -(-len(points) // _COUNTED_ROWS)], np.float64)
-        own, theirs = nearest(some, centers), _labels(pieces, some)
-        shared = np.bincount(own * advice.k + theirs, minlength=len(centers) * advice.k).reshape(
-            -1, advice.k
-        )
-        homes = np.where(shared.any(axis=1), shared.argmax(axis=1), -1)
-        is_finer = (homes[own] == theirs).mean() >= _PURE and all(
-            mostly_have_valleys(some[homes[own] == home], centers[homes == home])
-            for home in range(advice.k)
-            if np.count_nonzero(homes == home) > 1
-        )
-        if not is_finer and adjusted_rand_score(own, theirs) < _ALIKE:
+        own, groups = nearest(some, centers), _labels(pieces, some)
+        if adjusted_rand_score(own, groups) < _ALIKE and not _only_divides(
+            some, centers, own, groups
+        ):
             return advice
     return None

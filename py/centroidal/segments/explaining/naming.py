@@ -74,11 +74,12 @@ class Namer:
         return None, n_others / n_members
 
     def _is_vague(self, segment: int, place: int) -> bool:
-        """A range that most of all rows lie in says nothing of the segment."""
+        """A range that most of all rows lie in says nothing of a segment that has few of them."""
         condition = self._conditions[place]
         cells = cells_of(condition.column)[self._conditions.rows]
         if (
             not condition.is_bound
+            or np.count_nonzero(self._labels == segment) > MOST * len(cells)
             or abs(self._effects[condition.column.name][segment]) >= 2 * NOTABLE
         ):
             return False

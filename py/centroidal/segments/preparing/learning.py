@@ -239,6 +239,10 @@ def _number(
             gap = float(spread.values[-1]) - float(spread.values[0])
             impurity = 2 * (size / gap) * (size / gap)
             size = gap * math.sqrt(max(impurity, _LEAST_IMPURITY) / (2 * _CATEGORY_VARIANCE))
+        elif finds_flags and (rare := _rare_values(spread)):
+            # An amount that few rows have is a rare flag too, and is not blown up either.
+            gap = math.hypot(rare.mean - spread.quantile(0.5), rare.deviation)
+            size = max(size, gap * math.sqrt(_LEAST_IMPURITY / (2 * _CATEGORY_VARIANCE)))
     elif scale == "minmax":
         offset, size = float(spread.values[0]), float(spread.values[-1]) - float(spread.values[0])
     elif scale == "robust":
@@ -261,8 +265,19 @@ def _number(
     return feature, 0.0 if is_flag else (spread.deviation / size) * (spread.deviation / size)
 
 
+def _rare_values(spread: Distribution) -> Distribution | None:
+    """The others, if nine rows in ten have the least value."""
+    least = spread.values[0]
+    return (
+        spread.among(spread.values > least)
+        if spread.quantile(0.9) == least < spread.values[-1]
+        else None
+    )
+
+
 def _is_skewed(spread: Distribution) -> bool:
     """An amount with a long tail, and not merely one group that lies far from the rest."""
+    spread = _rare_values(spread) or spread
     low, middle, high = map(spread.quantile, (0.1, 0.5, 0.9))
     return (
         low >= 0
