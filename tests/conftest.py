@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from centroidal.segments.topics.encoders import download_usual
+from centroidal.segments.topics.embedding.encoders import download_usual
 from centroidal.support.compiler.target import BUILT, build_name
 from centroidal.support.errors import InputError
 

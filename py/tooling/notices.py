@@ -13,7 +13,7 @@ from tooling.runtime import wheels
 
 _LICENCE = re.compile(r"(LICEN[CS]E|COPYING|NOTICE)", re.IGNORECASE)
 # Pyodide's npm package holds no licence text, for itself or for what it is built from.
-_PYODIDE = Path(__file__).with_name("pyodide-notice.txt")
+_PYODIDE = Path(__file__).parent / "runtime/pyodide-notice.txt"
 
 
 def notices(assets: Iterable[Asset]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from centroidal.bridge import TASK_MODULES, tasks_of
-from centroidal.segments.topics.encoders import RUNTIME
+from centroidal.segments.topics.embedding.encoders import RUNTIME
 from tooling import bundles, pages
 from tooling.assets import Asset, view_assets
 from tooling.manual import manual_files

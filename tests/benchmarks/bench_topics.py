@@ -16,8 +16,8 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.neighbors import NearestNeighbors
 
 import centroidal
-from centroidal.segments.topics.encoders import USUAL_NAME, USUAL_REVISION
-from centroidal.segments.topics.meaning import embed_texts
+from centroidal.segments.topics.embedding.encoders import USUAL_NAME, USUAL_REVISION
+from centroidal.segments.topics.embedding.meaning import embed_texts
 from centroidal.work import finish
 from segmenting import read_csv
 from tooling.bundles import bundle

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from centroidal.segments.topics.meaning import embed_texts
+from centroidal.segments.topics.embedding.meaning import embed_texts
 from centroidal.support.cache import cache_folder
 from centroidal.work import finish
 

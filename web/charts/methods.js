@@ -4,6 +4,7 @@ export const METHOD_NAMES = {
   "mini-batch": "Mini-batch k-means",
   bisecting: "Bisecting k-means",
   "x-means": "X-means",
+  "k-medoids": "k-medoids",
   ensemble: "Ensemble",
   subspace: "Subspace k-means",
   birch: "BIRCH",

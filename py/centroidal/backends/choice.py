@@ -101,7 +101,7 @@ def run_kmeans(
             "device",
         )
     if settings.has_sizes:
-        from centroidal.kmeans.balanced import fit_balanced
+        from centroidal.kmeans.variants.balanced import fit_balanced
 
         rows = as_dense((yield from in_memory(rows, "a limit on sizes")), "a limit on sizes")
         return (yield from fit_balanced(rows, weights, settings, watch))

@@ -15,13 +15,13 @@ from centroidal.rows.assigners.codes import (
     frame_for,
     padded,
 )
+from centroidal.rows.assigners.kernels import grouped
+from centroidal.rows.assigners.kernels.codes import FAR, FLOOR, ROUNDING, encode
+from centroidal.rows.assigners.kernels.hamerly import CodedCenters
+from centroidal.rows.assigners.kernels.tiles import CENTERS, ROWS, aim_targets
 from centroidal.rows.assigners.moves import empty_moves
 from centroidal.rows.checks import Extent
-from centroidal.rows.kernels import grouped
-from centroidal.rows.kernels.codes import FAR, FLOOR, ROUNDING, encode
-from centroidal.rows.kernels.hamerly import CodedCenters
 from centroidal.rows.kernels.sums import Moves, SumGrid, move_rows
-from centroidal.rows.kernels.tiles import CENTERS, ROWS, aim_targets
 from centroidal.rows.sums import UNWEIGHTED, empty_sums
 from centroidal.support.blocks import BATCH_COST, map_blocks, map_spans, split_range, threads_for
 from centroidal.support.compiler.lanes import LANES

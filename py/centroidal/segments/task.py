@@ -12,12 +12,12 @@ from centroidal.methods.registry import METHODS
 from centroidal.rows.metric import EUCLIDEAN
 from centroidal.segments.browsing import RowPage, matching_rows, page_of
 from centroidal.segments.choosing.rivals import Advice, advice_on, find_rival
+from centroidal.segments.drawing.maps import has_map, map_rows, mapped_places
+from centroidal.segments.drawing.picture import Picture, draw
+from centroidal.segments.drawing.planes import draw_columns
 from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.continuity import colors_after, flows, predecessors
 from centroidal.segments.explaining.findings import find_out
-from centroidal.segments.explaining.maps import has_map, map_rows, mapped_places
-from centroidal.segments.explaining.picture import Picture, draw
-from centroidal.segments.explaining.planes import draw_columns
 from centroidal.segments.explaining.portraits import portraits, recognised
 from centroidal.segments.exporting import exports
 from centroidal.segments.exporting.model_file import read_model
@@ -137,6 +137,7 @@ def _explanation(segmentation: Segmentation, memory: Memory) -> Work[dict[str, A
         "axes": [
             each.name for each in segmentation.labelling.table.columns if each.role in MEASURABLE
         ][:MOST_COMPARED],
+        "method": segmentation.values["method"],
         "can_compare": segmentation.prepared is not None and segmentation.metric == EUCLIDEAN,
         "can_edit": segmentation.prepared is not None,
         "picture": (yield from draw(segmentation, memory)) if segmentation.prepared else None,

@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Iterator
 
-from centroidal.segments.topics import encoders
+from centroidal.segments.topics.embedding import encoders
 from centroidal.support.errors import InputError
 from tooling.assets import Asset
 from tooling.paths import NODE_MODULES

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
+from centroidal.segments.drawing.picture import draw
 from centroidal.segments.explaining.continuity import colors_after
 from centroidal.segments.explaining.findings import find_out
 from centroidal.segments.explaining.naming import suggest_names
-from centroidal.segments.explaining.picture import draw
 from centroidal.segments.exporting.report import report_html
 from centroidal.work import finish
 from segmenting import customers, segmented, write_csv

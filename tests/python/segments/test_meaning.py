@@ -9,8 +9,8 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 
 import centroidal
 from centroidal.cli import main
-from centroidal.segments.topics.encoders import USUAL_NAME, USUAL_REVISION
-from centroidal.segments.topics.meaning import embed_texts
+from centroidal.segments.topics.embedding.encoders import USUAL_NAME, USUAL_REVISION
+from centroidal.segments.topics.embedding.meaning import embed_texts
 from centroidal.work import finish
 from segmenting import messages, read_csv, write_csv
 

@@ -103,3 +103,8 @@ def test_a_model_with_damaged_pieces_is_refused(tmp_path):
 
 def test_a_group_that_lies_apart_from_the_segments_is_no_reason_for_advice(data):
     assert segment(data / "real/Mall_Customers.csv").advice is None
+
+
+def test_an_outer_ring_is_not_called_average():
+    found = quietly(rings(900)[0], method="ensemble")
+    assert found.names[0] == "All round the others" and found.rules[0] is None

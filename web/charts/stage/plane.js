@@ -58,3 +58,7 @@ export function fitPlane([x0, y0, x1, y1], box, padding) {
 export function toPixels(flat, { x, y }) {
   return Array.from({ length: flat.length / 2 }, (_, i) => [x(flat[2 * i]), y(flat[2 * i + 1])]);
 }
+
+/** @type {(one: Box, other: Box) => boolean} */
+export const overlap = (one, other) =>
+  one[0] < other[2] && other[0] < one[2] && one[1] < other[3] && other[1] < one[3];

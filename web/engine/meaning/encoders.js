@@ -1,4 +1,4 @@
-// Inside Python's worker: the encoder's workers, as `segments/topics/page_runner.py` sees them.
+// Inside Python's worker: the encoder's workers, as `segments/topics/embedding/page_runner.py` sees them.
 import { device } from "../device.js";
 import { fromHeap } from "../heap.js";
 

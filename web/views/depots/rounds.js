@@ -15,7 +15,7 @@ const PHASES = {
   capacity: ["Balance", "Full depots hand customers to their neighbours, and all move."],
 };
 
-/** @param {ReturnType<typeof import("./map.js").createMap>} map */
+/** @param {ReturnType<typeof import("./map/map.js").createMap>} map */
 export function createRounds(map) {
   /** @type {Plan} */
   let plan;

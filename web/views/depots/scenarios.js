@@ -7,7 +7,7 @@ import { marked } from "../../controls/job.js";
 import { button, folded, QUIET, remark, row, stack } from "../../controls/parts.js";
 import { dataTable } from "../../controls/table.js";
 import { adopted } from "./inputs.js";
-import { miniature } from "./miniature.js";
+import { miniature } from "./map/miniature.js";
 import { savedPins } from "./pins.js";
 
 /**
@@ -62,7 +62,7 @@ export function createScenarios(store, comparison) {
     );
   }
 
-  /** @type {(world: import("./map.js").World, basemap: import("./miniature.js").Basemap) => unknown} */
+  /** @type {(world: import("./map/map.js").World, basemap: import("./map/miniature.js").Basemap) => unknown} */
   function compared(world, basemap) {
     const [found, today] = [comparison.result?.value, world.customers.existing];
     const isOfThisWorld = found?.plans[0].labels.length === world.order.length;
@@ -109,8 +109,8 @@ export function createScenarios(store, comparison) {
 
   /**
    * @param {Plan | false | undefined} plan the one on show, if it is up to date
-   * @param {import("./map.js").World | undefined} world
-   * @param {import("./miniature.js").Basemap} basemap
+   * @param {import("./map/map.js").World | undefined} world
+   * @param {import("./map/miniature.js").Basemap} basemap
    */
   return (plan, world, basemap) =>
     world &&

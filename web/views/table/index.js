@@ -2,6 +2,7 @@
 import "./bench.css";
 import "./table.css";
 import { computed } from "@preact/signals-core";
+import { METHOD_NAMES } from "../../charts/methods.js";
 import { html, show } from "../../controls/html.js";
 import { jobView, marked, runAgain } from "../../controls/job.js";
 import { button, figures, remark, viewHead, warningList } from "../../controls/parts.js";
@@ -152,7 +153,7 @@ export function mount(root, store) {
 }
 
 /** @param {Result} result */
-function outcome({ k, n_rows: nRows, n_left_out: nLeftOut, choice, findings, outcome }) {
+function outcome({ k, method, n_rows: nRows, n_left_out: nLeftOut, choice, findings, outcome }) {
   const rows = [nRows, ...(nLeftOut ? [nRows + nLeftOut] : [])];
   const verdict = choice?.verdict === "no clear groups" ? "is only a handy cut" : "fit best";
   return html`<div class="table-outcome">
@@ -160,6 +161,9 @@ function outcome({ k, n_rows: nRows, n_left_out: nLeftOut, choice, findings, out
       ["Segments", k],
       ["Rows", rows.map((count) => count.toLocaleString("en")).join(" of ")],
       ["Silhouette", findings.silhouettes?.score.toFixed(2) ?? "–"],
+      ...(method === "k-means"
+        ? []
+        : [/** @type {[string, string]} */ (["Method", METHOD_NAMES[method]])]),
       ...(outcome ? [/** @type {[string, string]} */ (["In all rows", outcome.overall.text])] : []),
     ])}
     ${choice && html`<p class="verdict" role="status">There are ${choice.verdict}, and ${choice.k} ${verdict}.</p>`}

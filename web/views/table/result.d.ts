@@ -129,6 +129,7 @@ export interface Result extends Labelling {
   flows: Record<number, [number, number][][] | undefined>;
   /** The columns that can be drawn. */
   axes: string[];
+  method: string;
   can_compare: boolean;
   can_edit: boolean;
   choice: Choice | null;

@@ -1,7 +1,7 @@
 """The packed postcodes and towns of all countries, and those that a user adds.
 
 The file is a ZIP archive: `index.json`, and for each country a list of codes and one of towns, so
-that only the countries in use are unpacked. `tooling.postcodes` writes it.
+that only the countries in use are unpacked. `tooling.geodata.postcodes` writes it.
 """
 
 import functools

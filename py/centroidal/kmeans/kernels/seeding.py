@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels.codes import FLOOR, ROUNDING
-from centroidal.rows.kernels.distances import squared_distance
-from centroidal.rows.kernels.tiles import (
+from centroidal.rows.assigners.kernels.codes import FLOOR, ROUNDING
+from centroidal.rows.assigners.kernels.tiles import (
     ROWS,
     Targets,
     Tile,
@@ -16,6 +15,7 @@ from centroidal.rows.kernels.tiles import (
     pad_rows,
     score,
 )
+from centroidal.rows.kernels.distances import squared_distance
 from centroidal.support.compiler.arrays import F32, F64, I32, F64x2, I32x2, Realx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (

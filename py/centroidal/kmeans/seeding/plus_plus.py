@@ -6,9 +6,9 @@ import numpy as np
 
 from centroidal.kmeans.kernels import seeding
 from centroidal.rows.assigners.codes import empty_targets, empty_tile, encoded, frame_for
+from centroidal.rows.assigners.kernels.codes import product_error
+from centroidal.rows.assigners.kernels.tiles import ROWS
 from centroidal.rows.checks import survey
-from centroidal.rows.kernels.codes import product_error
-from centroidal.rows.kernels.tiles import ROWS
 from centroidal.support.blocks import BATCH_COST
 from centroidal.work import Progress, Work
 

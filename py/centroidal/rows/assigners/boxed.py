@@ -6,9 +6,9 @@ import threading
 import numpy as np
 
 from centroidal.rows.assigners.codes import padded, sample_of, scale_for
+from centroidal.rows.assigners.kernels import boxes
 from centroidal.rows.assigners.moves import Switches
 from centroidal.rows.checks import Extent
-from centroidal.rows.kernels import boxes
 from centroidal.rows.kernels.sums import Moves
 
 _SLAB = 1 << 22  # 32-bit values

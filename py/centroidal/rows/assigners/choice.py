@@ -19,11 +19,11 @@ from centroidal.rows.assigners.codes import (
     padded,
     scale_for,
 )
+from centroidal.rows.assigners.kernels import elkan, hamerly
+from centroidal.rows.assigners.kernels.tiles import ROWS, aim_targets
 from centroidal.rows.assigners.moves import Switches
 from centroidal.rows.checks import Extent
-from centroidal.rows.kernels import elkan, hamerly
 from centroidal.rows.kernels.sums import Moves
-from centroidal.rows.kernels.tiles import ROWS, aim_targets
 from centroidal.support.blocks import BATCH_COST, split_range, threads_for
 from centroidal.support.compiler.lanes import LANES
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from centroidal.rows.assigners.kernels.codes import Frame, encode
+from centroidal.rows.assigners.kernels.tiles import CENTERS, ROWS, Targets, Tile
 from centroidal.rows.checks import LARGEST_VALUE, Extent
-from centroidal.rows.kernels.codes import Frame, encode
-from centroidal.rows.kernels.tiles import CENTERS, ROWS, Targets, Tile
 from centroidal.support.compiler.lanes import LANES
 
 _SAMPLE = 256

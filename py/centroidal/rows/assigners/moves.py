@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels import boxes
+from centroidal.rows.assigners.kernels import boxes
 from centroidal.rows.kernels.sums import Moves
 
 

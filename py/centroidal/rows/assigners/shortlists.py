@@ -4,8 +4,8 @@ import numpy as np
 
 from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.assigners.codes import empty_targets, empty_tile
-from centroidal.rows.kernels.grouped import shortlist_targets
-from centroidal.rows.kernels.tiles import ROWS
+from centroidal.rows.assigners.kernels.grouped import shortlist_targets
+from centroidal.rows.assigners.kernels.tiles import ROWS
 from centroidal.support.blocks import map_spans
 from centroidal.support.compiler.lanes import LANES
 from centroidal.work import Work

@@ -11,11 +11,11 @@ from centroidal.rows.assigners.choice import (
     spans_for,
 )
 from centroidal.rows.assigners.codes import empty_targets, empty_tile
+from centroidal.rows.assigners.kernels.codes import Frame
+from centroidal.rows.assigners.kernels.single_pass import SHORTEST, label_in_one_pass
+from centroidal.rows.assigners.kernels.tiles import ROWS, aim_targets
 from centroidal.rows.assigners.moves import empty_moves
 from centroidal.rows.checks import is_narrow, survey
-from centroidal.rows.kernels.codes import Frame
-from centroidal.rows.kernels.single_pass import SHORTEST, label_in_one_pass
-from centroidal.rows.kernels.tiles import ROWS, aim_targets
 from centroidal.support.blocks import map_blocks, map_spans
 from centroidal.support.compiler.lanes import LANES
 from centroidal.work import Work

@@ -18,6 +18,7 @@ from centroidal.work import Progress, Work
 MOST_NAMED, _MOST_COLUMNS = 256, 32
 _SAMPLED_ROWS, _FEWEST_SAMPLED = 3_000, 20  # in all, and of each segment
 _MOST_TRAITS, _CLAUSES = 4, 2
+_LEAST_LIFT, _PURE = 1.05, 0.95
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,16 @@ def find_cards(
         measures = [(each, notable.get(each, forming[each].measures[0])) for each in told]
         measures = [pair for pair in measures if pair[0] in notable or pair[1].level is None]
         chosen = find_conditions(conditions, labels[places] == j) if k > 1 else []
+        rule = rule_of(chosen, rows, labels == j)
+        # One that is no purer than the whole table says nothing.
+        if rule and rule.purity < min(_LEAST_LIFT * np.mean(labels == j), _PURE):
+            rule = None
         cards.append(
             Card(
                 name,
                 _sentence(dict(measures[: max(_CLAUSES, len(named[j]))]), j),
                 [_trait(each, measure, j) for each, measure in notable.items()][:_MOST_TRAITS],
-                rule_of(chosen, rows, labels == j),
+                rule,
             )
         )
     return cards

@@ -24,7 +24,7 @@ _CONFUSED, _TOLD_APART = 0.5, 0.05
 # most rows pass says least.
 _HIGH, _LOW, _LACKING, _COMMON = 0.8, 0.72, 0.75, 0.6
 _HALF, _MOSTLY = 0.55, 0.8  # a level that fewer have is told with "mostly", and liked less
-_FEW_VALUES = 6
+_FEW_VALUES, _WIDER = 6, 1.1
 
 
 @dataclass(frozen=True)
@@ -129,8 +129,20 @@ class Namer:
                 words[0] if lead[0] == "\0" else f"{lead} {joined(words)}"
                 for lead, words in leads.items()
             )
-            or "near the average"
+            or ("all round the others" if self._surrounds(segment) else "near the average")
         )
+
+    def _surrounds(self, segment: int) -> bool:
+        """Whether it is more widely spread than all rows are, as an outer ring is."""
+        ratios = []
+        for column in self._conditions.columns:
+            if column.role == "number":
+                cells = cells_of(column)[self._conditions.rows]
+                is_known = np.isfinite(cells)
+                offsets = np.abs(cells[is_known] - cells[is_known].mean())
+                own = offsets[self._labels[is_known] == segment]
+                ratios += [own.mean() / offsets.mean()] if len(own) and offsets.any() else []
+        return bool(ratios) and float(np.mean(ratios)) > _WIDER
 
     def _part(self, segment: int, condition: Condition, in_figures: bool) -> _Part:
         column, subject = condition.column, subject_of(condition.column.name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from centroidal.reports.svg import scatter, svg, svg_text
-from centroidal.segments.explaining.picture import Picture
+from centroidal.segments.drawing.picture import Picture
 from centroidal.segments.explaining.silhouettes import Silhouettes
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from centroidal.reports.html import cluster_color, page, table, tag
 from centroidal.segments.choosing.verdict import Choice
+from centroidal.segments.drawing.maps import has_map, map_picture
+from centroidal.segments.drawing.picture import draw
 from centroidal.segments.explaining.account import methods_paragraph
 from centroidal.segments.explaining.findings import Example, Findings, find_out
-from centroidal.segments.explaining.maps import has_map, map_picture
-from centroidal.segments.explaining.picture import draw
 from centroidal.segments.exporting import figures
 from centroidal.segments.preparing.relations import MOST_COMPARED
 from centroidal.segments.segmentation import Segmentation, column_remarks

@@ -41,7 +41,7 @@ from centroidal.segments.topics.choosing import (
     taken,
 )
 from centroidal.segments.topics.describing import find_themes, find_trend, topic_cards
-from centroidal.segments.topics.meaning import centred, embed_texts, own_vectors
+from centroidal.segments.topics.embedding.meaning import centred, embed_texts, own_vectors
 from centroidal.segments.topics.options import TOPIC_OPTIONS
 from centroidal.segments.topics.phrases import PhraseFinder
 from centroidal.segments.topics.scoring import is_filled, nearest_topics

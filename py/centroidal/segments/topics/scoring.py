@@ -9,7 +9,7 @@ from centroidal.rows.assign import assign
 from centroidal.rows.metric import COSINE
 from centroidal.rows.sparse import AnyRows, SparseRows
 from centroidal.segments.topics.by_words import SCALE, rows_for
-from centroidal.segments.topics.meaning import centred, embed_texts, own_vectors
+from centroidal.segments.topics.embedding.meaning import centred, embed_texts, own_vectors
 from centroidal.segments.topics.texts import Cleaning, texts_of
 from centroidal.support.errors import InputError
 from centroidal.tables.table import Table

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.transport import cheapest_flows
+from centroidal.rows.assigners.transport import cheapest_flows
 from centroidal.work import Work
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from centroidal.maps.tsne import MapSettings, lay_out_map
 from centroidal.reports.frames import Recorder
-from centroidal.segments.explaining.picture import Picture
+from centroidal.segments.drawing.picture import Picture
 from centroidal.segments.segmentation import Segmentation
 from centroidal.work import Work
 

@@ -8,8 +8,8 @@ import numpy as np
 from centroidal.reports.frames import Recording
 from centroidal.rows.metric import EUCLIDEAN, HAVERSINE
 from centroidal.rows.pca import principal_components
-from centroidal.segments.explaining.replay import Projection, replay
-from centroidal.segments.explaining.ticks import Tick, ticks_of
+from centroidal.segments.drawing.replay import Projection, replay
+from centroidal.segments.drawing.ticks import Tick, ticks_of
 from centroidal.segments.memory import Memory
 from centroidal.segments.preparing.features import Feature, NumberFeature
 from centroidal.segments.preparing.learning import MOST_SAMPLED

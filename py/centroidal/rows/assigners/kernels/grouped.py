@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels.codes import FAR, LENGTH, ROUNDING, product_error
-from centroidal.rows.kernels.hamerly import CodedCenters
-from centroidal.rows.kernels.sums import Moves
-from centroidal.rows.kernels.tiles import (
+from centroidal.rows.assigners.kernels.codes import FAR, LENGTH, ROUNDING, product_error
+from centroidal.rows.assigners.kernels.hamerly import CodedCenters
+from centroidal.rows.assigners.kernels.tiles import (
     CENTERS,
     EVEN,
     ROWS,
@@ -26,6 +25,7 @@ from centroidal.rows.kernels.tiles import (
     score_some,
     settle,
 )
+from centroidal.rows.kernels.sums import Moves
 from centroidal.support.compiler.arrays import F32, F64, I32, I64, F32x2, I16x2, I32x2, Storedx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (

@@ -1,7 +1,7 @@
 // A small, still map of one plan, to stand beside others.
 import { Directive, directive } from "lit-html/directive.js";
-import { createStage } from "../../charts/stage/stage.js";
-import { same } from "../../state/same.js";
+import { createStage } from "../../../charts/stage/stage.js";
+import { same } from "../../../state/same.js";
 import { flatten } from "./projection.js";
 
 /**
@@ -16,7 +16,7 @@ class Miniature extends Directive {
   /** @type {unknown} */
   #shown;
 
-  /** @type {(world: World, basemap: Basemap, plan: import("./shapes.js").Compared, fades: boolean) => HTMLElement} */
+  /** @type {(world: World, basemap: Basemap, plan: import("../shapes.js").Compared, fades: boolean) => HTMLElement} */
   render(world, basemap, plan, fades) {
     if (same(this.#shown, [world, basemap, plan, fades])) return this.#stage.element;
     this.#shown = [world, basemap, plan, fades];

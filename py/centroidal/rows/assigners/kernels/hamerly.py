@@ -9,10 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels.codes import ROUNDING, product_error
-from centroidal.rows.kernels.distances import squared_distance
-from centroidal.rows.kernels.sums import Moves
-from centroidal.rows.kernels.tiles import (
+from centroidal.rows.assigners.kernels.codes import ROUNDING, product_error
+from centroidal.rows.assigners.kernels.tiles import (
     EVEN,
     ROWS,
     Targets,
@@ -24,6 +22,8 @@ from centroidal.rows.kernels.tiles import (
     score_limits,
     settle,
 )
+from centroidal.rows.kernels.distances import squared_distance
+from centroidal.rows.kernels.sums import Moves
 from centroidal.support.compiler.arrays import F32, I32, I64, F32x2, F64x2, I32x2, Storedx2
 from centroidal.support.compiler.kernel import kernel
 from centroidal.support.compiler.lanes import (

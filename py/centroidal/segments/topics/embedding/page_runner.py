@@ -8,7 +8,7 @@ from typing import Any
 import js
 import numpy as np
 
-from centroidal.segments.topics.encoders import EncoderFiles, refusal
+from centroidal.segments.topics.embedding.encoders import EncoderFiles, refusal
 from centroidal.support.blocks import split_range
 from centroidal.support.errors import InputError
 from centroidal.work import Waiting, Work

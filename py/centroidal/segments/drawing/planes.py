@@ -4,8 +4,8 @@ import numpy as np
 
 from centroidal.reports.frames import Recorder
 from centroidal.rows.sums import labelled_means
-from centroidal.segments.explaining.picture import Picture, axis_title, drawn_points
-from centroidal.segments.explaining.ticks import Tick, ticks_of
+from centroidal.segments.drawing.picture import Picture, axis_title, drawn_points
+from centroidal.segments.drawing.ticks import Tick, ticks_of
 from centroidal.segments.preparing.features import NumberFeature, cells_of
 from centroidal.segments.preparing.selection import measurable
 from centroidal.segments.segmentation import Segmentation

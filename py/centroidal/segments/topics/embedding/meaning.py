@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from centroidal.rows.metric import COSINE
-from centroidal.segments.topics.encoders import USUAL_NAME, encoder_files, open_runner
+from centroidal.segments.topics.embedding.encoders import USUAL_NAME, encoder_files, open_runner
 from centroidal.support.blocks import split_range
 from centroidal.support.errors import InputError, Note
 from centroidal.support.wording import counted

@@ -1,14 +1,14 @@
 // The map: the shared stage, with zooming, a base map, and depots that have names and pins.
 import { range, select, symbol, symbolDiamond, zoom, zoomIdentity } from "d3";
-import { boundsOf, fitPlane, toPixels } from "../../charts/stage/plane.js";
-import { createStage } from "../../charts/stage/stage.js";
+import { boundsOf, fitPlane, overlap, toPixels } from "../../../charts/stage/plane.js";
+import { createStage } from "../../../charts/stage/stage.js";
 import { flatten, flatteningFor, flattenMany } from "./projection.js";
 
 /**
- * @typedef {import("./shapes.js").Customers} Customers
- * @typedef {import("./shapes.js").Position} Position
- * @typedef {import("./shapes.js").Site} Site
- * @typedef {import("../../charts/stage/plane.js").Box} Box
+ * @typedef {import("../shapes.js").Customers} Customers
+ * @typedef {import("../shapes.js").Position} Position
+ * @typedef {import("../shapes.js").Site} Site
+ * @typedef {import("../../../charts/stage/plane.js").Box} Box
  *
  * @typedef {Awaited<ReturnType<typeof worldOf>>} World
  *
@@ -151,11 +151,20 @@ export function createMap({ onMove, describe }) {
       if (depots.length > MOST_NAMED || x < 0 || x > plane.box[2]) return;
       const shift = Math.max(half + 4 - x, Math.min(0, plane.box[2] - half - 4 - x));
       const below = region ? 13 : 0;
-      const drop = y > plane.box[3] - 40 - below ? -19 - below : 28;
+      /** @type {(drop: number) => Box} */
+      const boxAt = (drop) => [x + shift - half, y + drop - 10, x + shift + half, y + drop + below];
+      // A name without room waits for the map to be zoomed. The table has them all.
+      const drop = [28, -19 - below].find((each) => {
+        const box = boxAt(each);
+        return (
+          box[1] > 0 && box[3] < plane.box[3] - 12 && !taken.some((other) => overlap(box, other))
+        );
+      });
+      if (drop === undefined) return;
       const name = marker.append("text").attr("class", "depots-name").text(town);
       name.attr("x", shift).attr("y", drop);
       if (region) name.append("tspan").attr("x", shift).attr("dy", below).text(region);
-      taken.push([x + shift - half, y + drop - 10, x + shift + half, y + drop + below]);
+      taken.push(boxAt(drop));
     });
     basemap?.drawTowns(notes, plane, taken);
     basemap?.drawScale(notes, plane, moment.units === "miles" ? "miles" : "km");

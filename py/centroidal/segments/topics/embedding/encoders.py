@@ -120,9 +120,9 @@ def refusal(files: EncoderFiles, cause: object) -> InputError:
 
 def open_runner(files: EncoderFiles, n_texts: int, n_threads: int | None) -> Runner:
     if IN_PYODIDE:
-        from centroidal.segments.topics.page_runner import PageRunner
+        from centroidal.segments.topics.embedding.page_runner import PageRunner
 
         return PageRunner(files, n_texts, n_threads)
-    from centroidal.segments.topics.native_runner import NativeRunner
+    from centroidal.segments.topics.embedding.native_runner import NativeRunner
 
     return NativeRunner(files, n_threads)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels.codes import FAR, FLOOR, ROUNDING
+from centroidal.rows.assigners.kernels.codes import FAR, FLOOR, ROUNDING
 from centroidal.rows.kernels.distances import squared_distance
 from centroidal.rows.kernels.sums import Moves
 from centroidal.support.compiler.arrays import F64, I32, I64, F32x2, F32x3, F64x2, I32x2, Realx2

@@ -2,7 +2,7 @@
 import { geoAzimuthalEqualArea, geoDistance, geoEqualEarth } from "d3";
 
 /**
- * @typedef {import("./shapes.js").Position} Position
+ * @typedef {import("../shapes.js").Position} Position
  *
  * @typedef {object} Flattening
  * @property {import("d3").GeoProjection} [globe] absent where the customers are in a plane
@@ -19,7 +19,7 @@ export const pause = () => new Promise((resume) => setTimeout(resume));
 /**
  * A region is seen from above its middle, which suits a pole or the date line as well as any
  * place. The whole world is cut through the widest gap between its customers.
- * @param {import("./shapes.js").Customers} customers
+ * @param {import("../shapes.js").Customers} customers
  * @returns {Flattening}
  */
 export function flatteningFor({ sphere, coordinates }) {

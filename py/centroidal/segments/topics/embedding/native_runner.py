@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from centroidal.segments.topics.encoders import MISSING_EXTRA, EncoderFiles, refusal
+from centroidal.segments.topics.embedding.encoders import MISSING_EXTRA, EncoderFiles, refusal
 from centroidal.support.blocks import map_blocks, map_spans
 from centroidal.support.errors import InputError
 from centroidal.work import Work

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from centroidal.rows.kernels.codes import FAR, FLOOR, ROUNDING
+from centroidal.rows.assigners.kernels.codes import FAR, FLOOR, ROUNDING
 from centroidal.rows.kernels.distances import squared_distance
 from centroidal.rows.kernels.sums import Moves
 from centroidal.support.compiler.arrays import F32, F64, I32, F32x2, F64x2, Realx2

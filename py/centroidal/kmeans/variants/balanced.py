@@ -16,12 +16,12 @@ from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import RANDOM_STARTS, Settings
 from centroidal.kmeans.tally import Cost, Tally, measure_block
+from centroidal.rows.assigners.transport import cheapest_flows
 from centroidal.rows.checks import Extent, survey
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.kernels.distances import squared_to_all
 from centroidal.rows.kernels.sums import Moves, move_rows
 from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
-from centroidal.rows.transport import cheapest_flows
 from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting

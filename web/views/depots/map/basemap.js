@@ -1,14 +1,16 @@
 // Coasts, borders and towns, from the site's own files. There is no tile server.
+
 import { geoArea, geoDistance, geoPath, tickStep, tsvParseRows } from "d3";
 import { feature, mesh } from "topojson-client";
-import { formatNumber } from "../../charts/numbers.js";
-import { loadAsset } from "../../engine/assets.js";
+import { formatNumber } from "../../../charts/numbers.js";
+import { overlap } from "../../../charts/stage/plane.js";
+import { loadAsset } from "../../../engine/assets.js";
 import { flattenMany, pause } from "./projection.js";
 
 /**
- * @typedef {import("../../charts/stage/centers.js").Layer} Layer
- * @typedef {import("../../charts/stage/plane.js").Plane} Plane
- * @typedef {import("../../charts/stage/plane.js").Box} Box
+ * @typedef {import("../../../charts/stage/centers.js").Layer} Layer
+ * @typedef {import("../../../charts/stage/plane.js").Plane} Plane
+ * @typedef {import("../../../charts/stage/plane.js").Box} Box
  * @typedef {import("./projection.js").Flattening} Flattening
  * @typedef {{land: import("geojson").Polygon, box: number[][], path?: string}} Shape
  */
@@ -109,9 +111,13 @@ export async function loadBasemap(flattening) {
         const [a, b] = [x(across), y(up)];
         /** @type {Box} */
         const own = [a - 14, b - 16, a + 14 + 6 * towns.names[i].length, b + 16];
-        const overlaps = (/** @type {Box} */ other) =>
-          own[0] < other[2] && own[2] > other[0] && own[1] < other[3] && own[3] > other[1];
-        if (own[2] > width || b < 12 || b > height - 30 || taken.some(overlaps)) continue;
+        if (
+          own[2] > width ||
+          b < 12 ||
+          b > height - 30 ||
+          taken.some((other) => overlap(own, other))
+        )
+          continue;
         taken.push(own);
         wanted--;
         const town = layer.append("g").attr("class", "depots-town");

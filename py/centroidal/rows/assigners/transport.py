@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from centroidal.rows.kernels.transport import Flows, balance
+from centroidal.rows.assigners.kernels.transport import Flows, balance
 from centroidal.work import Progress, Work
 
 

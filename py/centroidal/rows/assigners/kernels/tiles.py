@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from centroidal.rows.kernels.codes import FAR, FLOOR, LENGTH, ROUNDING, Frame, encode
+from centroidal.rows.assigners.kernels.codes import FAR, FLOOR, LENGTH, ROUNDING, Frame, encode
 from centroidal.rows.kernels.distances import squared_distance
 from centroidal.support.compiler.arrays import (
     F32,

@@ -7,8 +7,16 @@ import math
 
 import numpy as np
 
-from centroidal.rows.kernels.codes import LENGTH, product_error
-from centroidal.rows.kernels.tiles import EVEN, ROWS, Targets, Tile, score, score_limits, settle
+from centroidal.rows.assigners.kernels.codes import LENGTH, product_error
+from centroidal.rows.assigners.kernels.tiles import (
+    EVEN,
+    ROWS,
+    Targets,
+    Tile,
+    score,
+    score_limits,
+    settle,
+)
 from centroidal.support.compiler.arrays import I32, F64x2, I32x2, Real, Realx2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (

@@ -1,0 +1,1 @@
+"""Where the rows of a segmentation are drawn, and its run as frames."""

@@ -1,0 +1,1 @@
+"""The tools that renew the packed places and postcodes."""
