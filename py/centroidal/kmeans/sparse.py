@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from centroidal.kmeans.driver import RowSource, Start, fit_source
+from centroidal.kmeans.grouped import by_label
 from centroidal.kmeans.intake import Intake
 from centroidal.kmeans.refine.annealing import anneal
 from centroidal.kmeans.results import Clustering
@@ -16,10 +17,12 @@ from centroidal.rows.kernels.sparse import sparse_sums
 from centroidal.rows.kernels.sums import SumGrid
 from centroidal.rows.sparse import SparseRows, dense_rows
 from centroidal.rows.sums import empty_sums
+from centroidal.support.blocks import map_blocks
 from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 _MOST_CENTER_VALUES = 200_000_000
+_ADDING = 32  # a row is added to the sums in the time of so many products
 
 
 class SparseSweep:
@@ -35,9 +38,36 @@ class SparseSweep:
     def assign(self, centers: np.ndarray) -> Work[Tally]:
         rows, old = self._rows, self._labels
         self._labels = new = (yield from assign(rows, centers, n_threads=self._n_threads)).labels
-        sparse_sums(rows.entries, self._weights, old, new, rows.n_columns, self._grid, self._sums)
-        n_changed = int(np.count_nonzero(new != old))
-        return Tally(self._sums, self._grid, n_changed, len(rows) * len(centers))
+        joining = np.flatnonzero(new != old).astype(np.int32)
+        leaving = joining[old[joining] >= 0]
+        order, starts = by_label(np.append(new[joining], old[leaving]), len(centers))
+        moved, signs = np.append(joining, leaving)[order], np.where(order < len(joining), 1.0, -1.0)
+
+        def add_up(j: int) -> None:
+            """Cluster by cluster, so that its sums stay in the cache."""
+            own, sums = slice(starts[j], starts[j + 1]), self._sums[j : j + 1]
+            sparse_sums(
+                rows.entries,
+                self._weights,
+                moved[own],
+                signs[own],
+                rows.n_columns,
+                self._grid,
+                sums,
+            )
+
+        changed, cost = (
+            np.flatnonzero(np.diff(starts)).tolist(),
+            len(moved) * rows.product_cost(_ADDING),
+        )
+        yield from map_blocks(add_up, changed, cost, "Moving the centres", self._n_threads)
+        return Tally(
+            self._sums,
+            self._grid,
+            len(joining),
+            len(rows) * len(centers),
+            n_threads=self._n_threads,
+        )
 
     def measure(self, centers: np.ndarray, n_farthest: int = 0) -> Work[Cost]:
         yield from ()

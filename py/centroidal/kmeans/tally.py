@@ -11,7 +11,8 @@ from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.kernels.sums import SumGrid, bucket_total, cluster_means
 from centroidal.rows.sparse import AnyRows, SparseRows, dense_rows, directly_squared_to
 from centroidal.rows.sums import term_buckets
-from centroidal.support.blocks import split_range
+from centroidal.support.blocks import map_spans, split_range
+from centroidal.work import finish
 
 # Of the rows furthest from their centres, which may be sparse and are copied as dense ones.
 _COPIED_VALUES = 1 << 22
@@ -27,6 +28,7 @@ class Tally:
     n_distances: int
     row_distances: np.ndarray | None = None
     may_tie: bool = True  # unless it is known that no label depends on how centres are numbered
+    n_threads: int | None = 1  # for the means
 
     @property
     def n_rows(self) -> int:
@@ -41,7 +43,18 @@ class Tally:
     def means(self, centers: np.ndarray) -> "Means":
         """Where `centers` move to. An empty cluster's stays."""
         moved, weights = np.empty_like(centers), np.empty(len(centers))
-        return Means(moved, weights, cluster_means(self.sums, self.grid, centers, moved, weights))
+        if self.n_threads == 1:
+            return Means(
+                moved, weights, cluster_means(self.sums, self.grid, centers, moved, weights)
+            )
+
+        def divide(span: slice) -> int:
+            return cluster_means(
+                self.sums[span], self.grid, centers[span], moved[span], weights[span]
+            )
+
+        counts = map_spans(divide, len(centers), self.sums.shape[1], "", self.n_threads)
+        return Means(moved, weights, sum(finish(counts)))
 
 
 class Means(NamedTuple):

@@ -20,6 +20,7 @@ from centroidal.rows.kernels.costs import (
     fingerprint,
     halve_spans,
 )
+from centroidal.rows.sampling import highest
 from centroidal.support.blocks import map_spans
 from centroidal.work import Progress, Work
 
@@ -27,6 +28,7 @@ _ARRANGING = Progress("Arranging the rows")
 # Up to this many costs (32 MiB) are stored, where each is needed many times.
 _MOST_STORED = 1 << 22
 _LANDMARKS = 8
+_MOST_ORDERING_COLUMNS, _MEASURED_ROWS = 32, 256
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,9 @@ def _homes(costs: Costs) -> Work[np.ndarray]:
 
 
 def _compact_order(points: np.ndarray) -> Work[np.ndarray]:
+    if points.shape[1] > _MOST_ORDERING_COLUMNS:  # only the widest would ever be halved
+        spans = np.ptp(points[:_MEASURED_ROWS], axis=0)
+        points = points.take(highest(spans, _MOST_ORDERING_COLUMNS), axis=1)
     order = np.arange(len(points), dtype=np.int32)
     half = 1 << len(points).bit_length()
     while half >= BLOCK:

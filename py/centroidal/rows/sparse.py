@@ -11,6 +11,7 @@ from centroidal.rows.kernels.sparse import (
     WIDTH,
     Entries,
     direct_squares,
+    fill_panel,
     label_sparse,
     scale_sparse_to_unit,
     sparse_product,
@@ -159,9 +160,15 @@ def label_by_products(
     rows: SparseRows, centers: np.ndarray, n_threads: int | None
 ) -> Work[np.ndarray]:
     """The labels that dense rows would get."""
-    panel, labels = as_panel(centers.T), np.empty(len(rows), np.int32)
-    halves, cost = np.full(panel.shape[1], np.inf), rows.product_cost(panel.shape[1])
-    halves[: len(centers)] = np.square(centers).sum(axis=1) / 2
+    (k, d), labels = centers.shape, np.empty(len(rows), np.int32)
+    panel = np.empty((d, k + -k % WIDTH))
+
+    def turn(span: slice) -> np.ndarray:
+        fill_panel(centers, span.start, span.stop, panel, squares := np.zeros(panel.shape[1]))
+        return squares
+
+    halves = np.sum((yield from map_spans(turn, d, k, "Assigning rows", n_threads)), axis=0) / 2
+    halves[k:], cost = np.inf, rows.product_cost(panel.shape[1])
 
     def label(picked: np.ndarray, deciding: np.ndarray) -> Work[list[None]]:
         listed = SparseRows.of_dense(deciding).entries

@@ -53,6 +53,7 @@ _PART_BYTES = 64 << 20
 _LONGEST_HOVER = 400
 _MOST_PORTRAYED = 200  # as many as the page has cards for
 _MOST_ADVISED = 40  # more clusters are a codebook, and no search for groups
+_WINDING_COLUMNS = 3  # in so few, even the pieces of two rings can pass for clear groups
 _REMEDY = "Drop a table, and let it be segmented."
 
 
@@ -166,7 +167,9 @@ def advise(state: State) -> Work[Advice | None]:
         return None
     if len(segmentation.centers) > _MOST_ADVISED or values["edits"]:
         return None
-    points, seed = prepared.encoded.points, values["random_state"]
+    points, seed, choice = prepared.encoded.points, values["random_state"], segmentation.choice
+    if points.shape[1] > _WINDING_COLUMNS and choice and choice.is_beyond_doubt:
+        return None
     rivals = yield from state["memory"].recall(
         "rivals", (prepared.encoded, seed), lambda: find_rival(points, prepared.weights, seed)
     )

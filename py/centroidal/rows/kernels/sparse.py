@@ -27,6 +27,7 @@ from centroidal.support.compiler.lanes import (
 
 # A panel is a matrix with one column for each centre, padded to a multiple of this.
 WIDTH = 8
+_PANEL_TILE = 64
 _LOOK_AHEAD = 48  # entries: a large panel lies beyond the nearest caches
 
 
@@ -192,18 +193,36 @@ def _add(value: float, cutters: F64, sums: I64x2, place: int, step: int) -> None
 
 @kernel
 def sparse_sums(
-    rows: Entries, weights: F64, old: I32, new: I32, d: int, grid: SumGrid, sums: I64x2
+    rows: Entries, weights: F64, moved: I32, signs: F64, d: int, grid: SumGrid, sums: I64x2
 ) -> None:
-    """Shift the rows whose label changed between the exact sums of `kernels.sums`; -1 is none."""
-    size = sums.shape[1]
-    for row in range(len(new)):
-        if at(old, row) == at(new, row):
-            continue
-        for side in range(at(old, row) < 0, 2):
-            base, sign = (at(new, row) if side else at(old, row)) * size, 2 * side - 1
-            weight = sign * at(weights, row)
-            for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
-                value = at(rows.values, entry) * weight
-                _add(value, grid.for_values, sums, base + at(rows.columns, entry), d)
-            _add(weight, grid.for_weights, sums, base + d * len(grid.for_values), 1)
-            put(sums, base + size - 1, at(sums, base + size - 1) + sign)
+    """Add the `moved` rows to one cluster's exact sums, as in `kernels.sums`, or take them out."""
+    for index in range(len(moved)):
+        row, sign = at(moved, index), at(signs, index)
+        weight, ahead = (
+            sign * at(weights, row),
+            at(rows.starts, at(moved, min(index + 4, len(moved) - 1))),
+        )
+        prefetch(rows.columns, ahead)
+        for line in range(0, 24, 8):
+            prefetch(rows.values, ahead + line)
+        for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
+            _add(at(rows.values, entry) * weight, grid.for_values, sums, at(rows.columns, entry), d)
+        _add(weight, grid.for_weights, sums, d * len(grid.for_values), 1)
+        put(sums, sums.size - 1, at(sums, sums.size - 1) + int(sign))
+
+
+@kernel
+def fill_panel(centers: F64x2, start: int, stop: int, panel: F64x2, squares: F64) -> None:
+    """Turn some columns of the centres into lines of the panel, and add their squares up."""
+    (k, d), width = centers.shape, panel.shape[1]
+    for tile in range(start, stop, _PANEL_TILE):
+        end = min(tile + _PANEL_TILE, stop)
+        for j in range(k):
+            for column in range(tile, end):
+                put(panel, column * width + j, at(centers, j * d + column))
+        for column in range(tile, end):
+            for j in range(k, width):
+                put(panel, column * width + j, 0.0)
+            for first in range(0, width, WIDTH):
+                line = load(panel, column * width + first, WIDTH)
+                store(squares, first, load(squares, first, WIDTH) + line * line)

@@ -88,6 +88,13 @@ class Choice:
     alternatives: tuple[int, ...]  # from coarse to fine, with `k` among them
     cuts: tuple[Cut, ...]
 
+    @property
+    def is_beyond_doubt(self) -> bool:
+        """Whether k-means finds clear groups with gaps all round."""
+        return any(
+            each.k == self.k and each.is_clear and each.has_real_gaps for each in self.trials
+        )
+
     def with_silhouette(self, silhouette: float) -> "Choice":
         """With that of the final fit at `k`, so that one figure stands everywhere."""
         chosen = next(trial for trial in self.trials if trial.k == self.k)
