@@ -94,9 +94,6 @@ def x_means(n):
 
 
 def main():
-    for d in 1, 2, 9:  # so that no timing includes compiling
-        for method in "k-means", "mini-batch", "bisecting":
-            centroidal.fit(rows_for(20_000, d, 4), 4, method=method)
     columns = ["rows x columns, k", "type", "predict", "speed-up", "transform", "speed-up"]
     rows = (uses(*shape, dtype) for dtype in ("float32", "float64") for shape in SHAPES)
     table("Predict and transform, beside scikit-learn", columns, rows)

@@ -51,7 +51,7 @@ def side_by_side(contenders, repeats=3, budget=2.0):
     """Each named function's best `Timing`. They take turns, so that noise falls on all alike.
 
     A contender stops repeating once it has spent `budget` seconds. Its first run, which may
-    include compilation, is free unless there are no repeats. A quick one fills a turn of 0.1 s,
+    include loading, is free unless there are no repeats. A quick one fills a turn of 0.1 s,
     which outlasts the spinning of the last contender's threads.
     """
     best, spent = {}, dict.fromkeys(contenders, 0.0)

@@ -118,7 +118,8 @@ def test_an_update_is_taken_whole_or_not_at_all(site, new_page, watch, tmp_path,
     def publish(files):
         date = next(dates)
         shutil.rmtree(tmp_path)
-        (tmp_path / "assets").mkdir(parents=True)
+        for folder in "assets", "manual":
+            (tmp_path / folder).mkdir(parents=True)
         for name, content in files.items():
             if not name.startswith("wheels/"):
                 (tmp_path / name).write_bytes(content)

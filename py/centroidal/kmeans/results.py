@@ -39,6 +39,7 @@ class Clustering:
     n_skipped: int = 0
     warnings: tuple[str, ...] = ()
     device: str = "cpu"  # or "gpu (its name)", if that made the passes over all rows
+    metric: str = "euclidean"  # by which new rows are labelled
     pieces: Pieces | None = None  # with these, `centers` are only the clusters' means
     confidence: np.ndarray | None = None  # (n,) of the ensemble, from 0 to 1
     column_weights: np.ndarray | None = None  # (d,) of the subspace method

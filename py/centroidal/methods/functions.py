@@ -35,15 +35,16 @@ def fit(
 
 
 def predict(
-    X: Any, centers: Any, *, metric: str = "euclidean", n_threads: int | None = None
+    X: Any, centers: Any, *, metric: str | None = None, n_threads: int | None = None
 ) -> Any:
     """The nearest of `centers` for each row, the lowest on a tie. `X` is as in `fit`.
 
     `centers` may be the result of `fit`, as it must be for the ensemble and subspace methods.
+    `metric` is then by default the result's, and otherwise Euclidean.
     """
-    space, rows = metric_named(metric, SPATIAL), finish(located(X))
     if isinstance(centers, Clustering):
-        centers = centers.pieces or centers.centers
+        centers, metric = centers.pieces or centers.centers, metric or centers.metric
+    space, rows = metric_named(metric or "euclidean", SPATIAL), finish(located(X))
     if not isinstance(centers, Pieces):
         warn(degree_warnings(as_points(centers, "centers"), space))
     if is_dask(rows):

@@ -1,7 +1,7 @@
 """Every method by name, with the options that it takes."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
@@ -107,10 +107,11 @@ def fit_method(
                 option,
             )
     if name == "k-means":
-        return (yield from run_kmeans(points, weights, settings, settings.device, watch))
+        result = yield from run_kmeans(points, weights, settings, settings.device, watch)
+        return replace(result, metric=settings.metric)
     module, _, function = method.fit.rpartition(".")
     fit = getattr(import_module(f"centroidal.{module}"), function)
     rows = (yield from located(points)) if method.streams else points
     if not (method.streams and is_streamed(rows)):
         rows = as_dense((yield from in_memory(rows, name)), name)
-    return (yield from fit(rows, weights, settings, watch, **own))
+    return replace((yield from fit(rows, weights, settings, watch, **own)), metric=settings.metric)

@@ -63,7 +63,7 @@ def fit(
             work, lambda each: each if isinstance(each, Progress) else Progress("Clustering")
         )
     result = yield from work
-    return {**vars(result), "n_clusters": len(result.centers), "metric": options["metric"]}
+    return {**vars(result), "n_clusters": len(result.centers)}
 
 
 @task(

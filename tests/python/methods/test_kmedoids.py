@@ -86,3 +86,11 @@ def test_alternating_from_equal_rows_leaves_no_cluster_empty():
     points = np.repeat([[0.0, 0], [0, 1], [9, 0], [9, 1], [0, 20], [20, 20]], 8, axis=0)
     model = KMedoids(4, init=[0, 1, 2, 3], method="alternate").fit(points)
     assert (sorted(np.bincount(model.labels_)), model.inertia_) == ([8, 8, 16, 16], 16)
+
+
+@pytest.mark.parametrize("metric", ["manhattan", "cosine", "haversine"])
+def test_a_result_labels_rows_by_its_own_metric(metric):
+    points = np.random.default_rng(0).uniform(-80, 80, (400, 2))
+    result = centroidal.fit(points, 5, method="k-medoids", metric=metric)
+    assert centroidal.predict(points, result).tolist() == result.labels.tolist()
+    assert centroidal.predict(points, result.centers).tolist() != result.labels.tolist()
