@@ -127,7 +127,7 @@ class Tree:
         old, parts = self.subclusters(), []
         for span in split_range(len(old.means), _CONDENSED_AT_ONCE):
             means, weights, scatters = (part[span] for part in old)
-            centers, totals = yield from cut_into_pieces(
+            centers, _ = yield from cut_into_pieces(
                 means, weights, len(means) // _CONDENSING, self._rng, 1
             )
             found = yield from assign(means, centers, n_threads=1)

@@ -48,24 +48,17 @@ class Pieces:
         centers[:, self.used] = scaled if self.scales is None else scaled / self.scales[self.used]
         return Pieces(centers, np.arange(len(scaled), dtype=np.int32), self.scales)
 
-    def nearest(self, values: Any, n_threads: int | None = None) -> Work[np.ndarray]:
-        """The piece of each of a user's rows."""
+    def label(
+        self, values: Any, n_threads: int | None = None
+    ) -> Work[tuple[np.ndarray, np.ndarray | None]]:
+        """The cluster of each of a user's rows, and its confidence if the pieces have one."""
         rows, centers = comparable(as_dense(values, "this method"), self.centers, EUCLIDEAN)
         assert isinstance(rows, np.ndarray)
         if self.scales is not None:
             survey(rows)
-        return (
-            yield from assign(self.scaled(rows), self.scaled(centers), n_threads=n_threads)
-        ).labels
-
-    def label(
-        self, values: Any, n_threads: int | None = None
-    ) -> Work[tuple[np.ndarray, np.ndarray | None]]:
-        """Each row's cluster, and its confidence if the pieces have one."""
-        places = yield from self.nearest(values, n_threads)
-        return self.clusters.astype(np.int32)[
-            places
-        ], None if self.confidence is None else self.confidence[places]
+        found = yield from assign(self.scaled(rows), self.scaled(centers), n_threads=n_threads)
+        confidence = None if self.confidence is None else self.confidence[found.labels]
+        return self.clusters.astype(np.int32)[found.labels], confidence
 
     def is_sound(self, k: int, d: int) -> bool:
         """Of pieces that have been stored or sent."""

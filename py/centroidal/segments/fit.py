@@ -10,6 +10,7 @@ from centroidal.kmeans.results import Step
 from centroidal.kmeans.search import refinement_budget
 from centroidal.medoids.problem import Move
 from centroidal.methods.registry import FitSettings, fit_method
+from centroidal.rows.assign import Nearest
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.metric import EUCLIDEAN, Metric
 from centroidal.rows.pieces import Pieces
@@ -73,10 +74,14 @@ def segment(
     space = settings.space if settings.space.has_means else EUCLIDEAN
     seed, points, weights = values["random_state"], prepared.encoded.points, prepared.weights
     sweep = values["k_min"], values["k_max"], seed, space, least_useful, method == "subspace"
-    parted = (yield from parted_groups(points, weights, seed)) if method == "ensemble" else None
+    parted = 0
+    if method == "ensemble":
+        parted = yield from memory.recall(
+            "parted", (preparing, seed), lambda: _count_parted(prepared, seed)
+        )
     scan = None if method in FINDING_THEIR_K or parted else memory.peek("scan", (preparing, sweep))
     if k is None and parted:
-        k = min(max(parted.n_clusters, values["k_min"]), values["k_max"] or parted.n_clusters)
+        k = min(max(parted, values["k_min"]), values["k_max"] or parted)
     elif k is None and method not in FINDING_THEIR_K:
         scan = yield from memory.recall("scan", (preparing, sweep), lambda: _scan(prepared, *sweep))
         n_rows = len(prepared.encoded.points)
@@ -152,6 +157,12 @@ def segment(
     )
 
 
+def _count_parted(prepared: Prepared, seed: int | None) -> Work[int]:
+    """How many groups have gaps between them, or 0."""
+    pieces = yield from parted_groups(prepared.encoded.points, prepared.weights, seed)
+    return pieces.n_clusters if pieces else 0
+
+
 def _by_column(weights: np.ndarray | None, prepared: Prepared) -> dict[str, float]:
     """The subspace method's, from the heaviest down. A category's levels count together."""
     if weights is None:
@@ -221,9 +232,8 @@ def _fit(
     parts = yield from divided(points, fit.centers, settings.space, fit.pieces)
     warnings = fit.warnings
     if settings.has_sizes and (moved := np.count_nonzero(parts.labels != fit.labels)):
-        parts = about_means(settings.space.embed(points), fit.centers, fit.labels)
-        if settings.space != EUCLIDEAN:
-            parts = parts._replace(distances=settings.space.costs(parts.distances**2, points))
+        own = Nearest(settings.space.embed(points), fit.centers, settings.space, fit.labels)
+        parts = Division(fit.centers, own.labels, own.distances)
         warnings += (
             f"To keep the sizes, {counted(int(moved), 'row')} went to another segment than the "
             "nearest. "
