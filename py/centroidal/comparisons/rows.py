@@ -13,7 +13,7 @@ from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.checks import as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.pieces import Pieces
-from centroidal.rows.sampling import systematic_sample
+from centroidal.rows.sampling import sample_by_chances
 from centroidal.rows.sums import exact_sum, means_of
 from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
@@ -121,8 +121,7 @@ def sampled(
     shares = distinct.weights[kept]
     if len(kept) > most:
         chances = np.minimum(shares * (most / shares.sum()), 1)
-        totals = np.cumsum(chances)
-        drawn = np.unique(systematic_sample(totals, totals[-1]))
+        drawn = sample_by_chances(chances)
         kept, shares = kept[drawn], shares[drawn] / chances[drawn]
     return points[distinct.rows[kept]].astype(np.float64, copy=False), shares
 

@@ -14,7 +14,7 @@ from centroidal.rows.assigners.boxed import order_by_place
 from centroidal.rows.assigners.choice import MOST_BOXED_COLUMNS
 from centroidal.rows.checks import widened
 from centroidal.rows.distinct import Distinct
-from centroidal.rows.sampling import systematic_sample
+from centroidal.rows.sampling import sample_by_chances
 from centroidal.support.blocks import split_range
 from centroidal.work import Work
 
@@ -89,9 +89,8 @@ def _sensitive_rows(
         listed = rows.take(order[part])
         shares = squared.take(listed) / inertia + floors.take(labels.take(listed))
         chances = np.minimum(shares * weights.take(order[part]) * (size / 2), 1)
-        totals = np.cumsum(chances)
-        found = np.unique(systematic_sample(totals, totals[-1], offset))
+        found = sample_by_chances(chances, offset)
         kept.append(order[part][found])
         kept_chances.append(chances[found])
-        offset = (offset - totals[-1]) % 1
+        offset = (offset - np.cumsum(chances)[-1]) % 1
     return np.concatenate(kept), np.concatenate(kept_chances)

@@ -48,3 +48,9 @@ def highest(values: np.ndarray, count: int) -> np.ndarray:
     bar = np.partition(values, -count)[-count] if 0 < count < len(values) else -np.inf
     places = np.flatnonzero(values >= bar)
     return places[np.argsort(-values[places], kind="stable")[:count]]
+
+
+def sample_by_chances(chances: np.ndarray, offset: float = 0.5) -> np.ndarray:
+    """Rising places, each drawn with its chance, which is at most 1."""
+    totals = np.cumsum(chances)
+    return np.unique(systematic_sample(totals, totals[-1], offset))

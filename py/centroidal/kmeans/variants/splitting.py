@@ -18,7 +18,7 @@ from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
 from centroidal.kmeans.variants.one_round import one_round
 from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.sampling import systematic_sample
+from centroidal.rows.sampling import sample_by_chances
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
@@ -127,8 +127,7 @@ class Splitter:
             chances = np.minimum(
                 (weights / weights.sum() + costs / costs.sum()) * self._sample_rows / 2, 1
             )
-            totals = np.cumsum(chances)
-            kept = systematic_sample(totals, totals[-1], self._rng.random())
+            kept = sample_by_chances(chances, self._rng.random())
             drawn, shares = members[kept], weights[kept] / chances[kept]
         points, tries = self.points.take(drawn, axis=0), []
         for _ in range(self._settings.n_starts):

@@ -21,6 +21,7 @@ from centroidal.support.wording import counted
 from centroidal.work import Progress, Work, reporting
 
 _SAMPLED_ROWS, _FEWEST_ROWS, _PIECES, _REPEATS = 3000, 100, 500, 3
+_WEIGHED_ROWS = 400  # groups with valleys between them show in so few
 _COUNTS = range(2, 11)
 _LEAST_SHARE = 0.03
 # A reach, the most that a gap may leak, and that as a multiple of the least leak plus a slight one.
@@ -47,8 +48,12 @@ class Rival(NamedTuple):
     pieces: Pieces  # which label any rows by its groups
 
 
+def _count_fine(points: np.ndarray) -> int:
+    return sum(len(np.unique(axis)) >= _FEWEST_VALUES for axis in points[:_WEIGHED_ROWS].T)
+
+
 def _are_fine(points: np.ndarray) -> bool:
-    return all(len(np.unique(axis)) >= _FEWEST_VALUES for axis in points.T)
+    return _count_fine(points) == points.shape[1]
 
 
 class _Cuts:
@@ -131,9 +136,9 @@ def telling_columns(
 def _in_few_columns(
     points: np.ndarray, weights: np.ndarray, seed: int | None
 ) -> Work[Pieces | None]:
-    if points.shape[1] < _FEWEST_NOISY_COLUMNS:
+    if _count_fine(points) < _FEWEST_NOISY_COLUMNS:
         return None
-    view = yield from telling_columns(points, weights, seed)
+    view = yield from telling_columns(*sampled(points, weights, _WEIGHED_ROWS), seed)
     if 2 * len(view.used) > points.shape[1] or not _are_fine(scaled := view.scaled(points)):
         return None
     choice = (yield from choose_k(scaled, weights, 2, None, seed)).choice

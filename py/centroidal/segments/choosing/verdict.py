@@ -90,10 +90,8 @@ class Choice:
 
     @property
     def is_beyond_doubt(self) -> bool:
-        """Whether k-means finds clear groups with gaps all round."""
-        return any(
-            each.k == self.k and each.is_clear and each.has_real_gaps for each in self.trials
-        )
+        """Whether k-means finds clear groups with valleys between them."""
+        return any(each.k == self.k and each.is_clear and each.has_valley for each in self.trials)
 
     def with_silhouette(self, silhouette: float) -> "Choice":
         """With that of the final fit at `k`, so that one figure stands everywhere."""
