@@ -14,6 +14,7 @@ from centroidal.rows.metric import EUCLIDEAN
 from centroidal.rows.pca import principal_components
 from centroidal.segments.choosing.rivals import Advice
 from centroidal.segments.choosing.sweep import SCORED_ROWS
+from centroidal.segments.drawing.picture import jitter
 from centroidal.segments.explaining.silhouettes import find_silhouettes
 from centroidal.segments.options import COMPARISONS
 from centroidal.segments.segmentation import Segmentation
@@ -65,11 +66,7 @@ def _run(method: str, points: np.ndarray, k: int, seed: int) -> Work[tuple[np.nd
 def _flat(points: np.ndarray) -> Work[np.ndarray]:
     if points.shape[1] > 2:
         return (yield from principal_components(points, None, 2)).project(points)
-    return (
-        points
-        if points.shape[1] == 2
-        else np.c_[points, np.ptp(points) / 4 * np.random.default_rng(0).random(len(points))]
-    )
+    return points if points.shape[1] == 2 else np.c_[points, jitter(points)]
 
 
 def _contend(

@@ -14,6 +14,7 @@ from sklearn.metrics import (
 )
 
 from centroidal.segments.exporting.report import report_html
+from centroidal.segments.model import predict
 from centroidal.segments.options import OPTIONS
 from centroidal.segments.recipes.choice import follow_recipe
 from centroidal.segments.topics.phrases import stem
@@ -221,3 +222,25 @@ def test_many_intents_get_a_fine_k_and_themes(data):
 @pytest.mark.parametrize("texts", [["card"] * 5, ["card", "fee"], SCRIPTS["han"][0] * 2], ids=len)
 def test_even_a_few_texts_get_a_report_with_a_map(table_of, texts):
     assert "t-SNE" in finish(report_html(topics_in(table_of(texts), None)))
+
+
+def test_loose_texts_get_topics_that_can_be_named(table_of):
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice([*"bcdfghklm"], 7)) for _ in range(1530)]
+    subjects, chatter = words[:30], words[30:]
+    texts = [
+        " ".join([subjects[i % 30], "not really used", *rng.choice(chatter, 7)])
+        for i in range(3000)
+    ]
+    names = topics_in(table_of(texts), None).labelling.names
+    assert len({name.lower().split()[0] for name in names} & {*subjects}) >= 20
+    assert not any(name.endswith(" not") for name in names)
+
+
+def test_a_plural_is_in_the_topic_of_its_singular_also_in_new_texts(table_of):
+    forms = ["fee", "fees", "battery", "batteries", "address", "addresses"]
+    table = table_of([f"about the {word}" for word in forms] * 20)
+    found = topics_in(table, 3)
+    labels = found.labelling.labels
+    assert labels[:6:2].tolist() == labels[1:6:2].tolist() and len({*labels}) == 3
+    assert finish(predict(found.model, table)).labels.tolist() == labels.tolist()

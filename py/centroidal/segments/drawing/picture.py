@@ -37,6 +37,11 @@ def drawn_points(segmentation: Segmentation) -> np.ndarray:
     return np.unique(prepared.sample)
 
 
+def jitter(values: np.ndarray) -> np.ndarray:
+    """Heights for the rows of a single column, which would hide one another on a line."""
+    return (np.random.default_rng(0).random(len(values)) - 0.5) * (float(np.ptp(values)) / 4 or 1)
+
+
 def draw(segmentation: Segmentation, memory: Memory | None = None) -> Work[Picture]:
     yield Progress("Drawing the rows")
     encoded, metric = segmentation.encoded, segmentation.metric
@@ -46,8 +51,7 @@ def draw(segmentation: Segmentation, memory: Memory | None = None) -> Work[Pictu
 
     recording = replay(segmentation, drawn, project)
     if points.shape[1] == 1:
-        height = float(np.ptp(points)) / 4 or 1.0
-        recording["points"][1::2] = (np.random.default_rng(0).random(len(points)) - 0.5) * height
+        recording["points"][1::2] = jitter(points)
     if len(drawn) < len(encoded.points):
         note += (
             f" {len(drawn):,} of the {len(encoded.points):,} rows are drawn; all were clustered."

@@ -7,7 +7,7 @@ import numpy as np
 from centroidal.rows.algebra import leading_eigenpairs
 from centroidal.rows.kernels.sparse import Entries
 from centroidal.rows.sparse import SparseRows, starts_of
-from centroidal.segments.topics.function_words import FUNCTION_WORDS
+from centroidal.segments.topics.function_words import PLAIN_WORDS
 from centroidal.segments.topics.terms import Vocabulary, apply_terms
 from centroidal.support.errors import InputError
 from centroidal.work import Work
@@ -24,6 +24,7 @@ def word_model(vocabulary: Vocabulary, rounded: np.ndarray) -> dict[str, Any]:
     return {
         "terms": vocabulary.terms,
         "rarities": vocabulary.idf.tolist(),
+        "plurals": vocabulary.plurals,
         "centers": [
             {
                 "terms": (used := np.flatnonzero(center)).tolist(),
@@ -58,7 +59,7 @@ def top_terms(
         n_telling = min(max(int(np.count_nonzero(scores > 0)), 1), 4 * N_TOP_TERMS)
         best = used[np.argsort(-scores, kind="stable")[:n_telling]]
         terms = [vocabulary.terms[term] for term in best.tolist()]
-        terms = [term for term in terms if term not in FUNCTION_WORDS] or terms
+        terms = [term for term in terms if term not in PLAIN_WORDS] or terms
         # A single character says nothing beside a pair that holds it.
         found.append(
             [t for t in terms if len(t) > 1 or not any(t in u for u in terms if u != t)][
@@ -71,6 +72,7 @@ def top_terms(
 def _parsed(model: dict[str, Any]) -> tuple[str, Vocabulary, np.ndarray]:
     try:
         name, terms, centers = model["column"], model["terms"], model["centers"]
+        plurals = dict(model.get("plurals", {}))
         idf = np.array(model["rarities"], np.float64).reshape(len(terms))
         columns = np.array([term for center in centers for term in center["terms"]], np.int32)
         weights = np.array(
@@ -78,7 +80,7 @@ def _parsed(model: dict[str, Any]) -> tuple[str, Vocabulary, np.ndarray]:
         )
         starts = starts_of(np.array([len(center["terms"]) for center in centers]))
         is_sound = (
-            all(isinstance(text, str) for text in (name, *terms))
+            all(isinstance(text, str) for text in (name, *terms, *plurals.values()))
             and 0 < len(centers) * len(terms) <= MAX_CENTER_VALUES
             and np.all((idf > 0) & (idf < 100))
             and np.all((columns >= 0) & (np.abs(weights) <= SCALE))
@@ -86,7 +88,7 @@ def _parsed(model: dict[str, Any]) -> tuple[str, Vocabulary, np.ndarray]:
         if is_sound:
             return (
                 name,
-                Vocabulary(terms, idf),
+                Vocabulary(terms, idf, plurals),
                 SparseRows(Entries(starts, columns, weights), len(terms)).dense(),
             )
     except (KeyError, TypeError, ValueError, IndexError, OverflowError):

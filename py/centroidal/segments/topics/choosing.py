@@ -1,6 +1,7 @@
 """How many topics there are."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
@@ -33,6 +34,8 @@ _MOST_TOPICS, _FEW_TOPICS, _TEXTS_A_TOPIC, _GROWTH = 200, 10, 12, 1.3
 _EFFORT, _ROUNDS = 0.1, 8
 # Any texts get a better silhouette in smaller groups, by about so much times the root of k / n.
 _WORD_PENALTY, _MEANING_PENALTY = 0.7, 0.2
+# Loose texts have no peak, and a few large topics of them would have no names.
+_NAMED_WORTH, _NAMED_ENOUGH = 0.15, 0.75
 _PATIENCE = 4  # steps of k past the best, if its merit has fallen by this share
 _FALLEN = 0.25
 _FLAT = 0.02  # of merit
@@ -68,7 +71,12 @@ def cosine_silhouettes(rows: AnyRows, labels: np.ndarray, k: int) -> Work[np.nda
 
 
 def choose_topics(
-    sample: AnyRows, n_distinct: int, k_min: int, k_max: int | None, seed: int | None
+    sample: AnyRows,
+    n_distinct: int,
+    k_min: int,
+    k_max: int | None,
+    seed: int | None,
+    named_share: Callable[[np.ndarray], float],
 ) -> Work[tuple[Choice, dict[int, np.ndarray]]]:
     """Also gives the sample's labels under each alternative."""
     check_range(k_min, k_max)
@@ -87,6 +95,8 @@ def choose_topics(
     penalty = _MEANING_PENALTY if hierarchy else _WORD_PENALTY
     trials, merits, labels = dict[int, Trial](), dict[int, float](), dict[int, np.ndarray]()
 
+    leads: dict[int, float] = {}  # over the silhouette of any texts
+
     def attempt(k: int) -> Work[None]:
         if hierarchy:
             rounds = Settings(k, init=hierarchy.rough_centers(k), metric="cosine", max_iter=_ROUNDS)
@@ -95,7 +105,9 @@ def choose_topics(
             fit = yield from fit_topics(sample, k, seed, _EFFORT)
         score = float((yield from cosine_silhouettes(sample, fit.labels, k)).sum() / len(sample))
         trials[k], labels[k] = Trial(k, fit.inertia / len(sample), score), fit.labels
-        merits[k] = round(score - penalty * math.sqrt(k / len(sample)), 9)
+        leads[k] = round(score - penalty * math.sqrt(k / len(sample)), 9)
+        named = 0 if hierarchy else min(named_share(fit.labels), _NAMED_ENOUGH)
+        merits[k] = leads[k] + _NAMED_WORTH * named
 
     def best() -> int:
         return max(merits, key=lambda k: (merits[k], -k))
@@ -105,7 +117,8 @@ def choose_topics(
         steps.append(min(max(round(steps[-1] * _GROWTH), steps[-1] + 1), most))
     for at, k in enumerate(steps):
         yield from reporting(attempt(k), Progress(f"Trying k = {k}", at / len(steps)))
-        if at - steps.index(best()) >= _PATIENCE and merits[k] < (1 - _FALLEN) * merits[best()]:
+        is_past = at - steps.index(best()) >= _PATIENCE and k > _FEW_TOPICS
+        if is_past and merits[k] < merits[best()] - _FALLEN * abs(merits[best()]):
             break
     if (chosen := _middle_of_peak(merits)) not in trials:
         yield from reporting(attempt(chosen), Progress(f"Trying k = {chosen}"))
@@ -113,7 +126,7 @@ def choose_topics(
     for k in sorted(merits, key=lambda k: -merits[k]):
         if len(offered) < MOST_CUTS and all(max(k, j) >= UNLIKE * min(k, j) for j in offered):
             offered.append(k)
-    verdict: Verdict = "overlapping groups" if merits[chosen] > 0 else "no clear groups"
+    verdict: Verdict = "overlapping groups" if leads[chosen] > 0 else "no clear groups"
     tried = tuple(trials[k] for k in sorted(trials))
     choice = Choice(chosen, verdict, "", tried, "", tuple(sorted(offered)), ())
     return explained(choice, trials[chosen].silhouette), {k: labels[k] for k in offered}
@@ -140,8 +153,8 @@ def explained(choice: Choice, silhouette: float) -> Choice:
     verdict: Verdict = "clear groups" if round(silhouette, 2) >= 0.5 else choice.verdict
     reason = (
         f"{verdict.capitalize()}: of k from {trials[0].k} to {trials[-1].k}, k = {choice.k} is "
-        "at the peak of the silhouette, allowing for the better score that any texts get in "
-        f"smaller groups. Its silhouette is {silhouette:.2f}."
+        "the best balance of topics that lie apart and topics that can be named. "
+        f"Its silhouette is {silhouette:.2f}."
     )
     cuts = tuple(
         Cut(each.k, f"Silhouette {each.silhouette:.2f}")

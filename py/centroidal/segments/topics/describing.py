@@ -90,8 +90,8 @@ def _told_apart(cards: list[Card], terms: Sequence[list[str]]) -> list[Card]:
             )
         }
         own = [term for term in terms[j] if stem(term) not in shared]
-        if twins and own and card.name != OTHER:
-            names[j] = f"{card.name} (often “{own[0]}”)"
+        if twins and own:
+            names[j] = f"{card.name} ({'some' if card.name == OTHER else 'also'} “{own[0]}”)"
     return [replace(card, name=name) for card, name in zip(cards, numbered(names), strict=True)]
 
 

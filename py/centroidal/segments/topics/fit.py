@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -110,7 +111,9 @@ def find_topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work
     def choose() -> Work[Scan]:
         rows = used[space.sample].tolist()
         n_distinct = len(rows) if values["vectors"] else len({corpus.texts[row] for row in rows})
-        choice, cuts = yield from choose_topics(sample, n_distinct, *sweep)
+        choice, cuts = yield from choose_topics(
+            sample, n_distinct, *sweep, partial(corpus.finder.named_share, used[space.sample])
+        )
         sampling = f"These figures come from {len(rows):,} of the {len(used):,} texts."
         return Scan(
             replace(choice, sampling=sampling * (len(rows) < len(used))), space.sample, cuts

@@ -1,4 +1,4 @@
-"""Words that hold sentences together and name no topic."""
+"""Words that name no topic: those that hold sentences together, and those that suit any subject."""
 
 # English, German, French, Spanish, Portuguese, Italian, Dutch and Russian. Those that are
 # content words in another of these, such as "war", "die", "car" and "son", are left out.
@@ -22,3 +22,20 @@ FUNCTION_WORDS = frozenset(
     бы был была вы да для до же за из или как ко меня мне моя мы на но он она от по то что это
     """.split()  # noqa: SIM905
 )
+
+# These may stand in a name ("card not working", "top up"), but never alone.
+VAGUE_WORDS = frozenset(
+    """
+    above actually against ago almost already always another anymore anyone anything anyway around
+    away back below best better between both came come comes coming down during each either else
+    enough even ever every everyone everything few first getting give given gives go goes going gone
+    gonna good great im instead know last least less let little lot lots made make makes making many
+    may maybe most must needed needs never new next no nor not nothing now off often oh ok okay once
+    others out over own put quite rather really said same say says see seems shall should since
+    someone something soon still such sure take takes tell thing things think though through took
+    two under until up upon use used uses using via wanna wanted wants way well went whether within
+    without won yeah yes yet
+    kein keine nicht nur schon pas plus non más mas não niet geen не нет
+    """.split()  # noqa: SIM905
+)
+PLAIN_WORDS = FUNCTION_WORDS | VAGUE_WORDS

@@ -12,13 +12,14 @@ import numpy as np
 
 from centroidal.rows.sampling import highest
 from centroidal.rows.sparse import SparseRows, starts_of
-from centroidal.segments.topics.function_words import FUNCTION_WORDS
+from centroidal.segments.topics.function_words import FUNCTION_WORDS, VAGUE_WORDS
 from centroidal.segments.topics.terms import Vocabulary, spaced_words
 from centroidal.support.wording import listed
 
 Places = list[list[str]]  # for each place in a phrase, the stems that may stand there
 
 TRUE_OF_MOST = 0.5
+_LEAST_PRECISION = 0.25
 _CANDIDATES, _LEADERS, _MOST_PLACES, _MOST_ALTERNATIVES = 12, 5, 3, 3
 # A phrase's worth is an F score that leans to precision, plus for a second place, less for an "or".
 _BY_PRECISION, _FULLER, _LONGER = 0.6, 0.1, 0.1
@@ -57,6 +58,10 @@ class PhraseFinder:
         self._stems = ["", *sorted(set(stems) - {""})]
         numbers = {each: number for number, each in enumerate(self._stems)}
         self._of_term = np.array([numbers[each] for each in stems], np.intp)
+        self._vague = {*map(stem, VAGUE_WORDS.intersection(vocabulary.terms))}
+        self._is_telling = np.array(
+            [bool(each) and each not in self._vague for each in self._stems]
+        )
         codes = self._of_term[rows.entries.columns]
         self._rows, self._texts, self._overall = (
             rows,
@@ -73,6 +78,17 @@ class PhraseFinder:
         marked[texts] = True
         return int.from_bytes(np.packbits(marked, bitorder="little").tobytes(), "little")
 
+    def named_share(self, texts: np.ndarray, labels: np.ndarray) -> float:
+        """Of these texts, how many are in a topic that one word would name."""
+        rows, n_stems = self._rows.take(texts), len(self._stems)
+        codes, sizes = self._of_term[rows.entries.columns], np.bincount(labels)
+        keys = labels[rows.owners()].astype(np.int64) * n_stems + codes
+        keys, counts = np.unique(keys[self._is_telling[codes]], return_counts=True)
+        topics, holders = keys // n_stems, np.bincount(codes)[(keys % n_stems).astype(np.intp)]
+        topics = topics.astype(np.intp)
+        is_name = (counts >= TRUE_OF_MOST * sizes[topics]) & (counts >= _LEAST_PRECISION * holders)
+        return float(sizes[np.unique(topics[is_name])].sum() / len(labels))
+
     def find(self, members: np.ndarray, n_places: int = _MOST_PLACES) -> Phrase:
         counts = np.bincount(
             self._of_term[self._rows.take(members).entries.columns], minlength=len(self._stems)
@@ -85,7 +101,7 @@ class PhraseFinder:
             ).tolist()
             if counts[code]
         ]
-        if not codes:
+        if not self._is_telling[codes].any():
             return Phrase("", np.zeros(len(members), bool), 0.0, 0.0)
         has = {
             self._stems[code]: self._bits(
@@ -97,9 +113,12 @@ class PhraseFinder:
         lines = _lines(
             [self._texts[row] for row in members[:: len(members) // _EXAMPLES + 1].tolist()]
         )
-        offers = sorted(
-            _offers(has, own, n_places), key=lambda offer: _worth(offer, own), reverse=True
-        )
+        offers = [
+            offer
+            for offer in _offers(has, own, n_places, self._vague)
+            if not self._vague.issuperset(word for place in offer[0] for word in place)
+        ]
+        offers.sort(key=lambda offer: _worth(offer, own), reverse=True)
         offers[_MOST_TRIED:] = [offer for offer in offers[_MOST_TRIED:] if len(offer[0]) == 1]
         text, found = next(
             (text, found) for places, found in offers if (text := _worded(places, lines))
@@ -110,7 +129,9 @@ class PhraseFinder:
         return Phrase(text, bearers, caught / len(members), caught / found.bit_count())
 
 
-def _offers(has: dict[str, int], own: int, n_places: int) -> Iterator[tuple[Places, int]]:
+def _offers(
+    has: dict[str, int], own: int, n_places: int, vague: set[str]
+) -> Iterator[tuple[Places, int]]:
     """A few words together, of which the last may have others in its stead."""
     words, most = [*has], TRUE_OF_MOST * own.bit_count()
     for size in range(n_places):
@@ -119,6 +140,8 @@ def _offers(has: dict[str, int], own: int, n_places: int) -> Iterator[tuple[Plac
             if (base & own).bit_count() < most:
                 continue
             free = [word for word in words if word not in fixed and has[word] & base & own]
+            if not fixed:
+                free = [word for word in free if word not in vague]
             for first in free[:_LEADERS]:
                 place, found = [first], has[first] & base
                 for _ in range(2 if fixed else _MOST_ALTERNATIVES):
@@ -176,6 +199,8 @@ def _worded(places: Places, lines: list[list[tuple[str, str]]]) -> str:
     shape = max(shapes, key=lambda each: len(shapes[each]), default=(0,))
     uses = shapes.get(shape, [])
     if len(places) > 1 and (len(uses) < max(_RECURRING * n_bearers, 2) or {*places[-1]} - {*uses}):
+        return ""
+    if len(places) > 1 and isinstance(shape[-1], int) and _OPENERS.intersection(places[shape[-1]]):
         return ""
     usual = {each: word for (word, each), _ in reversed(forms.most_common())}
     words = [

@@ -9,7 +9,7 @@ import numpy as np
 
 from centroidal.rows.kernels.sparse import Entries
 from centroidal.rows.sparse import SparseRows, starts_of
-from centroidal.segments.topics.function_words import FUNCTION_WORDS
+from centroidal.segments.topics.function_words import PLAIN_WORDS
 from centroidal.support.blocks import split_range
 from centroidal.support.kernels import portable
 from centroidal.tables.grid import Grid, split_text
@@ -17,6 +17,15 @@ from centroidal.work import Progress, Work
 
 MAX_TERMS = 100_000
 _FUNCTION_WEIGHT = 0.4  # they still tell a question from a complaint, and a text of them has a row
+_PLURAL_ENDINGS = (
+    ("ies", "y"),
+    ("ches", "ch"),
+    ("shes", "sh"),
+    ("sses", "ss"),
+    ("xes", "x"),
+    ("s", ""),
+)
+_SHORTEST_SINGULAR = 3
 _BLOCK_CHARACTERS = 1 << 20
 _HAN = "\u3400-\u9fff\U00020000-\U0003ffff"
 # Thai, Lao, Myanmar, Khmer, kana, Hangul and Han: spaces do not mark off their words.
@@ -33,6 +42,7 @@ _MARKUP = re.compile(
 class Vocabulary:
     terms: list[str]  # sorted
     idf: np.ndarray  # inverse document frequencies
+    plurals: dict[str, str]  # words that count as another
 
 
 @dataclass(frozen=True)
@@ -41,6 +51,7 @@ class _Counts:
 
     n_texts: int
     terms: list[str]
+    plurals: dict[str, str]
     texts: np.ndarray
     codes: np.ndarray
     counts: np.ndarray
@@ -68,7 +79,20 @@ def spaced_words(texts: list[str]) -> bytes:
     return kept[points].tobytes().decode("utf-32-le").encode()
 
 
-def _count(texts: list[str]) -> Work[_Counts]:
+def _plurals_among(words: list[str]) -> dict[str, str]:
+    """Each with its singular. Otherwise "fee" and "fees" would be two topics."""
+    known = set(words) - PLAIN_WORDS
+    return {
+        word: singular
+        for word in sorted(each for each in known if each[-1] == "s" and each[-2:] != "ss")
+        for ending, instead in _PLURAL_ENDINGS
+        if word.endswith(ending)
+        and len(singular := word.removesuffix(ending) + instead) >= _SHORTEST_SINGULAR
+        and singular in known
+    }
+
+
+def _count(texts: list[str], plurals: dict[str, str] | None = None) -> Work[_Counts]:
     blocks = split_range(len(texts), _BLOCK_CHARACTERS * len(texts) // (sum(map(len, texts)) + 1))
     spaced = bytearray()
     for block in blocks:
@@ -82,9 +106,11 @@ def _count(texts: list[str]) -> Work[_Counts]:
     grid = Grid(cells._replace(firsts=words, counts=ones), ones, ones)
     codes, first_rows, *_ = grid.distinct(0)
     yield Progress("Counting the words")
-    terms = grid.take(first_rows).texts(0)
-    order, ranks = sorted(range(len(terms)), key=terms.__getitem__), np.empty(len(terms), np.int32)
-    ranks[order] = np.arange(len(terms))
+    written = grid.take(first_rows).texts(0)
+    plurals = _plurals_among(written) if plurals is None else plurals
+    singulars = [plurals.get(word, word) for word in written]
+    places = {term: place for place, term in enumerate(sorted(set(singulars)))}
+    ranks = np.array([places[term] for term in singulars], np.int32)
     parts = []
     for block in blocks:
         own = slice(*np.searchsorted(owners, np.array([block.start, block.stop], np.int32)))
@@ -92,7 +118,7 @@ def _count(texts: list[str]) -> Work[_Counts]:
         keys, counts = np.unique(keys, return_counts=True)
         parts.append(np.array([keys >> 32, keys & 0x7FFFFFFF, counts], np.int32))
         yield Progress("Counting the words", block.stop / len(texts))
-    return _Counts(len(texts), [terms[code] for code in order], *np.concatenate(parts, axis=1))
+    return _Counts(len(texts), [*places], plurals, *np.concatenate(parts, axis=1))
 
 
 def _weighted(counted: _Counts, columns: np.ndarray, vocabulary: Vocabulary) -> SparseRows:
@@ -116,14 +142,14 @@ def learn_terms(texts: list[str]) -> Work[tuple[Vocabulary, SparseRows]]:
     is_kept[np.argsort(-spread * is_kept, kind="stable")[MAX_TERMS:]] = False
     idf = 1 + portable.log((1 + np.count_nonzero(has_shared)) / (1 + spread[is_kept])).clip(0)
     terms = [counted.terms[code] for code in np.flatnonzero(is_kept).tolist()]
-    idf[[term in FUNCTION_WORDS for term in terms]] *= _FUNCTION_WEIGHT
-    vocabulary = Vocabulary(terms, idf.round(4))
+    idf[[term in PLAIN_WORDS for term in terms]] *= _FUNCTION_WEIGHT
+    vocabulary = Vocabulary(terms, idf.round(4), counted.plurals)
     return vocabulary, _weighted(counted, np.where(is_kept, is_kept.cumsum() - 1, -1), vocabulary)
 
 
 def apply_terms(texts: list[str], vocabulary: Vocabulary) -> Work[SparseRows]:
     """Words outside the vocabulary are ignored."""
-    counted = yield from _count(texts)
+    counted = yield from _count(texts, vocabulary.plurals)
     places = {term: place for place, term in enumerate(vocabulary.terms)}
     return _weighted(
         counted, np.array([places.get(term, -1) for term in counted.terms]), vocabulary
