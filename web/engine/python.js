@@ -50,7 +50,7 @@ export async function startPython(load) {
 export function partsFor(module) {
   if (module === "highs_js") return ["highs.wasm"];
   if (module === "postcodes_js") return ["postcodes.zip"];
-  if (module === "chardet" || module === "centroidal.depots") return [module];
+  if (runtime.archives.includes(module)) return [module];
   const wheels = Object.entries(runtime.wheels)
     .filter(([name]) => name.split(".")[0] === module)
     .map(([, wheel]) => wheel);

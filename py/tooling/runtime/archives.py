@@ -39,6 +39,8 @@ _RARE = re.compile(
 _EMPTIED = ("numpy/_core/_add_newdocs.py", "numpy/_core/_add_newdocs_scalars.py")
 # What the page never imports, or loads as an asset when it needs it.
 _NATIVE_ONLY = ("cli", "methods/estimators", "__main__.py", "depots/data")
+# The first screen does not wait for the other views' code.
+_LATER = ("centroidal.depots", "centroidal.images", "centroidal.segments")
 
 
 def runtime_assets() -> Iterator[Asset]:
@@ -46,7 +48,7 @@ def runtime_assets() -> Iterator[Asset]:
     yield Asset("pyodide.asm.wasm", (PYODIDE / "pyodide.asm.wasm").read_bytes())
     for path in sorted(_libraries().iterdir()):
         yield Asset(path.name, path.read_bytes())
-    for name in "centroidal", "centroidal.depots":
+    for name in "centroidal", *_LATER:
         yield Asset(name, (_own_package() / name).read_bytes())
     yield Asset("highs.wasm", (NODE_MODULES / "highs/build/highs.wasm").read_bytes())
     for path in map(wheels.wheel, wheels.ON_DEMAND.values()):
@@ -57,7 +59,11 @@ def runtime_facts() -> dict[str, object]:
     """What the worker must know before it loads anything."""
     lock = json.loads((PYODIDE / "pyodide-lock.json").read_bytes())
     on_demand = {module: wheels.wheel(pin).name for module, pin in wheels.ON_DEMAND.items()}
-    return {"lock": {"info": lock["info"], "packages": {}}, "wheels": on_demand}
+    return {
+        "lock": {"info": lock["info"], "packages": {}},
+        "wheels": on_demand,
+        "archives": ["chardet", *_LATER],
+    }
 
 
 def own_wheel() -> Path:
@@ -113,11 +119,12 @@ def _own_package() -> Path:
         for path in (package / name for name in _NATIVE_ONLY):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         _compile(package.parent, _libraries() / "python_stdlib.zip")
-        # The first screen does not wait for the planner.
-        (later := folder / "later" / package.name).mkdir(parents=True)
-        (package / "depots").rename(later / "depots")
-        (folder / "centroidal.depots").write_bytes(_archive(later.parent))
-        shutil.rmtree(later.parent)
+        for module in _LATER:
+            (later := folder / "later" / package.name).mkdir(parents=True)
+            room = module.partition(".")[2]
+            (package / room).rename(later / room)
+            (folder / module).write_bytes(_archive(later.parent))
+            shutil.rmtree(later.parent)
         (folder / "centroidal").write_bytes(_archive(package.parent))
         shutil.rmtree(project)
 
