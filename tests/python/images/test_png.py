@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from centroidal.images.formats import png
-from centroidal.support.blocks import BATCH_COST
 from centroidal.work import finish
 
 
@@ -14,7 +13,7 @@ from centroidal.work import finish
 )
 @pytest.mark.parametrize("width", [1, 8, 13])
 def test_pillow_reads_the_same_indices_at_the_smallest_depth(k, depth, width, monkeypatch):
-    monkeypatch.setattr(png, "_PIXEL_COST", BATCH_COST // 10)
+    monkeypatch.setattr(png, "_PART_BYTES", 50)
     random = np.random.default_rng(k)
     indices = random.integers(0, k, (7, width), dtype=np.uint8)
     palette = random.integers(0, 256, (k, 4), dtype=np.uint8)

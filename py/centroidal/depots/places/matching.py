@@ -9,9 +9,9 @@ import numpy as np
 from centroidal.depots.places.gazetteer import Country, PlaceList, km_apart
 from centroidal.depots.places.keys import code_keys, district_keys, name_keys
 
-_SAME_TOWN_KM, _FAR_KM, _WIDEST_AREA_KM = 12, 50, 40
+_SAME_TOWN_KM, _FAR_KM, _WIDEST_AREA_KM = 12, 50, 75
 _DOMINANCE, _DOMINANCE_IN_A_REGION = 12, 5  # times the people of its largest namesake
-_SUFFIX = re.compile(r"(?i) ?\(.*| (town|township|city|village|borough)$")
+_SUFFIX = re.compile(r"(?i) ?\(.*| (town|township|city|village|borough|(am|im|bei|an der) \w+)$")
 _FEWEST_PEOPLE = 500  # GeoNames lists the places that have more
 _LEAST_RADIUS_KM, _KM_A_ROOT_OF_PEOPLE = 1.5, 0.008
 _RANGED = ("BR", "CL")  # only the first code of each municipality is listed

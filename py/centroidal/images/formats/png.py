@@ -5,11 +5,12 @@ import zlib
 
 import numpy as np
 
-from centroidal.support.blocks import map_spans
+from centroidal.support.blocks import map_blocks, split_range
 from centroidal.work import Work
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
-_PIXEL_COST = 512  # at the highest level, and at worst
+_ZLIB_HEADER = b"\x78\x9c"
+_PART_BYTES, _BYTE_COST = 1 << 16, 256
 # On large photographs, the highest level takes far longer than the usual one, and saves little.
 _MOST_PIXELS_FOR_BEST_LEVEL = 1 << 20
 
@@ -22,12 +23,8 @@ def write_png(indices: np.ndarray, palette: np.ndarray) -> Work[bytes]:
     """`indices` is (height, width) uint8, and `palette` is (k, 4) uint8 in sRGB."""
     height, width = indices.shape
     depth = bit_depth(len(palette))
-    compressor = zlib.compressobj(9 if indices.size <= _MOST_PIXELS_FOR_BEST_LEVEL else 6)
-
-    def compress(rows: slice) -> bytes:
-        return compressor.compress(_scanlines(indices[rows], depth).data)
-
-    compressed = yield from map_spans(compress, height, width * _PIXEL_COST, "Compressing the PNG")
+    level = 9 if indices.size <= _MOST_PIXELS_FOR_BEST_LEVEL else 6
+    stream = yield from _deflated(_scanlines(indices, depth).reshape(-1).data, level)
     alphas = palette[:, 3].tobytes().rstrip(b"\xff")
     return b"".join(
         [
@@ -35,10 +32,24 @@ def write_png(indices: np.ndarray, palette: np.ndarray) -> Work[bytes]:
             _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, 3, 0, 0, 0)),
             _chunk(b"PLTE", palette[:, :3].tobytes()),
             _chunk(b"tRNS", alphas) if alphas else b"",
-            _chunk(b"IDAT", b"".join([*compressed, compressor.flush()])),
+            _chunk(b"IDAT", stream),
             _chunk(b"IEND", b""),
         ]
     )
+
+
+def _deflated(data: memoryview, level: int) -> Work[bytes]:
+    """One zlib stream, from parts that threads compress apart, each knowing what came before it."""
+
+    def compress(part: slice) -> bytes:
+        before = data[max(part.start - (1 << zlib.MAX_WBITS), 0) : part.start]
+        compressor = zlib.compressobj(level, wbits=-zlib.MAX_WBITS, zdict=before)
+        ending = zlib.Z_FINISH if part.stop == len(data) else zlib.Z_SYNC_FLUSH
+        return compressor.compress(data[part]) + compressor.flush(ending)
+
+    parts, cost = split_range(len(data), _PART_BYTES), len(data) * _BYTE_COST
+    compressed = yield from map_blocks(compress, parts, cost, "Compressing the PNG", None)
+    return b"".join([_ZLIB_HEADER, *compressed, struct.pack(">I", zlib.adler32(data))])
 
 
 def _scanlines(indices: np.ndarray, depth: int) -> np.ndarray:
