@@ -143,11 +143,8 @@ class CodebookSearch:
         return centers
 
     def _in_batches(self, centers: np.ndarray) -> Work[np.ndarray]:
-        everywhere, taken, size = (
-            np.arange(self._k, dtype=np.int32)[None],
-            0,
-            _FIRST_BATCH * self._k,
-        )
+        everywhere = np.arange(self._k, dtype=np.int32)[None]
+        taken, size = 0, _FIRST_BATCH * self._k
         self.n_iter = min(self._plan.n_batches, self._settings.max_iter)
         for _ in range(self.n_iter):
             size = min(size, len(self._rows))

@@ -103,6 +103,7 @@ class MemorySource(RowSource):
         search = CodebookSearch(points, distinct, own, settings)
         centers = yield from search.centers()
         if not settings.refinement:
+            own.is_last_round = True
             return Start(sweep, centers, search, watch, most_rounds=0)
         run = yield from reporting(lloyd(sweep, centers, 0), Progress("Clustering all rows"))
         least_gain = run.inertia * settings.tol * CODEBOOK_GAIN

@@ -78,7 +78,7 @@ class GroupedSweep:
         self._rows: grouped.Ordered | None = None
         self._margins: grouped.Margins | None = None
         self._last: np.ndarray | None = None
-        self._is_sorted = False
+        self.is_last_round = False
 
     def _ordered(self, order: np.ndarray) -> Work[grouped.Ordered]:
         points = self._points
@@ -130,17 +130,26 @@ class GroupedSweep:
             sums += other
             other.fill(0)
         n_scored, n_ties = np.sum([each.counts for each, _ in self._benches], axis=0).tolist()
-        return Tally(sums.copy(), self._grid, sum(n_moves), n_scored, may_tie=n_ties > 0)
+        return Tally(
+            sums.copy(),
+            self._grid,
+            sum(n_moves),
+            n_scored,
+            may_tie=n_ties > 0,
+            n_threads=self._n_threads,
+        )
 
     def assign(self, centers: np.ndarray) -> Work[Tally]:
         (n, d), k = self._points.shape, self._k
         n_tiles = -(-n // ROWS)
-        if self._margins is None or not self._is_sorted:
-            self._is_sorted = bool(self.labels.min() >= 0)
-            self._tiled = yield from self._ordered(
-                self._by_cluster(centers) if self._is_sorted else np.arange(n)
-            )
-            self._margins = None
+        if self._margins is None:
+            if self.is_last_round or self.labels.min() < 0:
+                # Margins serve later rounds, and only once the rows are in order of their clusters.
+                order, everywhere = np.arange(n), np.arange(k, dtype=np.int32)[None]
+                return (
+                    yield from self.assign_among(centers, order, np.zeros_like(order), everywhere)
+                )
+            self._tiled = yield from self._ordered(self._by_cluster(centers))
             values, self._share = np.empty((n_tiles, padded(k + 1, LANES)), np.int16), 1.0
             blank = np.where(np.arange(values.shape[1]) < k, 0, grouped.NEVER).astype(np.int16)
             yield from map_spans(

@@ -92,7 +92,7 @@ def _take_in_turn(search: Search, sites: np.ndarray) -> Work[None]:
 
 def _take_best(search: Search, sites: np.ndarray, screen: Screen) -> Work[None]:
     """Swap in the best of `sites` while one pays. Only those that might be best are rated."""
-    sketch, ratings = screen.sketch(sites), _ratings(search, 1)
+    sketch, ratings = (yield from screen.sketch(sites, search.n_threads)), _ratings(search, 1)
     while True:
         hopes = screen.hopes(search.service, sketch)
         hopes[np.isin(sites, search.service.sites)] = -np.inf

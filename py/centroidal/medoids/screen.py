@@ -1,15 +1,21 @@
-"""In many columns, a float32 matrix product rules out most sites far sooner than their distances.
+"""In many columns, products of 16-bit codes rule out most sites far sooner than their distances.
 
-Its last bits differ between machines. They decide only how many sites get rated exactly.
+The last bits of the bounds differ between machines. They decide only how many sites get rated.
 """
 
 import math
 
 import numpy as np
 
-from centroidal.medoids.kernels.pam import Sketch, bound_profits, sketch_blocks
+from centroidal.medoids.kernels.pam import Sketch, bound_profits, bound_squares
 from centroidal.medoids.kernels.service import Service
+from centroidal.rows.assigners.choice import row_cost
+from centroidal.rows.assigners.codes import empty_targets, empty_tile, encoded, padded
+from centroidal.rows.assigners.kernels.codes import Frame, product_error
+from centroidal.rows.assigners.kernels.tiles import ROWS, aim_targets
 from centroidal.rows.kernels.costs import BLOCK, STRAIGHT, Costs
+from centroidal.support.blocks import map_spans
+from centroidal.work import Work
 
 _FEWEST_COLUMNS = 32
 
@@ -21,24 +27,33 @@ def is_worth_screening(costs: Costs) -> bool:
 class Screen:
     def __init__(self, costs: Costs, ceiling: float) -> None:
         self._costs, (blocks, d, _) = costs, costs.columns.shape
-        self._origin = costs.columns[:: blocks // 16 + 1].mean(axis=(0, 2))
-        # A power of two that keeps every product within float32.
-        self._scale = math.ldexp(
-            1, -math.frexp(math.sqrt(ceiling) if costs.squared else ceiling)[1]
+        widest = max(math.sqrt(ceiling) if costs.squared else ceiling, 1e-100)
+        origin = costs.columns[:: blocks // 16 + 1].mean(axis=(0, 2))
+        self._frame = Frame(origin, math.ldexp(1, 40 - math.frexp(widest)[1]))
+        customers = np.ascontiguousarray(costs.columns.transpose(0, 2, 1)).reshape(-1, d)
+        self._codes, self._lengths, self._error = encoded(customers, self._frame)
+        self._order = np.arange(len(customers) + 3 * ROWS, dtype=np.int32).clip(
+            0, len(customers) - 1
         )
-        self._rows = np.empty((d, blocks * BLOCK), np.float32)
-        # Covers the rounding of the values and of d products, however they are added.
-        self._shrink = 1 - (d + 8) * 2.0**-24 * 1.01
-        self._lengths = np.empty(blocks * BLOCK)
-        sketch_blocks(costs, self._origin, self._scale, self._rows, self._lengths)
-        self._lengths *= self._shrink
 
-    def sketch(self, sites: np.ndarray) -> Sketch:
-        shifted = (self._costs.sites[sites] - self._origin) * self._scale
-        # The last term covers values too small for float32.
-        lengths = np.einsum("ij,ij->i", shifted, shifted) * self._shrink - 1e-35
-        products = shifted.astype(np.float32) @ self._rows
-        return Sketch(sites, products, lengths, self._lengths, 1 / self._scale**2)
+    def sketch(self, sites: np.ndarray, n_threads: int | None) -> Work[Sketch]:
+        places, n = self._costs.sites[sites], len(self._lengths)
+        targets = empty_targets(*places.shape)
+        own_error = aim_targets(places, self._frame, targets, targets.codes.view(np.int16))
+        error = product_error(self._error, own_error)
+        sketch = Sketch(
+            sites, np.empty((len(sites), padded(n, ROWS)), np.float32), self._frame.scale**-2
+        )
+
+        def fill(tiles: slice) -> None:
+            tile, span = empty_tile(targets, places.shape[1]), (tiles.start, tiles.stop)
+            bound_squares(
+                self._codes, self._lengths, self._order, *span, targets, error, tile, sketch
+            )
+
+        cost = ROWS * row_cost(places.shape[1], len(sites))
+        yield from map_spans(fill, padded(n, ROWS) // ROWS, cost, "Comparing rows", n_threads)
+        return sketch
 
     def hopes(self, service: Service, sketch: Sketch) -> np.ndarray:
         """At least what the best swap of each site saves."""

@@ -18,6 +18,7 @@ from centroidal.rows.kernels.sparse import (
     sparse_squares,
 )
 from centroidal.support.blocks import map_spans
+from centroidal.support.compiler.arrays import aligned
 from centroidal.support.errors import InputError
 from centroidal.work import Work
 
@@ -161,7 +162,7 @@ def label_by_products(
 ) -> Work[np.ndarray]:
     """The labels that dense rows would get."""
     (k, d), labels = centers.shape, np.empty(len(rows), np.int32)
-    panel = np.empty((d, k + -k % WIDTH))
+    panel = aligned(d, k + -k % WIDTH, np.float64)
 
     def turn(span: slice) -> np.ndarray:
         fill_panel(centers, span.start, span.stop, panel, squares := np.zeros(panel.shape[1]))

@@ -27,6 +27,7 @@ class SparseClusters(NamedTuple):
     weights: F64
     penalties: F64
     sizes: I32
+    products: F64  # of one row with each sum
 
 
 @inline
@@ -73,14 +74,13 @@ def relocate_rows(
         for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
             own_square += at(rows.values, entry) * at(rows.values, entry)
         new, best = max(old, 0), -math.inf
+        row_products(rows, row, clusters.sums, clusters.products, 0)
         for first in range(0, len(clusters.penalties), WIDTH):
             squares, sizes = (
                 load(clusters.squares, first, WIDTH),
                 load(clusters.weights, first, WIDTH),
             )
-            added = (
-                row_products(rows, row, clusters.sums, first) * 2.0 + own_square * weight
-            ) * weight
+            added = (load(clusters.products, first, WIDTH) * 2.0 + own_square * weight) * weight
             gains = _saving(squares + added, sizes + weight, is_spherical) - _saving(
                 squares, sizes, is_spherical
             )

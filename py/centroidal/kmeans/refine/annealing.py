@@ -74,6 +74,7 @@ def _clusters(rows: SparseRows, weights: np.ndarray, labels: np.ndarray, k: int)
         np.bincount(labels, weights, width),
         np.where(is_real, 0.0, np.inf),
         np.bincount(labels, minlength=width).astype(np.int32),
+        np.empty(width),
     )
 
 

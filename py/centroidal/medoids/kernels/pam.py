@@ -5,13 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from centroidal.medoids.kernels.service import Service
+from centroidal.rows.assigners.kernels.tiles import (
+    ROWS,
+    Targets,
+    Tile,
+    least_squared,
+    load_codes,
+    score,
+)
 from centroidal.rows.kernels.costs import BLOCK, Costs, block_costs, group_floors
-from centroidal.support.compiler.arrays import F64, I32, F32x2
+from centroidal.support.compiler.arrays import F32, F64, I32, F32x2, I32x2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (
     Vector,
     at,
     convert,
+    gather,
     iota,
     load,
     lowest_bit,
@@ -19,6 +28,7 @@ from centroidal.support.compiler.lanes import (
     maximum,
     minimum,
     put,
+    rolled,
     root,
     select,
     smallest,
@@ -111,26 +121,34 @@ def rate_sites(costs: Costs, service: Service, sites: I32, ratings: Ratings, eno
 
 
 class Sketch(NamedTuple):
-    """Rough distances from some sites to all customers, about an origin and scaled."""
+    """Lower bounds on the squared distances from some sites to all customers."""
 
     sites: I32
-    products: F32x2  # (sites, rows)
-    site_lengths: F64  # squared, and short by the most that rounding can cost
-    row_lengths: F64
-    unit: float  # undoes the scale of a square
+    squares: F32x2  # (sites, customers up to whole tiles)
+    unit: float  # undoes their scale
 
 
 @kernel
-def sketch_blocks(costs: Costs, origin: F64, scale: float, rows: F32x2, lengths: F64) -> None:
-    """The customers as columns of `rows`, and their squared lengths."""
-    d, n = rows.shape
-    for block in range(n >> 4):
-        squares = splat(0.0, BLOCK)
-        for j in range(d):
-            shifted = (load(costs.columns, (block * d + j) * BLOCK, BLOCK) - origin[j]) * scale
-            store(rows, j * n + block * BLOCK, shifted)
-            squares += shifted * shifted
-        store(lengths, block * BLOCK, squares)
+def bound_squares(
+    codes: I32x2,
+    lengths: F32,
+    order: I32,
+    start: int,
+    stop: int,
+    targets: Targets,
+    error: int,
+    tile: Tile,
+    sketch: Sketch,
+) -> None:
+    """Fill the sketch for the tiles of coded customers from `start` to `stop`."""
+    for first in range(start * ROWS, stop * ROWS, ROWS):
+        load_codes(tile, codes, order, first)
+        own = gather(lengths, load(order, first, ROWS))
+        score(tile, own, targets, error, codes, (first + ROWS) * codes.shape[1])
+        for i in range(len(sketch.sites)):
+            rolled()
+            least = least_squared(load(tile.scores, i * ROWS, ROWS), own)
+            store(sketch.squares, i * sketch.squares.shape[1] + first, least)
 
 
 @kernel
@@ -140,9 +158,8 @@ def bound_profits(costs: Costs, service: Service, sketch: Sketch, reliefs: F64, 
     for i in range(len(hopes)):
         gains = splat(0.0, BLOCK)
         for block in range(n >> 4):
-            products = convert(load(sketch.products, i * n + block * BLOCK, BLOCK), np.float64)
-            lengths = load(sketch.row_lengths, block * BLOCK, BLOCK) + sketch.site_lengths[i]
-            squares = maximum(lengths - (products + products), 0.0) * sketch.unit
+            rough = load(sketch.squares, i * sketch.squares.shape[1] + block * BLOCK, BLOCK)
+            squares = convert(rough, np.float64) * sketch.unit
             found = squares if costs.squared else root(squares)
             gains = tally_block(costs, service, block, found, reliefs, gains)
         hopes[i] = (

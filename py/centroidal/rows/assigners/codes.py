@@ -7,6 +7,7 @@ import numpy as np
 from centroidal.rows.assigners.kernels.codes import Frame, encode
 from centroidal.rows.assigners.kernels.tiles import CENTERS, ROWS, Targets, Tile
 from centroidal.rows.checks import LARGEST_VALUE, Extent
+from centroidal.support.compiler.arrays import aligned
 from centroidal.support.compiler.lanes import LANES
 
 _SAMPLE = 256
@@ -33,16 +34,9 @@ def frame_for(points: np.ndarray, extent: Extent) -> Frame:
     return Frame(trimmed.sum(axis=0, dtype=np.float64) / len(trimmed), scale_for(extent))
 
 
-def _aligned(size: int) -> np.ndarray:
-    """Of int32. Vectors that straddle two cache lines take twice as long to load."""
-    memory = np.empty(size + 16, np.int32)
-    skip = -memory.__array_interface__["data"][0] // 4 % 16
-    return memory[skip : skip + size]
-
-
 def empty_codes(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
     pairs = (d + 1) // 2
-    return _aligned((n + LANES) * pairs).reshape(-1, pairs), np.empty(n, np.float32)
+    return aligned(n + LANES, pairs, np.int32), np.empty(n, np.float32)
 
 
 def encoded(points: np.ndarray, frame: Frame) -> tuple[np.ndarray, np.ndarray, float]:
@@ -60,6 +54,6 @@ def empty_targets(count: int, n_columns: int) -> Targets:
 
 def empty_tile(targets: Targets, n_columns: int, spare: int = 0) -> Tile:
     size = len(targets.codes) + spare
-    lines = _aligned((n_columns + 2 * LANES + size + 1) * ROWS).reshape(-1, ROWS)
+    lines = aligned(n_columns + 2 * LANES + size + 1, ROWS, np.int32)
     columns, scores = lines[: -size - 1], lines[-size - 1 : -1].view(np.float32)
     return Tile(np.empty(LANES, np.int64), columns, scores, lines[-1], *np.empty((2, ROWS)))

@@ -27,6 +27,7 @@ from centroidal.support.compiler.lanes import (
 
 # A panel is a matrix with one column for each centre, padded to a multiple of this.
 WIDTH = 8
+_TWO, _THREE, _FOUR = 2 * WIDTH, 3 * WIDTH, 4 * WIDTH
 _PANEL_TILE = 64
 _LOOK_AHEAD = 48  # entries: a large panel lies beyond the nearest caches
 
@@ -38,24 +39,39 @@ class Entries(NamedTuple):
 
 
 @inline
-def row_products(rows: Entries, row: int, panel: F64x2, first: int) -> Vector:
-    sums = splat(0.0, WIDTH)
+def _products(
+    rows: Entries, row: int, panel: F64x2, first: int, count: int, sums: Vector
+) -> Vector:
+    """With `count` columns of the panel from `first` on. `sums` has as many zeros."""
     for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
         ahead = at(rows.columns, min(entry + _LOOK_AHEAD, len(rows.columns) - 1))
-        prefetch(panel, ahead * panel.shape[1] + first)
-        line = load(panel, at(rows.columns, entry) * panel.shape[1] + first, WIDTH)
+        for part in range(0, count, WIDTH):
+            prefetch(panel, ahead * panel.shape[1] + first + part)
+        line = load(panel, at(rows.columns, entry) * panel.shape[1] + first, sums)
         sums += line * at(rows.values, entry)
     return sums
+
+
+@inline
+def row_products(rows: Entries, row: int, panel: F64x2, out: F64, start: int) -> None:
+    """Several vectors at a time, because each sum must wait for the one before."""
+    first, width = 0, panel.shape[1]
+    while width - first > 3 * WIDTH:
+        store(out, start + first, _products(rows, row, panel, first, _FOUR, splat(0.0, _FOUR)))
+        first += _FOUR
+    if width - first == _THREE:
+        store(out, start + first, _products(rows, row, panel, first, _THREE, splat(0.0, _THREE)))
+    elif width - first == _TWO:
+        store(out, start + first, _products(rows, row, panel, first, _TWO, splat(0.0, _TWO)))
+    elif width > first:
+        store(out, start + first, _products(rows, row, panel, first, WIDTH, splat(0.0, WIDTH)))
 
 
 @kernel
 def sparse_product(rows: Entries, low: int, panel: F64x2, out: F64x2) -> None:
     """The rows from `low` on, times `panel`."""
     for index in range(len(out)):
-        for first in range(0, panel.shape[1], WIDTH):
-            store(
-                out, index * panel.shape[1] + first, row_products(rows, low + index, panel, first)
-            )
+        row_products(rows, low + index, panel, out, index * panel.shape[1])
 
 
 @kernel
@@ -159,8 +175,9 @@ def label_sparse(
         row, square, least = at(picked, index), 0.0, splat(math.inf, WIDTH)
         for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
             square += at(rows.values, entry) * at(rows.values, entry)
+        row_products(rows, row, panel, scratch, 16)
         for first in range(0, width, WIDTH):
-            half, products = load(halves, first, WIDTH), row_products(rows, row, panel, first)
+            half, products = load(halves, first, WIDTH), load(scratch, 16 + first, WIDTH)
             least = minimum(least, half * (1 + error) - products)
             store(scratch, 16 + first, half * (1 - error) - products)
         limit, label, n_rivals = smallest(least) + error * square, -1, 0

@@ -1,4 +1,4 @@
-"""Array annotations for kernels. Every array is C-contiguous; the suffix gives its rank."""
+"""The arrays that kernels take. Every array is C-contiguous; the suffix gives its rank."""
 
 from typing import Annotated
 
@@ -35,3 +35,13 @@ U16 = Annotated[np.ndarray, "uint16", 1]
 U32 = Annotated[np.ndarray, "uint32", 1]
 U64 = Annotated[np.ndarray, "uint64", 1]
 Flags = Annotated[np.ndarray, "bool", 1]
+
+_CACHE_LINE = 64
+
+
+def aligned(n_rows: int, n_columns: int, dtype: type) -> np.ndarray:
+    """Empty. Vectors that straddle two cache lines take twice as long to load."""
+    size = n_rows * n_columns * np.dtype(dtype).itemsize
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    skip = -memory.__array_interface__["data"][0] % _CACHE_LINE
+    return memory[skip : skip + size].view(dtype).reshape(n_rows, n_columns)

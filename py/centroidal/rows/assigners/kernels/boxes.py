@@ -233,4 +233,6 @@ def assign_blocks(
     # A constant lets the compiler drop the loops over columns.
     if points.shape[1] == 2:
         return _assign_blocks(points, blocks, aim, scratch, moves, 2)
+    if points.shape[1] == 3:
+        return _assign_blocks(points, blocks, aim, scratch, moves, 3)
     return _assign_blocks(points, blocks, aim, scratch, moves, points.shape[1])
