@@ -69,3 +69,10 @@ def missed_clusters(points, groups, centers):
     true = np.array([points[groups == group].mean(axis=0) for group in np.unique(groups)])
     apart = squared_distances(true, centers)
     return len(true) - min(len(set(apart.argmin(axis=0))), len(set(apart.argmin(axis=1))))
+
+
+def assert_same(found, expected):
+    """Of two fits, to the last bit."""
+    assert np.asarray(found.labels).tolist() == expected.labels.tolist()
+    assert found.centers.tolist() == expected.centers.tolist()
+    assert (found.inertia, found.n_iter) == (expected.inertia, expected.n_iter)

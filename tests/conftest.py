@@ -1,9 +1,11 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from centroidal.cli import main
 from centroidal.segments.topics.embedding.encoders import download_usual
 from centroidal.support.compiler.target import BUILT, build_name
 from centroidal.support.errors import InputError
@@ -39,3 +41,14 @@ def encoder():
         return download_usual()[-1].parent
     except InputError:
         pytest.skip("the model hub cannot be reached")
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs the command, which must succeed, and gives its JSON."""
+
+    def run(*arguments):
+        assert main([*arguments, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run

@@ -67,3 +67,16 @@ def press_and_cancel(control):
 
 def asks_before_leaving(page):
     return page.evaluate("!dispatchEvent(new Event('beforeunload', { cancelable: true }))")
+
+
+def add_table(page, name, content):
+    """Gives one of the depot view's further tables."""
+    file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": content}
+    page.set_input_files(f"input[name={name}]", file)
+    idle(page)
+
+
+def drop_table(page, path):
+    page.set_input_files(f"{SHOWN} input[name=table]", path)
+    expect(page.locator(f"{SHOWN} .source-summary b")).to_have_text(path.name)
+    idle(page)

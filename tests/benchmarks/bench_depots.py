@@ -1,14 +1,11 @@
 """Depot planning: quality against other methods, and time and memory in each interface."""
 
-from functools import partial
-
-from centroidal.depots.places.gazetteer import bundled_gazetteer
-
 import harness  # isort: skip
 
 import json
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +16,9 @@ from sklearn.cluster import KMeans
 
 from centroidal import plan_depots
 from centroidal.depots.geometry import EARTH
+from centroidal.depots.places.gazetteer import bundled_gazetteer
 from depot_references import best_service, best_with_capacities, km, sample, tight_instance
+from depot_studies import exported, studied
 
 CUSTOMERS, DEMAND = sample()
 CAPACITY = round(1.05 * DEMAND.sum() / 10)
@@ -230,6 +229,28 @@ def service_levels():
             )
 
 
+def plans_from_names(folder):
+    """Lists that have coordinates too, at which both plans are costed."""
+    for name, known, columns in [
+        ("us-cities-top-1k", ["lat", "lon", "Population"], ["City", "State", "Population"]),
+        (
+            "de-cities",
+            ["lat", "lng", "population"],
+            ["city", "admin_name", "country", "population"],
+        ),
+    ]:
+        frame = pd.read_csv(harness.DATA / "real" / f"{name}.csv").dropna(subset=known)
+        places, demand = frame[known[:2]].to_numpy(), frame[known[2]].to_numpy()
+        state = studied(folder, frame[columns].to_csv(index=False), weight=known[2])
+        for k in 5, 20:
+            placed = exported(state, k=k)["depot"].notna().mean()
+            ours, true = (
+                km(places, np.array([depot.position for depot in plan.depots])).min(axis=1) @ demand
+                for plan in (state["review"].plan, plan_depots(places, k, demand=demand))
+            )
+            yield name, k, f"{placed:.1%}", f"{ours / true - 1:+.2%}"
+
+
 def postcodes_in_the_page(site, folder):
     """From the table, once read, to the study. The first run also unpacks the country's lists."""
     rng, countries = np.random.default_rng(0), bundled_gazetteer().countries
@@ -278,6 +299,9 @@ def main():
         chosen = list(jobs(folder := Path(name)))
         columns = ["customers", "time", "peak MiB", "certified gap"]
         harness.table("`centroidal depots`, whole runs", columns, in_the_command(chosen))
+        if harness.DATA:
+            columns = ["list", "k", "placed", "extra cost"]
+            harness.table("Plans from the names of towns", columns, plans_from_names(folder))
         with harness.site() as site:
             harness.table(
                 "The depot view, from dropping the file",

@@ -1,7 +1,6 @@
 """Segmenting a table: the command against a script, and the page from drop to idle."""
 
 import json
-import os
 import sys
 import tempfile
 import time
@@ -122,8 +121,8 @@ def main():
             ["rows x columns", "drop to idle", "plain recipe", "speed-up", "a change of k"],
             small_table_rows(folder),
         )
-        if data := os.environ.get("CENTROIDAL_DATA"):
-            paths = sorted(Path(data).glob("classes/*.csv"))
+        if harness.DATA:
+            paths = sorted(harness.DATA.glob("classes/*.csv"))
             harness.table(
                 "Adjusted Rand index against known classes",
                 ["table", "default", "best alternative", "plain recipe"],

@@ -1,6 +1,5 @@
 """Topics by meaning, the encoder against transformers.js, and t-SNE against openTSNE."""
 
-import os
 import re
 import tempfile
 import time
@@ -10,7 +9,7 @@ import harness
 import numpy as np
 import openTSNE
 import pandas as pd
-from harness import duration, ratio, table
+from harness import DATA, duration, ratio, table
 from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.neighbors import NearestNeighbors
@@ -137,7 +136,7 @@ def maps(folder):
 
 
 if __name__ == "__main__":
-    real = (data := os.environ.get("CENTROIDAL_DATA")) and Path(data) / "real"
+    real = DATA and DATA / "real"
     if real:
         table("Topics", ["texts", "by", "k", "adjusted Rand index", "NMI", "time"], quality(real))
         columns = [

@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from gestures import asks_before_leaving, choose_file, drag, enter, idle, middle_of, press, saved
+from gestures import (
+    add_table,
+    asks_before_leaving,
+    choose_file,
+    drag,
+    enter,
+    idle,
+    middle_of,
+    press,
+    saved,
+)
 
 PLACES = np.random.default_rng(0).uniform([48, 7], [54, 13], (120, 2)).round(3)
 SITES = {"West": (51.0, 7.5), "North": (53.5, 10.0), "South": (48.5, 10.5), "East": (51.0, 12.5)}
@@ -42,9 +52,7 @@ def page(shared):
 
 
 def add(page, name):
-    file = {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": TABLES[name]}
-    page.set_input_files(f"input[name={name}]", file)
-    idle(page)
+    add_table(page, name, TABLES[name])
 
 
 def boxes(page, kind="number"):

@@ -1,12 +1,13 @@
 """Postcodes, service levels and scenarios in the depot view."""
 
 import json
+import re
 
 import pandas as pd
 from playwright.sync_api import expect
 
 from depot_references import sample
-from gestures import asks_before_leaving, choose_file, enter, idle, press, saved
+from gestures import add_table, asks_before_leaving, choose_file, enter, idle, press, saved
 
 PLACES, DEMAND = (values[::40] for values in sample())
 TABLE = pd.DataFrame(
@@ -24,11 +25,7 @@ def opened(open_app, text=None):
 
 
 def give(page, name, text):
-    page.set_input_files(
-        f"input[name={name}]",
-        {"name": f"{name}.csv", "mimeType": "text/csv", "buffer": text.encode()},
-    )
-    idle(page)
+    add_table(page, name, text.encode())
 
 
 def test_places_are_asked_about_and_corrected(open_app, tmp_path, accessibility_faults):
@@ -145,3 +142,17 @@ def test_a_matrix_with_two_costs_stays_until_one_is_chosen(open_app):
     give(page, "matrix", "\n".join(["account,site,km,minutes", *pairs]))
     page.get_by_label("Column of costs").select_option("minutes")
     expect(page.locator(".depots-headline")).to_contain_text("minutes")
+
+
+def test_an_opened_scenario_still_follows_todays_table(open_app):
+    page, header = opened(open_app), "name,lat,lon,capacity\n"
+    give(page, "existing", f"{header}Old,50,9,11111\n")
+    press(page, "Keep as a scenario")
+    idle(page)
+    page.get_by_role("button", name=re.compile("^Open")).last.click()
+    idle(page)
+    page.get_by_role("button", name=re.compile("^Remove today", re.IGNORECASE)).click()
+    idle(page)
+    expect(page.get_by_label("Pin Old")).to_have_count(0)
+    give(page, "existing", f"{header}Old,50,9,22222\n")
+    expect(page.locator(".depots-details input[type=number]").first).to_have_value("22222")

@@ -210,3 +210,15 @@ def test_the_declarations_name_every_option_of_fit():
     names = set(re.findall(r"^  (\w+)\?: ", declared.partition("\n}")[0], re.MULTILINE))
     internal = {"points", "source", "watch"}
     assert names - {"signal"} == {option.name for option in find_task("fit").options} - internal
+
+
+def test_predict_and_transform_agree_with_numpy(runtime):
+    code = """
+import centroidal, numpy as np
+rows = np.random.default_rng(0).random((1001, 21), np.float32)
+centers = rows[:13].astype(float) / 3
+labels, distances = centroidal.predict(rows, centers), centroidal.transform(rows, centers)
+exact = np.sqrt(np.square(rows[:, None] - centers).sum(axis=2))
+bool((labels == exact.argmin(axis=1)).all() and np.allclose(distances, exact, rtol=1e-5, atol=0))
+"""
+    assert runtime.python(code) is True

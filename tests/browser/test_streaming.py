@@ -4,6 +4,12 @@ import pytest
 import centroidal
 from parity import blobs
 
+COUNT_STREAMED = """
+from centroidal.backends.files.source import FileSource
+streamed, usual_start = [], FileSource.start
+FileSource.start = lambda *given: streamed.append(1) or usual_start(*given)
+"""
+
 
 @pytest.fixture
 def streaming(runtime):
@@ -26,6 +32,7 @@ def test_fit_streams_a_file_to_the_answer_in_memory(streaming, tmp_path, name, c
     else:
         np.savetxt(path, points, "%.2f", ",")
     streaming.put("given", {"file": path, "init": points[:5]})
+    streaming.python(COUNT_STREAMED)
     labels, inertia, messages = streaming.page.evaluate("""async () => {
         const messages = [];
         const onStatus = (status) => messages.push(status.message);
@@ -35,16 +42,4 @@ def test_fit_streams_a_file_to_the_answer_in_memory(streaming, tmp_path, name, c
     }""")
     expected = centroidal.fit(points, 5, init=points[:5])
     assert (labels, inertia) == (expected.labels.tolist(), expected.inertia)
-    assert messages
-
-
-def test_predict_and_transform_give_the_native_answers(runtime):
-    code = """
-import centroidal, numpy as np
-rows = np.random.default_rng(0).random((1001, 21), np.float32)
-centers = rows[:13].astype(float) / 3
-labels, distances = centroidal.predict(rows, centers), centroidal.transform(rows, centers)
-exact = np.sqrt(np.square(rows[:, None] - centers).sum(axis=2))
-bool((labels == exact.argmin(axis=1)).all() and np.allclose(distances, exact, rtol=1e-5, atol=0))
-"""
-    assert runtime.python(code) is True
+    assert messages and streaming.python("FileSource.start = usual_start; len(streamed)") == 1

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from pyarrow import parquet
 
 from centroidal.cli import main
-from gestures import choose_file, enter, follow_link, idle, middle_of, press, saved
+from gestures import choose_file, drop_table, enter, follow_link, idle, middle_of, press, saved
 from segmenting import REAL_TABLES, customers, labels_in_sqlite, read_csv, write_csv
 from shapes import as_columns, rings
 
@@ -24,8 +24,7 @@ def settled(page, phase="done"):
 
 
 def drop(page, path):
-    page.set_input_files(".view[data-view=table] input[name=table]", path)
-    expect(page.locator(".source-summary b")).to_have_text(path.name)
+    drop_table(page, path)
     settled(page)
 
 

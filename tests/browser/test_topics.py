@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import adjusted_rand_score
 
 import centroidal
-from gestures import enter, idle, middle_of, press, saved
+from gestures import drop_table, enter, idle, middle_of, press, saved
 from segmenting import messages, read_csv, write_csv
 from tooling.driving.driver import served, wait_until_ready
 from tooling.paths import DIST
@@ -22,12 +22,6 @@ def tickets(tmp_path):
     )
 
 
-def drop(page, path):
-    page.set_input_files("input[name=table]", path)
-    expect(page.locator(".source-summary b")).to_have_text(path.name)
-    idle(page)
-
-
 def labels(page, folder, button="Rows as CSV"):
     return [*map(int, read_csv(saved(page, button, folder))["cluster"])]
 
@@ -36,7 +30,7 @@ def test_words_come_first_on_a_map_and_meaning_follows(
     encoder, open_app, watch, tickets, tmp_path, accessibility_faults
 ):
     page = open_app("table")
-    drop(page, tickets)
+    drop_table(page, tickets)
     assert labels(page, tmp_path) == centroidal.segment(tickets).labels.tolist()
     enter(page, "Segments (k)", 3)
     expect(page.locator(".row-map figcaption")).to_contain_text("not to scale")
@@ -77,12 +71,12 @@ def test_once_fetched_the_encoder_works_offline(encoder, site, new_page, watch, 
         page = new_page(service_workers="allow")
         page.goto(f"{address}#table")
         expect(page.get_by_text("Ready for offline use")).to_be_visible()
-        drop(page, tickets)
+        drop_table(page, tickets)
         press(page, "Group by meaning")
         idle(page)
     page.reload()
     wait_until_ready(page)
-    drop(page, tickets)
+    drop_table(page, tickets)
     press(page, "Group by meaning")
     idle(page)
     page.get_by_text("The methods, in a paragraph").click()
@@ -97,7 +91,7 @@ def test_the_one_file_app_takes_a_dropped_encoder(
     watch.origins.append(app.as_uri())
     page = new_page(offline=True)
     page.goto(f"{app.as_uri()}#table")
-    drop(page, tickets)
+    drop_table(page, tickets)
     page.set_input_files("input[name=encoder]", DIST / "encoder.zip")
     expect(page.locator(".methods")).to_contain_text("embedded by Xenova")
     idle(page)
@@ -110,7 +104,7 @@ def test_a_wide_table_opens_on_its_map(open_app, tmp_path):
         rng.normal(size=(400, 40)) + 3 * rng.integers(2, size=(400, 1)),
     )
     page = open_app("table")
-    drop(page, path)
+    drop_table(page, path)
     expect(page.locator(".row-map text")).to_have_count(2)
     page.get_by_label("Show the run, and not the map").check()
     expect(page.locator(".playback figcaption")).to_contain_text("A projection")

@@ -1,6 +1,7 @@
 /** A line chart: the objective during a run, an elbow, a cost curve. */
 import { axisBottom, axisLeft, create, extent, least, line, pointer, scaleLinear } from "d3";
-import { createNumbers, formatNumber, formatTick } from "./numbers.js";
+import { formatNumber, formatTick } from "./numbers.js";
+import { createNumbers } from "./numbers-table.js";
 
 /**
  * @typedef {object} Series

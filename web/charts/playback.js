@@ -1,6 +1,6 @@
 /** A stage, its player and the objective's curve, wired together to show a recording. */
 import { createCurve } from "./curve.js";
-import { createNumbers } from "./numbers.js";
+import { createNumbers } from "./numbers-table.js";
 import { createPlayer } from "./player.js";
 import { captionAt, pictureAt, whyStopped } from "./recording.js";
 import { inUnits } from "./stage/axes.js";
@@ -56,7 +56,7 @@ export function createPlayback(options) {
   const numbers = createNumbers("Show the centres");
   const player = createPlayer({ watched: stage.element, onFrame: showFrame });
   const curve = createCurve({
-    title: options.objective ?? "Inertia",
+    title: "Inertia",
     xLabel: "Round",
     onSelect: (round) => player.seek(rounds.indexOf(round), true),
   });
@@ -119,7 +119,7 @@ export function createPlayback(options) {
      */
     load(next, nextSetting = {}, start = { play: true }) {
       [recording, setting, rounds, isNew] = [next, nextSetting, roundsOf(next.frames), true];
-      const name = setting.objective ?? options.objective ?? "Inertia";
+      const name = setting.objective ?? "Inertia";
       const y = next.frames.map((frame) => frame.objective ?? null);
       curve.update({ series: [{ name, x: rounds, y }], title: name, dimsAhead: true });
       player.load(next.frames.length, start);

@@ -40,17 +40,25 @@ export function setKeeping(isOn) {
  */
 export async function restore(view, store) {
   if (!isKeeping.value) return false;
+  const values = await read(view).catch(() => {
+    unkept.value = [...unkept.value, view];
+  });
+  if (values) store.amend(values);
+  return Boolean(values);
+}
+
+/** @param {string} view */
+async function read(view) {
   /** @type {Kept | undefined} */
-  const kept = await get(view, database).catch(() => undefined);
-  if (!kept) return false;
+  const kept = await get(view, database);
+  if (!kept) return;
   for (const [name, key] of Object.entries(kept.files)) {
-    const file = await get(key, database).catch(() => undefined);
-    if (!file) return false;
+    const file = await get(key, database);
+    if (!file) throw new Error(`${name} is gone`);
     fileKeys.set(file, key);
     kept.values[name] = file;
   }
-  store.amend(kept.values);
-  return true;
+  return kept.values;
 }
 
 /**
@@ -59,6 +67,8 @@ export async function restore(view, store) {
  */
 export function keep(view, store) {
   let [isWriting, isOwed] = [false, false];
+  // What could not be read may be there next time, so the defaults do not replace it.
+  const unread = unkept.value.includes(view) && store.values;
   async function catchUp() {
     isWriting = true;
     try {
@@ -73,7 +83,7 @@ export function keep(view, store) {
   watch(
     () => isKeeping.value && store.values,
     (values) => {
-      isOwed = Boolean(values);
+      isOwed = Boolean(values) && values !== unread;
       if (isOwed && !isWriting) counted(view, catchUp);
     },
   );

@@ -16,6 +16,7 @@ from centroidal.kmeans.fit import QUICK_ROUNDS, MemorySource
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import MakeSweep, memory_sweep
+from centroidal.rows.checks import is_streamed
 from centroidal.rows.sparse import SparseRows, as_dense, is_sparse
 from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
@@ -29,12 +30,7 @@ _FEWEST_GPU_COLUMNS = 8  # in fewer, the processor prunes nearly every distance
 
 
 def is_dask(rows: Any) -> bool:
-    return hasattr(rows, "__dask_graph__") and hasattr(rows, "chunks")
-
-
-def is_streamed(rows: Any) -> bool:
-    """Whether `rows` is a `RowFile`."""
-    return hasattr(rows, "is_plain")
+    return hasattr(rows, "__dask_graph__") and hasattr(type(rows), "rechunk")
 
 
 def is_elsewhere(rows: Any) -> bool:
@@ -95,6 +91,8 @@ def run_kmeans(
 ) -> Work[Clustering]:
     rows, is_required = (yield from located(rows)), device == "gpu"
     source: RowSource
+    if is_required and settings.has_sizes:
+        raise InputError("The GPU keeps no limits on sizes. Use device 'cpu'.", "device")
     if is_required and (is_dask(rows) or is_streamed(rows) or is_sparse(rows)):
         raise InputError(
             "The GPU takes dense rows in memory. Load them into an array, or use device 'cpu'.",

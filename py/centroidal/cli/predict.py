@@ -33,7 +33,10 @@ def run(arguments: Namespace) -> Work[Outcome]:
         **flag_values(arguments, [AS_OF, MODEL, VECTORS, *READ_OPTIONS]),
     }
     out = flag_values(arguments, [OUT]).get("out")
-    outputs = Outputs([rows_output(out)], [arguments.saved, arguments.file])
+    outputs = Outputs(
+        [rows_output(out)],
+        [arguments.saved, arguments.file, request.get("vectors"), request.get("model")],
+    )
     state: State = {}
     yield from segments.open_model.run({"file": arguments.saved}, state)
 

@@ -7,15 +7,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from centroidal.comparisons.ensemble import cut_into_pieces
 from centroidal.comparisons.kernels.neighbors import WIDTH
 from centroidal.comparisons.kernels.tree import HEIGHT, N_SUBCLUSTERS, ROOT, Nodes, insert_rows
-from centroidal.comparisons.rows import BRIEF, sampled
+from centroidal.comparisons.rows import BRIEF, cut_into_pieces, sampled
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.rows.assign import assign, squared_to_own
-from centroidal.rows.checks import as_points, as_weights, refuse_few_rows, refuse_vanishing, survey
+from centroidal.rows.checks import (
+    as_points,
+    as_weights,
+    is_streamed,
+    refuse_few_rows,
+    refuse_vanishing,
+    survey,
+)
 from centroidal.rows.distances import distance_table
 from centroidal.rows.sums import exact_sum, means_of
 from centroidal.support.blocks import BATCH_COST, split_range
@@ -209,7 +215,7 @@ def fit_birch(
     points: Any, weights: Any, settings: Settings, watch: bool = False
 ) -> Work[Clustering]:
     """`points` may be a `RowFile`, which is read a second time for the labels."""
-    rows = points if hasattr(points, "read") else as_points(points)
+    rows = points if is_streamed(points) else as_points(points)
     refuse_few_rows(rows.shape[0], settings.n_clusters)
     yield from sum_up(tree := Tree(rows.shape[1], settings), rows, weights)
     fit = yield from tree.grouped(settings)

@@ -4,38 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.comparisons.rows import by_pieces, sampled
+from centroidal.comparisons.rows import by_pieces, cut_into_pieces, sampled
 from centroidal.comparisons.votes import gather_votes
 from centroidal.kmeans.intake import Intake
-from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.results import Clustering
-from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
-from centroidal.kmeans.sweeps import memory_sweep
 from centroidal.rows.pieces import Pieces
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
 
 MOST_CLUSTERS = 200
-_FEWEST_PIECES, _PIECES_A_CLUSTER, _ROWS_A_PIECE, _ROUNDS = 1024, 10, 32, 4
+_FEWEST_PIECES, _PIECES_A_CLUSTER, _ROWS_A_PIECE = 1024, 10, 32
 _REPEATS = 6  # of each kind of vote
-
-
-def cut_into_pieces(
-    points: np.ndarray,
-    weights: np.ndarray,
-    count: int,
-    rng: np.random.Generator,
-    n_threads: int | None,
-) -> Work[tuple[np.ndarray, np.ndarray]]:
-    """Up to `count` centres that stand for distinct rows, and their weights."""
-    if len(points) <= count:
-        return points, weights
-    start = points[(yield from pick_start(points, weights, count, "classic", rng))]
-    run = yield from lloyd(
-        memory_sweep(points, weights, count, n_threads=n_threads), start, _ROUNDS
-    )
-    return run.centers[run.weights > 0], run.weights[run.weights > 0]
 
 
 def fit_ensemble(

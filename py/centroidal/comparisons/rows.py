@@ -7,19 +7,23 @@ import numpy as np
 from centroidal.comparisons.kernels.neighbors import WIDTH, find_neighbors
 from centroidal.kmeans.driver import numbering
 from centroidal.kmeans.intake import Intake
+from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.results import Clustering
+from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
+from centroidal.kmeans.sweeps import memory_sweep
 from centroidal.rows.assign import nearest, squared_to_own
 from centroidal.rows.checks import as_points, as_weights, refuse_vanishing, survey
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.pieces import Pieces
-from centroidal.rows.sampling import sample_by_chances
+from centroidal.rows.sampling import chances_for, sample_by_chances
 from centroidal.rows.sums import exact_sum, means_of
 from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 # The share of its usual refinement that k-means gets where it is only one stage of a method.
+_PIECE_ROUNDS = 4
 BRIEF = 0.1
 
 
@@ -120,7 +124,7 @@ def sampled(
     kept = np.flatnonzero(distinct.weights)
     shares = distinct.weights[kept]
     if len(kept) > most:
-        chances = np.minimum(shares * (most / shares.sum()), 1)
+        chances = chances_for(shares, most)
         drawn = sample_by_chances(chances)
         kept, shares = kept[drawn], shares[drawn] / chances[drawn]
     return points[distinct.rows[kept]].astype(np.float64, copy=False), shares
@@ -149,3 +153,20 @@ def by_pieces(rows: Intake, pieces: Pieces, settings: Settings) -> Work[Clusteri
         pieces=replace(pieces, clusters=numbers[pieces.clusters]),
         confidence=confidence,
     )
+
+
+def cut_into_pieces(
+    points: np.ndarray,
+    weights: np.ndarray,
+    count: int,
+    rng: np.random.Generator,
+    n_threads: int | None,
+) -> Work[tuple[np.ndarray, np.ndarray]]:
+    """Up to `count` centres that stand for distinct rows, and their weights."""
+    if len(points) <= count:
+        return points, weights
+    start = points[(yield from pick_start(points, weights, count, "classic", rng))]
+    run = yield from lloyd(
+        memory_sweep(points, weights, count, n_threads=n_threads), start, _PIECE_ROUNDS
+    )
+    return run.centers[run.weights > 0], run.weights[run.weights > 0]

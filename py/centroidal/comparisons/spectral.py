@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.comparisons.kernels.neighbors import WIDTH, spread_along_edges
+from centroidal.comparisons.kernels.graphs import spread_along_edges
+from centroidal.comparisons.kernels.neighbors import WIDTH
 from centroidal.comparisons.rows import BRIEF, Limit, neighbors, prepare, sorted_by_widest
 from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.settings import Settings
@@ -20,6 +21,7 @@ _SPARE_MODES = 3
 _MOST_FILTERS = 40
 _MOST_DEGREE = 400
 _MODE_ERROR = 1e-3
+_NEIGHBORS = 10
 _PROGRESS = Progress("Finding the graph's slowest modes")
 
 
@@ -31,18 +33,16 @@ class _Graph(NamedTuple):
     strengths: np.ndarray
 
 
-def spectral(points: np.ndarray, k: int, n_neighbors: int = 10, seed: int = 0) -> Work[np.ndarray]:
-    """The labels. Equal rows are one node, and a row counts among its own `n_neighbors`."""
+def spectral(points: np.ndarray, k: int, seed: int = 0) -> Work[np.ndarray]:
+    """The labels. Equal rows are one node, and a row counts among its own neighbours."""
     if k > MOST_CLUSTERS:
         raise InputError(f"k is {k}, but spectral clustering finds up to {MOST_CLUSTERS} clusters.")
-    if not 2 <= n_neighbors <= 200:
-        raise InputError(f"n_neighbors is {n_neighbors}, but must be from 2 to 200.")
     rows = sorted_by_widest(prepare(points, None, LIMIT, k))
     n = len(rows.points)
     if k in (1, n):
         return rows.numbered(np.arange(n) % k)
     # In a tiny table, a row that neighboured every other would tell nothing.
-    found, _ = yield from neighbors(rows.points, min(n_neighbors, max(2, n // k)))
+    found, _ = yield from neighbors(rows.points, min(_NEIGHBORS, max(2, n // k)))
     graph, root_degrees = _normalised_graph(found[:, 1:])
     modes = yield from reporting(_slowest_modes(graph, k, np.random.default_rng(seed)), _PROGRESS)
     fit = fit_kmeans(

@@ -51,10 +51,16 @@ def formulate(
 ) -> tuple[SitingProblem, tuple[Site, ...]]:
     """The problem, and those of its sites that have a record. Customers follow them as sites."""
     pinned, new_capacities = with_defaults(pinned, rules)
-    taken = {site.position for site in pinned}
     offered = () if mode == "free" else study.existing
     offered += study.candidates if mode == "candidates" else ()
-    listed = pinned + tuple(replace(s, pinned=False) for s in offered if s.position not in taken)
+    # Sites in one town share a position, so a pin takes only the site of its name, if there is one.
+    known = {(site.name, site.position) for site in study.existing + study.candidates}
+    taken = {(s.name if (s.name, s.position) in known else None, s.position) for s in pinned}
+    listed = pinned + tuple(
+        replace(site, pinned=False)
+        for site in offered
+        if taken.isdisjoint([(site.name, site.position), (None, site.position)])
+    )
     points, demand = study.points[study.served], study.demand[study.served]
     sites = study.space.embed(positions(listed))
     if mode == "customers":  # those without demand are places too

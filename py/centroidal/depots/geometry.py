@@ -54,3 +54,9 @@ def nearest_sites(places: np.ndarray, sites: np.ndarray, count: int = 1) -> np.n
     shortlists = np.empty((len(places), min(count, len(sites))), np.int32)
     shortlist_sites(places, sites, np.empty(shortlists.shape[1]), shortlists)
     return shortlists
+
+
+def nearest_on_earth(places: np.ndarray, sites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each place's nearest site, and its distance in km."""
+    rows = nearest_sites(places, sites)[:, 0]
+    return rows, EARTH.distances(places, sites[rows]).diagonal() * EARTH.radius

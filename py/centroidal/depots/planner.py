@@ -19,6 +19,8 @@ from centroidal.support.errors import InputError
 from centroidal.support.wording import counted
 from centroidal.work import Progress, Work, reporting
 
+_NEAR_COUNTS = 2
+
 
 class Planner:
     def __init__(
@@ -120,7 +122,7 @@ class Planner:
         )
 
     def _cheapest_count(self) -> Work[int]:
-        """Each further depot saves less than the last, so the cost falls and then rises."""
+        """A further depot mostly saves less than the last, so the cost falls and then rises."""
         problem = self.problem
         if not self._has_fixed_costs:
             raise InputError(
@@ -146,8 +148,19 @@ class Planner:
                 low, stride = k + 1, 2 * stride
             else:
                 high = k
-        yield from cost(low)
-        return min(costs, key=lambda k: (costs[k], k if costs[k] < np.inf else -k))
+        yield from cost(best := low)
+        # Among listed sites, two more depots may pay where one does not.
+        reach, counts = (
+            0 if problem.free else _NEAR_COUNTS,
+            range(least_count(problem), most_count(problem) + 1),
+        )
+        while True:
+            for k in range(best - reach, best + reach + 1):
+                if k in counts:
+                    yield from cost(k)
+            last, best = best, min(costs, key=lambda k: (costs[k], k if costs[k] < np.inf else -k))
+            if best == last:
+                return best
 
     def _finish(self, solution: Solution) -> Work[Plan]:
         study, problem, placement = self.study, self.problem, solution.placement

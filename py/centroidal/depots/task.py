@@ -15,14 +15,15 @@ from centroidal.depots.inputs.intake import StudyIntake, take_in, with_tables
 from centroidal.depots.options import COLUMN_OPTIONS, FILE_OPTIONS, RULE_OPTIONS, Rules
 from centroidal.depots.outputs.exports import export as write_export
 from centroidal.depots.outputs.plan_file import read_plan
-from centroidal.depots.outputs.review import Review
-from centroidal.depots.outputs.rounds import playable
-from centroidal.depots.outputs.scenarios import (
+from centroidal.depots.outputs.records import (
     fingerprint,
     plan_record,
     recorded_plan,
     recorded_scenarios,
+    sites_fingerprint,
 )
+from centroidal.depots.outputs.review import Review
+from centroidal.depots.outputs.rounds import playable
 from centroidal.depots.outputs.statistics import measure_today, service
 from centroidal.depots.planner import Planner, by_hand
 from centroidal.depots.results import Plan
@@ -186,7 +187,10 @@ def _with_scenarios(state: State, scenarios: Any, against: str | None) -> Work[R
 
 
 def _record(intake: StudyIntake, found: Plan) -> dict[str, Any]:
-    return plan_record(found) | {"study": fingerprint(intake.study)}
+    return plan_record(found) | {
+        "study": fingerprint(intake.study),
+        "sites": sites_fingerprint(intake.study),
+    }
 
 
 def _other_tables(options: Mapping[str, Any]) -> Work[dict[str, Table]]:

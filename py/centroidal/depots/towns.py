@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from centroidal.depots.geometry import EARTH, nearest_sites
+from centroidal.depots.geometry import EARTH, nearest_on_earth
 
 DATA = Path(__file__).with_name("data")
 _IN_TOWN_KM, _NEAR_KM = 6, 40
@@ -21,9 +21,7 @@ class Towns:
 
     def nearest(self, coordinates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each place's nearest town, and its distance in km."""
-        places = EARTH.embed(coordinates)
-        rows = nearest_sites(places, self._points)[:, 0]
-        return rows, EARTH.distances(places, self._points[rows]).diagonal() * EARTH.radius
+        return nearest_on_earth(EARTH.embed(coordinates), self._points)
 
     def name(self, coordinates: np.ndarray, units: str, per_km: float) -> list[str]:
         """The nearest town with its region, and with the distance where that is far."""

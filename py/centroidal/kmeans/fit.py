@@ -17,10 +17,9 @@ from centroidal.kmeans.search import search_centers
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import LabelledSweep, MakeSweep, memory_sweep
 from centroidal.kmeans.variants.line import line_centers
-from centroidal.rows.checks import survey
 from centroidal.rows.distinct import Distinct, distinct_rows
 from centroidal.rows.metric import EUCLIDEAN
-from centroidal.rows.sums import grid_for
+from centroidal.rows.sums import grid_of
 from centroidal.work import Progress, Work, reporting
 
 QUICK_ROUNDS = 10
@@ -91,12 +90,7 @@ class MemorySource(RowSource):
             if len(distinct.rows) < len(points):  # one row stands for all that equal it
                 weights = np.zeros(len(points))
                 weights[distinct.rows] = distinct.weights
-            grid = grid_for(
-                self._rows.extent,
-                None if weights is None else survey(weights),
-                len(points),
-                points.dtype,
-            )
+            grid = grid_of(points, weights, self._rows.extent)
             own = GroupedSweep(
                 points, weights, settings.n_clusters, self._rows.extent, grid, settings.n_threads
             )

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.kmeans.tally import Cost, Tally, measure_block
-from centroidal.rows.assign import nearest, squared_to_own
+from centroidal.kmeans.tally import Cost, Tally, measure_rows
+from centroidal.rows.assign import by_label, nearest, squared_to_own
 from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.assigners.codes import (
     empty_codes,
@@ -38,12 +38,6 @@ def suits_groups(n: int, d: int, k: int) -> bool:
     """Margins must also be small, or take less memory than float32 rows."""
     is_large = k >= _FEWEST_CENTERS and d >= _FEWEST_COLUMNS and n >= _FEWEST_ROWS_A_CLUSTER * k
     return is_large and 2 * k * n / ROWS <= max(4 * n * d, _SMALL_MARGINS)
-
-
-def by_label(labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """A stable order of the rows, and where each label's begin in it."""
-    order = np.argsort(labels.astype(np.uint16) if k <= 1 << 16 else labels, kind="stable")
-    return order, np.append(0, np.bincount(labels, minlength=k).cumsum()).astype(np.int32)
 
 
 class GroupedSweep:
@@ -267,14 +261,6 @@ class GroupedSweep:
         return self.labels
 
     def measure(self, centers: np.ndarray, n_farthest: int = 0) -> Work[Cost]:
-        def cost(span: slice) -> Cost:
-            weights = None if self._weights is None else self._weights[span]
-            return measure_block(
-                self._points[span], weights, self.labels[span], centers, n_farthest
-            )
-
-        spans = split_range(len(self.labels), BATCH_COST / centers.shape[1], self._n_threads)
-        work = map_blocks(
-            cost, spans, self._points.size, "Measuring inertia", self._n_threads, adding=True
+        return measure_rows(
+            self._points, self._weights, self.labels, centers, n_farthest, self._n_threads
         )
-        return (yield from work)[0]

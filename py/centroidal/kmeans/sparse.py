@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 
 from centroidal.kmeans.driver import RowSource, Start, fit_source
-from centroidal.kmeans.grouped import by_label
 from centroidal.kmeans.intake import Intake
 from centroidal.kmeans.refine.annealing import anneal
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.tally import Cost, Tally, measure_block
-from centroidal.rows.assign import assign
+from centroidal.rows.assign import assign, by_label
 from centroidal.rows.kernels.sparse import sparse_sums
 from centroidal.rows.kernels.sums import SumGrid
 from centroidal.rows.sparse import SparseRows, dense_rows

@@ -13,7 +13,7 @@ from centroidal.rows.assigners.choice import Assigner, assigner_for, row_cost, s
 from centroidal.rows.assigners.moves import Switches, empty_moves
 from centroidal.rows.checks import Extent, survey
 from centroidal.rows.kernels.sums import Moves, SumGrid, move_rows
-from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
+from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_of
 from centroidal.support.blocks import THREAD_COST, map_blocks, threads_for
 from centroidal.work import Work
 
@@ -174,9 +174,7 @@ def memory_sweep(
     With `trace`, tallies count the distances of each row, unless whole blocks are pruned.
     """
     extent = extent or survey(points, n_threads=n_threads)
-    if grid is None:
-        weight_extent = None if weights is None else survey(weights)
-        grid = grid_for(extent, weight_extent, len(points), points.dtype)
+    grid = grid or grid_of(points, weights, extent)
     if algorithm == "auto" and not trace and suits_groups(len(points), points.shape[1], n_clusters):
         return GroupedSweep(points, weights, n_clusters, extent, grid, n_threads)
     assigner = assigner_for(algorithm, points, extent, n_clusters)

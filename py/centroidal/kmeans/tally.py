@@ -11,8 +11,8 @@ from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.kernels.sums import SumGrid, bucket_total, cluster_means
 from centroidal.rows.sparse import AnyRows, SparseRows, dense_rows, directly_squared_to
 from centroidal.rows.sums import term_buckets
-from centroidal.support.blocks import map_spans, split_range
-from centroidal.work import finish
+from centroidal.support.blocks import BATCH_COST, map_blocks, map_spans, split_range, threads_for
+from centroidal.work import Work, finish
 
 # Of the rows furthest from their centres, which may be sparse and are copied as dense ones.
 _COPIED_VALUES = 1 << 22
@@ -147,3 +147,22 @@ def measure_block(
             )
         wanted, ceiling = 4 * int(np.count_nonzero(squared >= least)), least
     return cost
+
+
+def measure_rows(
+    points: np.ndarray,
+    weights: np.ndarray | None,
+    labels: np.ndarray,
+    centers: np.ndarray,
+    n_farthest: int,
+    n_threads: int | None,
+) -> Work[Cost]:
+    def cost(span: slice) -> Cost:
+        own = None if weights is None else weights[span]
+        return measure_block(points[span], own, labels[span], centers, n_farthest)
+
+    spans = split_range(
+        len(labels), BATCH_COST / centers.shape[1], threads_for(points.size, n_threads)
+    )
+    work = map_blocks(cost, spans, points.size, "Measuring inertia", n_threads, adding=True)
+    return (yield from work)[0]

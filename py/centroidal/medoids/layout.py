@@ -5,21 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from centroidal.medoids.problem import Problem
-from centroidal.medoids.screen import Screen, is_worth_screening
-from centroidal.rows.costs import by_blocks, costs_from, lay_out, padded, padded_weights
-from centroidal.rows.distinct import distinct_rows
-from centroidal.rows.kernels.costs import (
-    ARC,
-    BLOCK,
-    TABLE,
-    Costs,
+from centroidal.medoids.kernels.layout import (
     copy_table,
     fill_floors,
     find_homes,
     fingerprint,
     halve_spans,
 )
+from centroidal.medoids.problem import Problem
+from centroidal.medoids.screen import Screen, is_worth_screening
+from centroidal.rows.costs import by_blocks, costs_from, lay_out, padded, padded_weights
+from centroidal.rows.distinct import distinct_rows
+from centroidal.rows.kernels.costs import ARC, BLOCK, TABLE, Costs
 from centroidal.rows.sampling import highest
 from centroidal.support.blocks import map_spans
 from centroidal.work import Progress, Work

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.backends.choice import in_memory, is_dask, is_streamed, located
+from centroidal.backends.choice import in_memory, is_dask, located
 from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.rows.angles import degree_warnings
 from centroidal.rows.assign import assign_given
-from centroidal.rows.checks import as_points, survey
+from centroidal.rows.checks import as_points, is_streamed, survey
 from centroidal.rows.distances import distance_table
 from centroidal.rows.metric import METRICS, SPATIAL, Metric, comparable, metric_named
 from centroidal.rows.pieces import Pieces

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from centroidal.backends.choice import DEVICES, in_memory, is_streamed, located, run_kmeans
+from centroidal.backends.choice import DEVICES, in_memory, located, run_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import MEANS_METRICS, Settings
 from centroidal.medoids.problem import SEARCHES
 from centroidal.rows.assigners.choice import ALGORITHMS
+from centroidal.rows.checks import is_streamed
 from centroidal.rows.metric import SPATIAL
 from centroidal.rows.sparse import as_dense
 from centroidal.support.errors import InputError

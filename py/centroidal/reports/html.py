@@ -57,4 +57,5 @@ def cluster_color(number: int) -> str:
     if number < len(_LIGHT):
         return f"light-dark({_LIGHT[number]},{_DARK[number]})"
     hue = ((number - len(_LIGHT)) * 137.508 + 120) % 360
-    return f"lch({49 + 14 * (number % 3)} 52 {hue:.0f})"
+    light, dark = (f"lch({base + 14 * (number % 3)} 52 {hue:.0f})" for base in (42, 56))
+    return f"light-dark({light},{dark})"

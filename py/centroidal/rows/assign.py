@@ -113,3 +113,9 @@ def _by_costs(
     cost = len(sites) * (4 if metric == PRECOMPUTED else width / 2)
     yield from map_spans(label, len(rows), cost, "Assigning rows", longest=_VALUES_IN_CACHE / width)
     return labels, distances
+
+
+def by_label(labels: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """A stable order of the rows, and where each label's begin in it."""
+    order = np.argsort(labels.astype(np.uint16) if k <= 1 << 16 else labels, kind="stable")
+    return order, np.append(0, np.bincount(labels, minlength=k).cumsum()).astype(np.int32)

@@ -161,3 +161,8 @@ def refuse_vanishing(extent: Extent) -> None:
             f"The largest value is {extent.greatest:g}, and its square would vanish. "
             f"Rescale the data to above {1 / LARGEST_VALUE:g}."
         )
+
+
+def is_streamed(rows: Any) -> bool:
+    """Whether `rows` is a `RowFile`."""
+    return hasattr(type(rows), "is_plain")

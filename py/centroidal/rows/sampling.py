@@ -54,3 +54,13 @@ def sample_by_chances(chances: np.ndarray, offset: float = 0.5) -> np.ndarray:
     """Rising places, each drawn with its chance, which is at most 1."""
     totals = np.cumsum(chances)
     return np.unique(systematic_sample(totals, totals[-1], offset))
+
+
+def chances_for(sizes: np.ndarray, count: int) -> np.ndarray:
+    """They follow the sizes and add up to `count`: what a sure row cannot use goes to the rest."""
+    is_sure = np.zeros(len(sizes), bool)
+    while True:
+        chances = sizes * ((count - is_sure.sum()) / sizes[~is_sure].sum())
+        if not 0 < np.count_nonzero(chances[~is_sure] > 1) < count - is_sure.sum():
+            return np.where(is_sure, 1, np.minimum(chances, 1))
+        is_sure |= chances > 1

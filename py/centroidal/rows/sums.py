@@ -38,6 +38,11 @@ def grid_for(values: Extent, weights: Extent | None, n_rows: int, dtype: np.dtyp
     return SumGrid(_cutters(products, 53, n_rows), _cutters(weights, 53, n_rows))
 
 
+def grid_of(points: np.ndarray, weights: np.ndarray | None, extent: Extent) -> SumGrid:
+    """`grid_for` rows that are all in memory."""
+    return grid_for(extent, None if weights is None else survey(weights), len(points), points.dtype)
+
+
 def empty_sums(grid: SumGrid, n_clusters: int, n_columns: int) -> np.ndarray:
     size = len(grid.for_values) * n_columns + len(grid.for_weights) + 1
     return np.zeros((n_clusters, size), np.int64)
@@ -63,8 +68,7 @@ def means_of(
     extent: Extent | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Means and weights, from exact sums over int32 labels. An empty cluster keeps its centre."""
-    n, weight_extent = len(points), None if weights is None else survey(weights)
-    grid = grid_for(extent or survey(points), weight_extent, n, points.dtype)
+    n, grid = len(points), grid_of(points, weights, extent or survey(points))
     sums, moves = empty_sums(grid, *centers.shape), Moves(np.arange(n, dtype=np.int32), labels)
     before = np.full(n, -1, np.int32)
     move_rows(points, UNWEIGHTED if weights is None else weights, before, moves, n, grid, sums)

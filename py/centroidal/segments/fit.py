@@ -180,8 +180,7 @@ def _by_column(weights: np.ndarray | None, prepared: Prepared) -> dict[str, floa
 def _doubts(choice: Choice) -> list[str]:
     if not choice.trials:
         return ["There are too few different rows to form groups, so all are in one."]
-    handy = f"There are no clear groups in these columns; k = {choice.k} is only a handy cut."
-    return [handy] * (choice.verdict == "no clear groups")
+    return [choice.caveat] * (choice.verdict == "no clear groups")
 
 
 def _inertia(

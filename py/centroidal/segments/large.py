@@ -7,7 +7,6 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from centroidal.backends.files.labels import LabelWriter, count_labels
 from centroidal.backends.files.spool import spool
 from centroidal.kmeans.results import Clustering
 from centroidal.methods.registry import FitSettings, fit_method
@@ -22,6 +21,7 @@ from centroidal.tables.formats.row_file import RowFile, identity_of
 from centroidal.tables.options import ReadOptions
 from centroidal.tables.samples import TableSample, is_streamable, table_chunks
 from centroidal.tables.table import Table
+from centroidal.tables.writing.labels import LabelWriter, count_labels
 from centroidal.work import Progress, Work, reporting
 
 _MOST_REMARKS = 10

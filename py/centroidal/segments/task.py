@@ -115,7 +115,7 @@ def segment(explain: bool, state: State, **values: Any) -> Work[dict[str, Any]]:
     state.update(memory=memory, segmentation=segmentation, colors=colors, own_names={})
     if not explain:
         return segmentation.summary()
-    known = set(table.warnings)  # the page's preview shows these
+    known = {*table.warnings, segmentation.choice and segmentation.choice.caveat}  # shown elsewhere
     warnings = [text for text in segmentation.labelling.warnings if text not in known]
     return segmentation.summary() | explanation | {"warnings": warnings, "colors": colors}
 

@@ -52,3 +52,8 @@ def _also(base: type[Warning]) -> type[Warning]:
 
 def _as_plain(warning: Warning) -> tuple[type, tuple[object, ...]]:
     return ClusteringWarning, warning.args
+
+
+def check_limit(what: str, amount: int, limit: int, unit: str, remedy: str) -> None:
+    if amount > limit:
+        raise InputError(f"{what} has {amount:,} {unit}, and the limit is {limit:,}. {remedy}")

@@ -1,7 +1,6 @@
 """Spreads kernels, which release the interpreter's lock, over this machine's cores."""
 
 import functools
-import math
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -14,12 +13,11 @@ from centroidal.work import Result
 
 Item = TypeVar("Item")
 _N_THREADS = next(option for option in options_of(SearchSettings) if option.name == "n_threads")
-_MOST_THREADS = _N_THREADS.high or math.inf
 
 
 def thread_count(n_threads: int | None = None) -> int:
     """`n_threads`, or as many as this process is meant to use. Pyodide has one thread."""
-    if type(n_threads) is not int or not 0 < n_threads <= _MOST_THREADS:  # every pass asks
+    if type(n_threads) is not int or n_threads < 1:  # every pass asks
         n_threads = _N_THREADS.check(n_threads)
     if sys.platform == "emscripten":
         return 1

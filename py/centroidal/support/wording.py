@@ -1,5 +1,6 @@
 """Counts and lists as they stand in sentences."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 _LONGEST_ITEM = 120
@@ -21,3 +22,13 @@ def listed(items: Sequence[str], most: int = 6) -> str:
     if len(items) > most:
         shown.append(f"{len(items) - most + 1:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """With its number after each name that is not the only one."""
+    uses = Counter(names)
+    return [f"{text} ({j})" if uses[text] > 1 else text for j, text in enumerate(names)]

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from centroidal.support.errors import check_limit
 from centroidal.support.files import opened
 from centroidal.tables.formats.delimited import find_separator, split_delimited, without_mark
 from centroidal.tables.formats.encodings import encoding_notes, find_encoding, recoder
 from centroidal.tables.grid import Grid, padded
 from centroidal.tables.inference.interpret import read_columns
 from centroidal.tables.kernels.cells import PADDING
-from centroidal.tables.limits import MAX_BYTES, check_limit
+from centroidal.tables.limits import MAX_BYTES
 from centroidal.tables.options import AUTOMATIC, ReadOptions
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.source import Source

@@ -110,6 +110,7 @@ class Request:
     usual: Spelling = UNSTATED  # for what the cells leave open
     is_index: bool = False  # it comes first, and is the one that the header does not name
     stored: Stored | None = None
+    seeks_codes: bool = False  # such as -999, beside the marks that are stated for all columns
 
     def cells_in(self, body: Grid) -> Grid:
         return self.stored.cells() if self.stored else body
@@ -118,6 +119,8 @@ class Request:
     def blank(self) -> Column:
         """The column before any cell is read."""
         missing = self.usual.missing if self.stated.missing is None else self.stated.missing
+        if self.seeks_codes and self.stated.missing:
+            missing = tuple(dict.fromkeys((*self.stated.missing, *(self.usual.missing or ()))))
         spelling = replace(self.stated, missing=missing, open_ends=self.usual.open_ends)
         return Column(self.name, self.position, "constant", spelling=spelling)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from centroidal.support.errors import check_limit
 from centroidal.tables.kernels.cells import (
     BY_SHAPE,
     BY_TEXT,
@@ -16,7 +17,7 @@ from centroidal.tables.kernels.cells import (
     copy_cells,
     split_cells,
 )
-from centroidal.tables.limits import MAX_CELLS, check_limit
+from centroidal.tables.limits import MAX_CELLS
 
 _GUESS_BYTES = 1 << 16
 

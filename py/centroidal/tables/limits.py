@@ -1,6 +1,6 @@
 """How much one table may hold. Anything larger is refused before it is read."""
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import check_limit
 
 MAX_BYTES = 1 << 30
 MAX_UNPACKED_BYTES = 1 << 30
@@ -8,11 +8,6 @@ MAX_REPEATED_BYTES = 1 << 28  # of text that a small file stores once and uses i
 MAX_CELLS = 150_000_000
 MAX_WORKBOOK_CELLS = 40_000_000
 MAX_COLUMNS = 16_384
-
-
-def check_limit(what: str, amount: int, limit: int, unit: str, remedy: str) -> None:
-    if amount > limit:
-        raise InputError(f"{what} has {amount:,} {unit}, and the limit is {limit:,}. {remedy}")
 
 
 def check_repeats(name: str, n_bytes: int) -> None:

@@ -36,7 +36,11 @@ def table_of(data: Any, reading: ReadOptions) -> Work[Table]:
     from centroidal.tables.formats.frames import frame_source
 
     if is_pandas := hasattr(data, "reset_index"):
-        data = (data.to_frame() if data.ndim == 1 else data).reset_index(drop=True)
+        data = data.to_frame() if data.ndim == 1 else data
+        # A named index, such as that of `groupby`, says which row is which.
+        keys = [name for name in data.index.names if name is not None and name not in data.columns]
+        data = (data.reset_index(keys) if keys else data).reset_index(drop=True)
+        reading = replace(reading, roles=(*(f"{key}=identifier" for key in keys), *reading.roles))
     try:
         source = frame_source(_NAME, data)
     except InputError:

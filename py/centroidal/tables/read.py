@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, check_limit
 from centroidal.support.files import opened
 from centroidal.tables.columns import Request, category_key
 from centroidal.tables.formats.delimited import read_delimited
@@ -16,7 +16,7 @@ from centroidal.tables.grid import padded
 from centroidal.tables.inference.ambiguities import Habits
 from centroidal.tables.inference.interpret import read_columns
 from centroidal.tables.kernels.cells import PADDING
-from centroidal.tables.limits import MAX_BYTES, check_limit
+from centroidal.tables.limits import MAX_BYTES
 from centroidal.tables.options import (
     AUTOMATIC,
     DATE_ORDERS,
@@ -111,6 +111,7 @@ def _requests(
     decimals = by_column(name, names, "decimal", reading.decimal, tuple(DECIMALS))
     orders = by_column(name, names, "date_order", reading.date_order, DATE_ORDERS)
     missing = by_column(name, names, "missing", reading.missing)
+    general = [item.strip() for item in reading.missing if "=" not in item]
     scales = _scales(name, names, reading.order)
     return tuple(
         Request(
@@ -125,13 +126,16 @@ def _requests(
             stated=Spelling(
                 decimals[position][-1] if decimals[position] else None,
                 orders[position][-1] if orders[position] else None,
-                tuple(mark for mark in missing[position] if mark != "none")
+                tuple(
+                    dict.fromkeys(mark for mark in (*missing[position], *general) if mark != "none")
+                )
                 if missing[position]
                 else None,
                 scales.get(position) if roles[position][-1:] in ([], ["ordinal"]) else None,
             ),
             is_index=position == 0 and _INDEX.fullmatch((layout.header or ["?"])[0]) is not None,
             stored=source.stored(position, layout.body),
+            seeks_codes=missing[position] == general and "none" not in general,
         )
         for position, column in enumerate(names)
     )

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from centroidal.support.blocks import split_range
+from centroidal.support.errors import check_limit
 from centroidal.support.files import opened
 from centroidal.tables.chunks import TEXT_SUFFIXES, read_chunks
 from centroidal.tables.formats.arrays import array_table
 from centroidal.tables.formats.row_file import RowFile
 from centroidal.tables.grid import split_text
-from centroidal.tables.limits import MAX_BYTES, check_limit
+from centroidal.tables.limits import MAX_BYTES
 from centroidal.tables.options import SEPARATORS, ReadOptions
 from centroidal.tables.read import read_table, understand
 from centroidal.tables.table import Table

@@ -93,6 +93,10 @@ class Table:
             return found
         raise no_such_column(self.name, name, [column.name for column in self.columns])
 
+    def is_none(self, name: str | None) -> bool:
+        """Whether an option that takes a column is switched off."""
+        return name is not None and name.lower() == "none" and not self.find(name)
+
     def line(self, row: int) -> int:
         """The number that a spreadsheet shows beside a row."""
         return int(self.lines_of(row))

@@ -18,13 +18,13 @@ _CREDIT = (
 
 
 def encoder_assets() -> Iterator[Asset]:
-    """The hub's client keeps the files, so a build that once failed to reach it tries again."""
     runtime = NODE_MODULES / "onnxruntime-web/dist/ort-wasm-simd-threaded.wasm"
     yield Asset(encoders.RUNTIME, runtime.read_bytes(), _CREDIT, on_demand=True)
     try:
         files = {path.name: path.read_bytes() for path in encoders.download_usual()}
     except InputError as error:
         print(f"This build has no encoder, so topics by meaning will ask for one. {error}")
+        print("Once the hub can be reached, delete dist/ and build again.")
         return
     yield Asset(ENCODER, _zipped(files, zipfile.ZIP_STORED), on_demand=True)
 

@@ -13,13 +13,8 @@ from centroidal.kmeans.results import Step
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.support.options import checked
 from centroidal.work import finish
+from clouds import assert_same
 from parity import blobs
-
-
-def assert_same(spread, expected):
-    assert np.asarray(spread.labels).tolist() == expected.labels.tolist()
-    assert spread.centers.tolist() == expected.centers.tolist()
-    assert (spread.inertia, spread.n_iter) == (expected.inertia, expected.n_iter)
 
 
 def test_a_worker_may_die_in_the_middle_of_a_fit():

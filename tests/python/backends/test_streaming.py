@@ -16,6 +16,7 @@ from centroidal.support.options import checked
 from centroidal.tables import samples
 from centroidal.tables.formats.row_file import RowFile
 from centroidal.work import Progress, finish
+from clouds import assert_same
 from parity import blobs
 
 
@@ -50,12 +51,6 @@ def saved(tmp_path):
         return path
 
     return save
-
-
-def assert_same(streamed, expected):
-    assert streamed.labels.tolist() == expected.labels.tolist()
-    assert streamed.centers.tolist() == expected.centers.tolist()
-    assert (streamed.inertia, streamed.n_iter) == (expected.inertia, expected.n_iter)
 
 
 @pytest.mark.usefixtures("either_sweep")

@@ -1,6 +1,5 @@
 """`centroidal cluster` and `centroidal predict`."""
 
-import json
 import subprocess
 import sys
 
@@ -23,12 +22,8 @@ def table(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(capsys):
-    def summary(line):
-        assert main([*line.split(), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return summary
+def run(command):
+    return lambda line: command(*line.split())
 
 
 def test_the_output_is_the_input_with_each_row_s_cluster(run, tmp_path):
@@ -138,16 +133,17 @@ def test_bad_input_gets_one_message_and_changes_no_file(capsys, tmp_path, line, 
 
 
 @pytest.mark.parametrize(
-    "line", ["cluster e.csv -k 2", "cluster e.csv --columns z", "depots e.csv -k 2"]
+    ("line", "status"),
+    [("cluster e.csv -k 2", 0), ("cluster e.csv --columns z", 2), ("depots e.csv -k 2", 0)],
 )
-def test_users_text_neither_steers_nor_floods_the_terminal(capsys, tmp_path, line):
+def test_users_text_neither_steers_nor_floods_the_terminal(capsys, tmp_path, line, status):
     rows = [
         f"a\x1b[2J\x9b{row},{row}.5,{row * row},{row % 2 or 'x' * 9000}\x07" for row in range(6)
     ]
     (tmp_path / "e.csv").write_text(
         "\n".join([f"name,x,y,\x1b]0;{'w' * 9000}", *rows]), encoding="utf-8"
     )
-    main(line.split())
+    assert main(line.split()) == status
     shown = "".join(capsys.readouterr())
     assert 50 < len(shown) < 9000
     assert not set(shown) & set("\x1b\x9b\x07")

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +25,8 @@ def stops(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        assert main(["depots", *arguments, "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return run
+def run(command):
+    return partial(command, "depots")
 
 
 def test_the_command_gives_the_plan_that_python_gives(run, stops):

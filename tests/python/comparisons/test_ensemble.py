@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
@@ -6,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import centroidal
 from centroidal import ClusteringWarning, EnsembleKMeans, InputError
+from centroidal.comparisons.rows import sampled
 from centroidal.comparisons.votes import Votes
 from parity import blobs
 from shapes import moons, public_sets, rings
@@ -84,3 +86,16 @@ def test_too_few_different_rows_are_a_warning_and_nan_an_error(method):
 def test_too_many_clusters_are_refused():
     with pytest.raises(InputError, match="up to 200 clusters"):
         centroidal.fit(blobs(900, 2, 3), 201, method="ensemble")
+
+
+def test_one_heavy_row_does_not_crowd_the_others_out_of_the_sample():
+    (points, groups), weights = moons(40_000), np.ones(40_000)
+    weights[0] = 1e9
+    assert len(sampled(points, weights, 3000)[0]) == pytest.approx(3000, abs=2)
+    fit = centroidal.fit(points, 2, method="ensemble", sample_weight=np.minimum(weights, 1e4))
+    assert adjusted_rand_score(groups, fit.labels) > 0.97
+
+
+def test_a_column_may_have_the_name_of_a_method():
+    frame = pd.DataFrame(moons(200)[0], columns=["read", "is_plain"])
+    assert centroidal.fit(frame, 2, method="birch").labels.shape == (200,)

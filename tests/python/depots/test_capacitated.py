@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 
 from centroidal import ImpossiblePlan, PlanNotFound, Site, plan_depots
 from centroidal.depots.solvers.capacities import packing
-from centroidal.depots.solvers.capacities.transport import Sizes, transport
+from centroidal.depots.solvers.capacities.transport import transport
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.work import finish
 from depot_references import best_with_capacities, km, places, sample, tight_instance
 

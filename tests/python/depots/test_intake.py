@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 
 from centroidal import InputError
-from centroidal.depots import task as depots
-from centroidal.tables import task as source
-from centroidal.work import finish
 from depot_references import sample
+from depot_studies import studied
 from flags import as_printed
 
 PLACES = [[52.517, 13.383], [48.137, -11.575], [-33.865, -99.0]]
@@ -17,19 +15,7 @@ CANDIDATES = "name,lat,lon\nWest,50,7\nEast,52,11\n"
 
 @pytest.fixture
 def load(tmp_path):
-    def load(customers, **options):
-        def file(name, text):
-            (tmp_path / name).write_text(text, encoding="utf-8")
-            return tmp_path / name
-
-        for name in options.keys() & {"existing", "candidates", "matrix"}:
-            options[name] = file(f"{name}.csv", options[name])
-        state = {}
-        finish(source.load.run({"file": file("customers.csv", customers)}, state))
-        finish(depots.load.run(options, state))
-        return state["intake"]
-
-    return load
+    return lambda customers, **options: studied(tmp_path, customers, **options)["intake"]
 
 
 def as_text(coordinates, header="lat,lon"):
@@ -177,3 +163,15 @@ def test_what_cannot_be_used_is_named(load, text, options, message):
     with pytest.raises(InputError) as refusal:
         load(text, **options)
     assert re.search(message, as_printed(refusal.value))
+
+
+def test_the_largest_of_small_demands_is_no_code_for_a_blank(load):
+    pallets = [1, 2, 3, 4, 5, 1, 2, 3, 4, 5, 9]
+    rows = "".join(f"{50 + i / 7},{8 + i / 3},{each}\n" for i, each in enumerate(pallets))
+    assert load(f"lat,lon,pallets\n{rows}", weight="pallets").study.demand.tolist() == pallets
+
+
+@pytest.mark.parametrize("mark", ["NULL", "#N/A", "n/a"])
+def test_any_mark_for_a_blank_is_no_capacity(load, mark):
+    study = load(CUSTOMERS, candidates=f"name,lat,lon,capacity\nW,50,7,5\nE,52,11,{mark}\n").study
+    assert [site.capacity for site in study.candidates] == [5, None]

@@ -179,3 +179,8 @@ def test_a_rural_town_is_not_its_own_namesake_and_a_hamlet_goes_by_its_code(tmp_
         [(39.79, -123.25), (45.44, -105.41), (39.90, -75.99)],
         40,
     )
+
+
+def test_a_retired_rural_code_goes_by_its_area(tmp_path):
+    rows = placed(tmp_path, {"zip": ["04467", "02108"]}, country="US")
+    assert_at(rows, [(45.05, -68.68), BOSTON], 75)

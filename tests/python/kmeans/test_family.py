@@ -12,6 +12,7 @@ from centroidal.kmeans.variants.minibatch import BatchStep
 from centroidal.kmeans.variants.splitting import SplitStep
 from centroidal.methods.registry import FitSettings, fit_method
 from centroidal.support.options import checked
+from clouds import squared_distances
 from parity import blobs
 
 OPTIONS = [
@@ -24,15 +25,11 @@ OPTIONS = [
 every_method = pytest.mark.parametrize("options", OPTIONS, ids=str)
 
 
-def squared(points, centers):
-    return np.square(points[:, None] - centers).sum(axis=2)
-
-
 @every_method
 def test_rows_go_to_their_nearest_centre_and_the_heaviest_cluster_is_first(options):
     points, weights = blobs(6000, 3, 5, spread=2), np.random.default_rng(0).random(6000)
     result = centroidal.fit(points, sample_weight=weights, **options)
-    table = squared(points, result.centers)
+    table = squared_distances(points, result.centers)
     assert result.labels.tolist() == table.argmin(axis=1).tolist()
     assert result.inertia == pytest.approx(table.min(axis=1) @ weights)
     assert (np.diff(np.bincount(result.labels, weights)) <= 0).all()
@@ -137,7 +134,10 @@ def test_batch_steps_name_their_rows():
     assert steps[0].centers.tolist() == points[:3].tolist()
     assert [bool(step.stop) for step in steps] == [False] * (len(steps) - 1) + [True]
     for step in steps:
-        assert step.labels.tolist() == squared(points[step.rows], step.centers).argmin(1).tolist()
+        assert (
+            step.labels.tolist()
+            == squared_distances(points[step.rows], step.centers).argmin(1).tolist()
+        )
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_bisecting_splits_the_cluster_that_its_strategy_names(strategy, parent):
         if isinstance(s, SplitStep)
     )
     assert last.centers[last.parents].tolist() == [parent]
-    assert last.labels.tolist() == squared(points, last.moved).argmin(axis=1).tolist()
+    assert last.labels.tolist() == squared_distances(points, last.moved).argmin(axis=1).tolist()
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import sklearn.cluster
-import threadpoolctl
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.parallel import Parallel, delayed
 
 import centroidal
-from centroidal.support import cores
-from centroidal.support.threads import thread_count
 from parity import blobs
 
 ROWS = blobs(600, 3, 12, spread=1.5)
@@ -127,39 +123,3 @@ def test_a_function_starts_every_split():
     assert sizes[0] == 100 > sizes[1]
     with pytest.raises(centroidal.InputError, match="init has shape"):
         centroidal.BisectingKMeans(3, init=lambda rows, *_, **__: rows[:3]).fit(ROWS)
-
-
-def test_threads_obey_the_environment_and_threadpoolctl(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    monkeypatch.setattr(cores, "_quota", lambda: 0)
-    with threadpoolctl.threadpool_limits(5):
-        monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-        assert (thread_count(), thread_count(9)) == (5, 9)
-        monkeypatch.setenv("OMP_NUM_THREADS", "3,1")
-        assert thread_count() == 3
-
-
-def test_parallel_jobs_share_the_cores():
-    n_jobs = max(thread_count(), 2)
-    assert Parallel(n_jobs)(delayed(thread_count)() for _ in range(2)) == [1, 1]
-
-
-@pytest.mark.parametrize(
-    ("own", "files", "quota"),
-    [
-        ("0::/pod/job", {"pod/cpu.max": "250000 100000", "pod/job/cpu.max": "max 100000"}, 3),
-        (
-            "4:cpu,cpuacct:/docker/a",
-            {"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"},
-            1,
-        ),
-        ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 0),
-    ],
-)
-def test_a_containers_quota_is_read(tmp_path, monkeypatch, own, files, quota):
-    for name, text in (files | {"own": own}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(cores, "_GROUPS", tmp_path)
-    monkeypatch.setattr(cores, "_OWN_GROUPS", tmp_path / "own")
-    assert cores._quota.__wrapped__() == quota

@@ -30,3 +30,11 @@ def test_weights_count_as_repeated_rows():
 def test_equal_rows_project_to_the_origin(d):
     points = np.full((4, d), 2.0)
     assert not finish(principal_components(points, None, 2)).project(points).any()
+
+
+def test_the_components_of_a_short_wide_table_agree_with_numpy():
+    points = np.random.default_rng(0).normal(size=(20, 400)) * np.linspace(1, 9, 20)[:, None]
+    found = finish(principal_components(points, None, 3))
+    _, lengths, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
+    np.testing.assert_allclose(found.variances, lengths[:3] ** 2 / 20)
+    np.testing.assert_allclose(np.abs(axes[:3] @ found.axes), np.eye(3), atol=1e-8)

@@ -8,8 +8,8 @@ from sklearn.metrics import adjusted_rand_score, silhouette_samples
 from centroidal.segments.drawing.picture import draw
 from centroidal.segments.explaining.continuity import colors_after
 from centroidal.segments.explaining.findings import find_out
-from centroidal.segments.explaining.naming import suggest_names
 from centroidal.segments.exporting.report import report_html
+from centroidal.support.wording import numbered
 from centroidal.work import finish
 from segmenting import customers, segmented, write_csv
 
@@ -52,8 +52,7 @@ def test_names_and_traits_say_what_sets_a_segment_apart(tmp_path):
 
 
 def test_names_are_never_alike():
-    parts = [["a", "b", "c"], ["a", "b", "d"], ["e"], ["e"], []]
-    assert suggest_names(parts) == ["A, b, c", "A, b, d", "E (2)", "E (3)", "Near the average"]
+    assert numbered(["A", "B", "E", "E"]) == ["A", "B", "E (2)", "E (3)"]
 
 
 def test_typical_rows_anomalies_and_silhouettes(example):

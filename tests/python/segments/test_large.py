@@ -1,12 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import centroidal
 from centroidal.bridge import find_task
-from centroidal.cli import main
 from centroidal.tables import samples as large_tables
 from parity import blobs
 
@@ -18,15 +15,6 @@ def small_limits(monkeypatch, tmp_path):
     monkeypatch.setattr(large_tables, "SAMPLE_BYTES", 30_000)
     monkeypatch.setattr("centroidal.backends.files.spool.cache_folder", lambda: tmp_path / "cache")
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def command(capsys):
-    def run(*arguments):
-        assert main([*arguments, "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
-
-    return run
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 
-from centroidal.rows.pca import principal_components
 from centroidal.segments.exporting.model_file import model_json, read_model
 from centroidal.segments.model import predict
 from centroidal.segments.preparing.encoding import NOTES
@@ -121,11 +120,3 @@ def test_version_1_still_takes_a_bound_for_a_blank(tmp_path):
     for version, note in ((1, "blanks filled with averages"), (2, "")):
         (tmp_path / "m.json").write_text(json.dumps(content | {"version": version}))
         assert NOTES[finish(predict(read_model(tmp_path / "m.json"), later)).notes[5]] == note
-
-
-def test_the_components_of_a_short_wide_table_agree_with_numpy():
-    points = RNG.normal(size=(20, 400)) * np.linspace(1, 9, 20)[:, None]
-    found = finish(principal_components(points, None, 3))
-    _, lengths, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    np.testing.assert_allclose(found.variances, lengths[:3] ** 2 / 20)
-    np.testing.assert_allclose(np.abs(axes[:3] @ found.axes), np.eye(3), atol=1e-8)

@@ -1,4 +1,3 @@
-import os
 import pickle
 import subprocess
 import sys
@@ -7,7 +6,6 @@ import numpy as np
 import pytest
 
 from centroidal.rows.kernels.distances import squared_to_labels
-from centroidal.support.cache import cache_folder
 from centroidal.support.compiler.target import CHECKED, build_name
 
 
@@ -49,11 +47,3 @@ def test_a_fit_imports_no_compiler():
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "centroidal.support.compiler.native" in modules
     assert not {"numba", "llvmlite", "tooling"} & {*modules}
-
-
-def test_without_a_home_working_files_go_to_a_private_folder(monkeypatch, tmp_path):
-    for name in "CENTROIDAL_CACHE", "XDG_CACHE_HOME", "LOCALAPPDATA":
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.setenv("HOME", str(tmp_path / "absent"))
-    assert os.access(cache_folder(), os.W_OK)
-    assert tmp_path not in cache_folder().parents

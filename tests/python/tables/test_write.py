@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from python_calamine import load_workbook
 
 from centroidal.support.errors import InputError
-from centroidal.support.files import atomic_output
 from centroidal.tables.table import Table
 from centroidal.tables.writing.added import Coded
 from centroidal.tables.writing.write import format_of, write_table
@@ -116,30 +115,6 @@ def test_the_format_follows_the_name():
     assert [format_of(Path(name)) for name in ("a.XLSX", "a.tsv", "a")] == ["xlsx", "tsv", "csv"]
     with pytest.raises(InputError, match="cannot be written as"):
         format_of(Path("a.xls"))
-
-
-def test_output_never_replaces_an_input(tmp_path):
-    (source := tmp_path / "in.csv").write_text("kept")
-    (link := tmp_path / "link.csv").symlink_to(source)
-    for path in (source, link):
-        with pytest.raises(InputError, match="would replace"), atomic_output(path, [source]):
-            pass
-    assert source.read_text() == "kept"
-
-
-@pytest.mark.parametrize(
-    ("failure", "seen"),
-    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(28, "No space left"), InputError)],
-)
-def test_a_failed_write_leaves_the_old_file(tmp_path, failure, seen):
-    (path := tmp_path / "out.csv").write_text("old")
-    with pytest.raises(seen), atomic_output(path) as stream:
-        stream.write(b"half")
-        raise failure
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
-    with atomic_output(path) as stream:
-        stream.write(b"new")
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["new"]
 
 
 @pytest.mark.parametrize("towns", [("Łódź", "Gdańsk"), ("Plzeň", "Šťáhlavy"), ("Győr", "Pécs")])

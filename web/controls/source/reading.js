@@ -119,8 +119,9 @@ export function readingFields(table, reading, change) {
         placeholder: "-1; refused",
         value: general("missing").join("; "),
         onChange: (text) => {
+          const answers = (reading.missing ?? []).filter((item) => item.includes("="));
           const marks = text.split(/;|, /).map((mark) => mark.trim());
-          change({ ...reading, missing: marks.filter(Boolean) });
+          change({ ...reading, missing: [...answers, ...marks.filter(Boolean)] });
         },
       }),
     ],

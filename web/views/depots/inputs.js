@@ -53,6 +53,7 @@ export const createStore = () =>
       postcodes: "more postcodes",
       corrections: "corrected places",
       pins: "pins",
+      scenarios: "scenarios",
     },
     implied(changes, { count, aim, within, columns }) {
       if (Object.keys(changes).every((name) => name === "scenarios" || name === "against"))

@@ -126,13 +126,24 @@ export function edited(edits, { number, origin, isMoved, hasOwnCapacity, site, w
  * @returns {Pin[]}
  */
 export function savedPins(sites, today) {
-  const released = originsOf(today)
-    .filter(({ site }) => site.pinned)
-    .map(({ site, origin }, number) => ({ number, origin, site: { ...site, pinned: false } }));
-  const pins = sites.map((site, number) => ({
-    number,
-    site,
-    hasOwnCapacity: site.capacity !== null,
-  }));
-  return [...released, ...pins.filter(({ site }) => site.pinned)];
+  const listed = originsOf(today);
+  const usual = listed.filter(({ site }) => site.pinned);
+  // A pin that is as the table has it is no edit, and so follows a later table.
+  const isEdit = (/** @type {Pin} */ { number }) => !same(sites[number], usual[number]?.site);
+  const pins = sites
+    .map((site, number) => {
+      const key = (/** @type {Site} */ { name, position }) => [name, position];
+      const own = listed.filter((each) => same(key(each.site), key(site)));
+      const origin = own.length === 1 ? own[0].origin : undefined;
+      return { number, origin, site, hasOwnCapacity: site.capacity !== null };
+    })
+    .filter(({ site }) => site.pinned);
+  const released = usual
+    .map(({ site, origin }, number) => ({ number, origin, site: { ...site, pinned: false } }))
+    .filter(isEdit);
+  const edits = pins.filter(isEdit);
+  return [
+    ...released.filter(({ origin }) => edits.every((pin) => pin.origin !== origin)),
+    ...edits,
+  ];
 }

@@ -50,7 +50,7 @@ export function createPlanning(store, root, source) {
       if (Object(error).options?.some((/** @type {string} */ name) => ASKED.includes(name))) return;
       if (!table && !same(file, last?.file)) store.retract(["file"], error);
       else if (same([table, pickedOf(inputs)], [last?.table, last && pickedOf(last)]))
-        store.retract(TABLES, error);
+        store.retract(same(inputs.tables, last?.tables) ? ["columns"] : TABLES, error);
     },
   });
 

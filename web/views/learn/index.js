@@ -14,9 +14,9 @@ import { CONTROLS } from "./controls.js";
 import { createFigure } from "./figure.js";
 import { createFindings } from "./lessons/findings.js";
 import { createLessons } from "./lessons/lessons.js";
-import { takeaways } from "./lessons/takeaways.js";
 import { createCloserLook, PANEL_OPTION } from "./panels/closer.js";
 import { hasCenters, OPTIONS, PRESETS, presetOf } from "./presets.js";
+import { takeaways } from "./takeaways.js";
 import { createTools } from "./tools.js";
 
 const TITLE = "How k-means finds groups, and how it fails";

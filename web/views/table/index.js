@@ -172,10 +172,9 @@ function outcome({ k, method, n_rows: nRows, n_left_out: nLeftOut, choice, findi
 
 /** @param {Result} result */
 function notes({ device, formula, warnings }) {
-  const told = warnings.filter((text) => !text.startsWith("There are no clear groups"));
-  return html`<div class="stack table-notes" ?hidden=${!formula && device === "cpu" && !told.length}>
+  return html`<div class="stack table-notes" ?hidden=${!formula && device === "cpu" && !warnings.length}>
     ${formula && remark(formula)}
     ${device !== "cpu" && remark(`Clustered on the ${device.replace("gpu", "GPU")}.`)}
-    ${warningList(told)}
+    ${warningList(warnings)}
   </div>`;
 }

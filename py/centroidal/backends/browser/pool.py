@@ -19,7 +19,7 @@ from centroidal.kmeans.intake import Block
 from centroidal.kmeans.sweeps import LabelledSweep, memory_sweep
 from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.checks import Extent, survey
-from centroidal.rows.sums import grid_for
+from centroidal.rows.sums import grid_of
 from centroidal.support.blocks import split_range
 from centroidal.work import Progress, Work
 
@@ -55,7 +55,7 @@ def pool_sweep(
     if not helpers:
         return memory_sweep(points, weights, n_clusters, algorithm, n_threads, extent=extent)
     extent = extent or survey(points)
-    grid = grid_for(extent, None if weights is None else survey(weights), n, points.dtype)
+    grid = grid_of(points, weights, extent)
     blocks = {
         span.start: (points[span], None if weights is None else weights[span])
         for span in split_range(n, n, len(helpers) + 1)

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import operator
 import time
 from typing import Any
 
@@ -14,11 +13,9 @@ from centroidal.kmeans.fit import fit_kmeans
 from centroidal.kmeans.results import Clustering
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import LabelledSweep, MakeSweep
-from centroidal.kmeans.tally import Cost, Tally, measure_block
+from centroidal.kmeans.tally import Cost, Tally, measure_rows
 from centroidal.rows.assign import nearest
-from centroidal.rows.assigners.choice import row_cost
 from centroidal.rows.checks import Extent
-from centroidal.support.blocks import map_spans
 from centroidal.support.compiler.target import IN_PYODIDE
 from centroidal.support.errors import InputError
 from centroidal.work import Work
@@ -103,16 +100,11 @@ class GpuSweep:
         if self.successor:
             return (yield from self.successor.measure(centers, n_farthest))
         labels = yield from self.read_labels()
-
-        def measure(span: slice) -> Cost:
-            weights = None if self._weights is None else self._weights[span]
-            return measure_block(self._points[span], weights, labels[span], centers, n_farthest)
-
-        n, d = self._points.shape
-        costs = yield from map_spans(
-            measure, n, row_cost(d, 1), "Measuring inertia", self._n_threads
+        return (
+            yield from measure_rows(
+                self._points, self._weights, labels, centers, n_farthest, self._n_threads
+            )
         )
-        return functools.reduce(operator.add, costs)
 
 
 def open_device() -> Work[Device]:

@@ -20,11 +20,15 @@ from centroidal.depots.places.placing import BLANK, HAND, NO_COUNTRY, Lookup, Pl
 from centroidal.support.errors import InputError, Note
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Column
+from centroidal.tables.inference.blanks import MARKS_AMONG_WORDS
 from centroidal.tables.table import Table
 
 PLACE_FIELDS = ("country", "postcode", "town", "region", "address")  # as in `Whereabouts`
 _MOST_CHOICES = 12
-_BLANKS = dict.fromkeys(("NULL", "null", "NaN", "nan", "n/a", "N/A", "#N/A", "-"), "")
+# As they are written, which is quick to look up. NA is Namibia, and Nan a town.
+_BLANKS = dict.fromkeys(
+    {"NaN", *MARKS_AMONG_WORDS, *map(str.upper, MARKS_AMONG_WORDS)} - {"na", "NA"}, ""
+)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from centroidal.depots.study import Site, Study
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column, category_key, name_words
+from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.table import Table
 
 _SITE_WORDS = {"site", "depot", "warehouse", "candidate", "facility", "from", "origin"}
@@ -243,7 +244,7 @@ class _Reader:
         usable = (values >= 0) & (values <= LARGEST_NUMBER)
         unusable = np.flatnonzero(~usable).tolist()
         for row, text in zip(unusable, matrix.texts(column, unusable), strict=True):
-            if category_key(text) not in ("", "-", "na", "n/a", "nan", "inf", "null"):
+            if not is_blank(text) and category_key(text) != "inf":
                 raise InputError(
                     f"{matrix.name}, row {matrix.line(row)}: {column.name} is {text!r}. "
                     "Give a cost from 0 to 1e15, or leave it blank if there is no route."

@@ -26,6 +26,7 @@ from centroidal.depots.towns import Towns
 from centroidal.support.errors import InputError
 from centroidal.support.wording import counted, listed
 from centroidal.tables.columns import Column, category_key
+from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.table import Table
 
 _SHARED = ("lat", "lon", "x", "y", "postcode", "town", "region", "address", "country")
@@ -223,11 +224,13 @@ def _demand(table: Table, given: str | None) -> tuple[Column | None, np.ndarray,
     column, notes = None, list[str]()
     if given is None:
         column, notes = find_demand(table)
-    elif given.lower() != "none" or table.find(given):
+    elif not table.is_none(given):
         column = table.column(given)
     if column is None:
         return None, np.ones(table.n_rows), notes
-    read = column if column.role == "number" else numbers(table, column)
+    # A 9 among loads of 1 to 5 is the largest customer, and no code for "not answered".
+    is_guessed = any(each.option == "missing" for each in column.ambiguities)
+    read = numbers(table, column) if is_guessed or column.role != "number" else column
     return read, np.asarray(read.values), notes
 
 
@@ -242,9 +245,7 @@ def _with_current(
         current = np.array([known[text] for text in texts])
         if (current >= 0).any():
             unknown = sorted(
-                repr(text)
-                for text, number in known.items()
-                if number < 0 and category_key(text) not in ("", "-", "na", "n/a")
+                repr(text) for text, number in known.items() if number < 0 and not is_blank(text)
             )
             note = (
                 f"{column.name} names depots that are not among today's: {listed(unknown)}. "

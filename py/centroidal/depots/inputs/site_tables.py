@@ -19,12 +19,12 @@ from centroidal.depots.study import Site
 from centroidal.support.errors import InputError, Note
 from centroidal.support.wording import listed
 from centroidal.tables.columns import Column, category_key
+from centroidal.tables.inference.answers import NO, YES
+from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.table import Table
 
-_YES = {"yes", "y", "true", "1", "1.0", "x", "ja", "pinned", "keep"}
-
-
-_NO = {"no", "n", "false", "0", "0.0", "nein", "close"}
+_YES = YES | {"1.0", "x", "pinned", "keep"}
+_NO = NO | {"0.0", "close"}
 
 
 class SiteTable(NamedTuple):
@@ -77,7 +77,7 @@ def _column_of(
     table: Table, field: str, option: str, given: Mapping[str, str | None]
 ) -> tuple[Column | None, list[str]]:
     if name := given.get(option):
-        return (table.column(name) if name.lower() != "none" or table.find(name) else None), []
+        return (None if table.is_none(name) else table.column(name)), []
     column, meaning = find_column(table, field), field.replace("_", " ")
     if not column and field == "capacity" and (offered := offered_column(table, field)):
         note = f"{table.name} gives no capacities. If {offered.name} holds them, choose it."
@@ -100,7 +100,7 @@ def _amounts(
     for row, (text, value) in enumerate(zip(texts, read.values.tolist(), strict=True)):
         if field == "capacity" and category_key(text) in ("unlimited", "inf", "infinite"):
             value = np.inf
-        elif value < 0 or (np.isnan(value) and category_key(text) not in ("", "-", "na", "n/a")):
+        elif value < 0 or (np.isnan(value) and not is_blank(text)):
             raise InputError(
                 f"{table.name}, row {table.line(row)}: {column.name} is {text!r}. "
                 "Give a number of at least 0, or leave it blank."

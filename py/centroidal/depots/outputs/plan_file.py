@@ -9,14 +9,14 @@ import numpy as np
 from centroidal.depots.geometry import EARTH, PLANE
 from centroidal.depots.inputs.arrays import as_array, as_study, site_record
 from centroidal.depots.inputs.intake import Skipped, StudyIntake
-from centroidal.depots.outputs.review import Review
-from centroidal.depots.outputs.scenarios import (
+from centroidal.depots.outputs.records import (
     Scenario,
     as_labels,
     plan_record,
     recorded_plan,
     recorded_scenarios,
 )
+from centroidal.depots.outputs.review import Review
 from centroidal.depots.places.placing import METHODS, REASONS, Placed
 from centroidal.depots.results import Plan
 from centroidal.support.documents import DocumentFormat

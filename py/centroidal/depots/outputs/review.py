@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from centroidal.depots.inputs.intake import StudyIntake
-from centroidal.depots.outputs.scenarios import TODAY, UNNAMED, Comparison, Scenario, is_same_plan
+from centroidal.depots.outputs.records import Scenario
+from centroidal.depots.outputs.scenarios import TODAY, UNNAMED, Comparison, is_same_plan
 from centroidal.depots.outputs.statistics import (
     Saving,
     ServiceLevels,
@@ -140,6 +141,8 @@ class Review:
         plan, covered = self.plan, self.service.covered or 0
         terms = ["the pinned depots"] * any(site.pinned for site in plan.sites)
         terms += ["the share to cover"] * (plan.rules.cover is not None)
+        is_count_chosen = plan.rules.k is None and plan.rules.cover is None
+        terms += [counted(len(plan.sites), "depot")] * is_count_chosen
         among = "among these sites" + f", given {' and '.join(terms)}" * bool(terms)
         best = "best" if terms else "best possible"
         if plan.cover_bound is not None:

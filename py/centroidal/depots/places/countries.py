@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from centroidal.depots.geometry import EARTH, nearest_sites
+from centroidal.depots.geometry import EARTH, nearest_on_earth
 from centroidal.depots.places.addresses import split_address
 from centroidal.depots.places.gazetteer import Country, Gazetteer
 from centroidal.depots.places.keys import code_keys, district_keys, name_keys
@@ -89,5 +89,4 @@ def lies_among(country: Country, coordinates: np.ndarray) -> bool:
     some = EARTH.embed(coordinates[:: len(coordinates) // _SAMPLE + 1])
     if not len(codes := EARTH.embed(country.codes.coordinates)):
         return False
-    angles = EARTH.distances(some, codes[nearest_sites(some, codes)[:, 0]]).diagonal()
-    return bool((angles * EARTH.radius < _INLAND_KM).mean() > _SOME)
+    return bool((nearest_on_earth(some, codes)[1] < _INLAND_KM).mean() > _SOME)

@@ -11,9 +11,8 @@ import numpy as np
 
 from centroidal.depots.places.gazetteer import Country, Gazetteer, merged_by_key
 from centroidal.depots.places.keys import code_keys, name_keys
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, check_limit
 from centroidal.support.files import opened
-from centroidal.tables.limits import check_limit
 
 _MOST_BYTES = 300_000_000  # all of Britain's full codes take 170 MB
 _FIELDS, _LAT = 12, 9

@@ -7,10 +7,10 @@ import numpy as np
 
 from centroidal.depots.options import MOST_DEPOTS
 from centroidal.depots.solvers.capacities.allocator import Allocation, Allocator
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.problem import SitingProblem, Solution
 from centroidal.depots.solvers.service.aim import Aim, Score, score_of
 from centroidal.depots.solvers.service.reach import Reach
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.medoids.highs import Program, solve
 
 MOST_EXACT_PAIRS = 10_000  # customers x sites

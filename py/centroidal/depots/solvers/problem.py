@@ -75,6 +75,12 @@ class SitingProblem:
         limits = np.concatenate([self.site_capacities, self.new_capacities])
         return bool(np.isfinite(limits).any())
 
+    @cached_property
+    def most_capacities(self) -> np.ndarray:
+        """(m,) the most that a depot at each site may hold."""
+        own = self.site_capacities
+        return np.where(np.isnan(own), self.new_capacities.max(), own)
+
     def at_sites(self, sites: np.ndarray) -> Placement:
         return Placement(self.sites[sites], np.asarray(sites, np.intp))
 

@@ -6,7 +6,6 @@ from centroidal.depots.options import MOST_DEPOTS, MOST_PAIRS, Rules
 from centroidal.depots.solvers.capacities.bound import bound_with_capacities
 from centroidal.depots.solvers.capacities.packing import check_room
 from centroidal.depots.solvers.capacities.search import respect_capacities
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.exact import MOST_EXACT_PAIRS, capacitated_exactly, is_provable
 from centroidal.depots.solvers.free import place_freely
 from centroidal.depots.solvers.listed import choose_sites
@@ -15,6 +14,7 @@ from centroidal.depots.solvers.problem import (
     SitingProblem,
     Solution,
 )
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work
 
@@ -27,12 +27,16 @@ def fits(problem: SitingProblem, placement: Placement, labels: np.ndarray) -> bo
     sizes = Sizes(problem.demand)
     if (np.bincount(labels, sizes.values, k) <= sizes.room(problem.capacities(placement))).all():
         return True
+    check_pairs(n, k)
+    return False
+
+
+def check_pairs(n: int, k: int) -> None:
     if k * n > MOST_PAIRS:
         raise InputError(
             f"{n:,} customers and {k:,} depots with capacities are past the limit of "
             f"{MOST_PAIRS:,} pairs. Merge nearby customers, or plan region by region."
         )
-    return False
 
 
 def check_count(problem: SitingProblem, k: int) -> None:
@@ -72,8 +76,7 @@ def search(problem: SitingProblem, k: int, rules: Rules) -> Work[Solution]:
 def least_count(problem: SitingProblem) -> int:
     """The fewest depots whose capacities add up to the demand, or the most that there can be."""
     first = problem.n_pinned
-    own = problem.site_capacities[first:]
-    others = np.where(np.isnan(own), problem.new_capacities.max(), own)
+    others = problem.most_capacities[first:]
     if problem.free:
         others = np.full(MOST_DEPOTS - first, problem.new_capacities.max())
     room = np.cumsum(np.concatenate([problem.site_capacities[:first], np.sort(others)[::-1]]))

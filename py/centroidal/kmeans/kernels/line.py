@@ -8,6 +8,7 @@ joining two neighbouring runs, which needs only their weights and means.
 
 from typing import NamedTuple
 
+from centroidal.rows.kernels.sums import two_sum
 from centroidal.support.compiler.arrays import F64, I32, I64, F64x2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import at, put
@@ -28,13 +29,10 @@ class Cuts(NamedTuple):
 
 @inline
 def _accumulate(totals: F64x2, source: int, target: int, column: int, term: float) -> None:
-    """Add `term` to a sum that is kept with its rounding error (Knuth's two-sum)."""
-    before = at(totals, 4 * source + column)
-    after = before + term
-    taken = after - before
-    error = (before - (after - taken)) + (term - taken)
-    put(totals, 4 * target + column, after)
-    put(totals, 4 * target + column + 1, at(totals, 4 * source + column + 1) + error)
+    """Add `term` to a sum that is kept with its rounding error."""
+    high, low = two_sum(at(totals, 4 * source + column), at(totals, 4 * source + column + 1), term)
+    put(totals, 4 * target + column, high)
+    put(totals, 4 * target + column + 1, low)
 
 
 @kernel

@@ -66,14 +66,13 @@ def relocate_rows(
     for visit in range(len(visits)):
         row = at(visits, visit)
         old, weight, own_square = at(labels, row), at(weights, row), 0.0
-        if old >= 0:
-            if at(clusters.sizes, old) == 1:
-                continue
-            _shift(rows, row, -weight, clusters, old)
-            put(clusters.penalties, old, at(slack, visit))
+        if at(clusters.sizes, old) == 1:
+            continue
+        _shift(rows, row, -weight, clusters, old)
+        put(clusters.penalties, old, at(slack, visit))
         for entry in range(at(rows.starts, row), at(rows.starts, row + 1)):
             own_square += at(rows.values, entry) * at(rows.values, entry)
-        new, best = max(old, 0), -math.inf
+        new, best = old, -math.inf
         row_products(rows, row, clusters.sums, clusters.products, 0)
         for first in range(0, len(clusters.penalties), WIDTH):
             squares, sizes = (
@@ -88,8 +87,7 @@ def relocate_rows(
             if largest(gains) > best:
                 best = largest(gains)
                 new = first + lowest_bit(mask_bits(gains == best))
-        if old >= 0:
-            put(clusters.penalties, old, 0.0)
+        put(clusters.penalties, old, 0.0)
         _shift(rows, row, weight, clusters, new)
         put(labels, row, new)
         n_moved += new != old

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from centroidal.kmeans.grouped import by_label
 from centroidal.kmeans.kernels.halves import N_LINES, Cut, halve_clusters
-from centroidal.rows.assign import squared_to_own
+from centroidal.rows.assign import by_label, squared_to_own
 from centroidal.support.blocks import map_spans
 from centroidal.work import Work
 

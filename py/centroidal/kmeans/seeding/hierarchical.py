@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from centroidal.kmeans.grouped import by_label
 from centroidal.kmeans.lloyd import lloyd
 from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import Settings
 from centroidal.kmeans.sweeps import memory_sweep
-from centroidal.rows.assign import assign
+from centroidal.rows.assign import assign, by_label
 from centroidal.rows.checks import widened
 from centroidal.support.blocks import map_blocks, split_range
 from centroidal.work import Work, finish

@@ -17,11 +17,11 @@ from centroidal.kmeans.seeding.starts import pick_start
 from centroidal.kmeans.settings import RANDOM_STARTS, Settings
 from centroidal.kmeans.tally import Cost, Tally, measure_block
 from centroidal.rows.assigners.transport import cheapest_flows
-from centroidal.rows.checks import Extent, survey
+from centroidal.rows.checks import Extent
 from centroidal.rows.distinct import distinct_rows
 from centroidal.rows.kernels.distances import squared_to_all
 from centroidal.rows.kernels.sums import Moves, move_rows
-from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_for
+from centroidal.rows.sums import UNWEIGHTED, empty_sums, grid_of
 from centroidal.support.blocks import map_spans
 from centroidal.support.errors import InputError
 from centroidal.work import Progress, Work, reporting
@@ -53,7 +53,7 @@ class BalancedSweep:
             shares,
             settings,
         )
-        self._grid = grid_for(extent, None if weights is None else survey(weights), n, points.dtype)
+        self._grid = grid_of(points, weights, extent)
         self._labels, self._sums = np.full(n, -1, np.int32), empty_sums(self._grid, k, d)
         self._prices: np.ndarray | None = None
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from centroidal.medoids.kernels.layout import group_floors
 from centroidal.medoids.kernels.service import Service
 from centroidal.rows.assigners.kernels.tiles import (
     ROWS,
@@ -13,7 +14,7 @@ from centroidal.rows.assigners.kernels.tiles import (
     load_codes,
     score,
 )
-from centroidal.rows.kernels.costs import BLOCK, Costs, block_costs, group_floors
+from centroidal.rows.kernels.costs import BLOCK, Costs, block_costs
 from centroidal.support.compiler.arrays import F32, F64, I32, F32x2, I32x2
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (

@@ -1,6 +1,7 @@
 """The p-median problem with each customer paid a price in place of having to be served."""
 
-from centroidal.rows.kernels.costs import BLOCK, Costs, block_costs, group_floors
+from centroidal.medoids.kernels.layout import group_floors
+from centroidal.rows.kernels.costs import BLOCK, Costs, block_costs
 from centroidal.support.compiler.arrays import F64, I32
 from centroidal.support.compiler.kernel import kernel
 from centroidal.support.compiler.lanes import (

@@ -4,14 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.rows.kernels.costs import (
-    BLOCK,
-    Costs,
-    block_costs,
-    block_count,
-    block_floor,
-    group_floors,
-)
+from centroidal.medoids.kernels.layout import block_floor, group_floors
+from centroidal.rows.kernels.costs import BLOCK, Costs, block_costs, block_count
 from centroidal.support.compiler.arrays import F64, I32
 from centroidal.support.compiler.kernel import inline, kernel
 from centroidal.support.compiler.lanes import (

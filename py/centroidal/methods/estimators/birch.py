@@ -5,11 +5,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from centroidal.backends.choice import is_elsewhere, is_streamed, located
+from centroidal.backends.choice import is_elsewhere, located
 from centroidal.comparisons.birch import Tree, label_rows, sum_up
 from centroidal.kmeans.settings import Settings
 from centroidal.methods.estimators.base import Clusterer
 from centroidal.methods.functions import predict, transform
+from centroidal.rows.checks import is_streamed
 from centroidal.support.errors import warn
 from centroidal.support.options import checked
 from centroidal.work import finish

@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.comparisons.ensemble import cut_into_pieces
-from centroidal.comparisons.rows import BRIEF, MergedRows, neighbors, sampled, sorted_by_widest
+from centroidal.comparisons.rows import (
+    BRIEF,
+    MergedRows,
+    cut_into_pieces,
+    neighbors,
+    sampled,
+    sorted_by_widest,
+)
 from centroidal.comparisons.subspace import weigh_columns
 from centroidal.comparisons.votes import REACHES, Votes, gather_votes
 from centroidal.kmeans.fit import fit_kmeans

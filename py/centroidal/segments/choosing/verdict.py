@@ -17,7 +17,7 @@ _LEAD, _LEAD_ALONE = 1.1, 1.25
 _ELBOW, _SHARP_ELBOW = 2.0, 2.5
 # Data without groups is stretched as the real data is, and groups are part of that stretch.
 _CHANCE_SHARE = 0.75
-MOST_CUTS, UNLIKE = 3, 1.5  # of two alternatives, one has so many times the other's clusters
+_MOST_CUTS, _UNLIKE = 3, 1.5  # of two alternatives, one has so many times the other's clusters
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,11 @@ class Choice:
     def is_beyond_doubt(self) -> bool:
         """Whether k-means finds clear groups with valleys between them."""
         return any(each.k == self.k and each.is_clear and each.has_valley for each in self.trials)
+
+    @property
+    def caveat(self) -> str:
+        """For those who are not shown the verdict."""
+        return f"There are no clear groups in these columns; k = {self.k} is only a handy cut."
 
     def with_silhouette(self, silhouette: float) -> "Choice":
         """With that of the final fit at `k`, so that one figure stands everywhere."""
@@ -175,14 +180,19 @@ def pick(trials: Sequence[Trial], asked: int, least_useful: int) -> Trial:
     return best
 
 
-def recommend(trials: Sequence[Trial], chosen: Trial, asked: int, sampling: str) -> Choice:
+def alternatives(chosen: int, ranked: Sequence[int]) -> tuple[int, ...]:
+    """The chosen k and the best few that are unlike it and each other, from coarse to fine."""
     offered = [chosen]
-    for trial in sorted(_eligible(trials, asked), key=lambda each: -round(each.merit, 9)):
-        is_unlike = all(max(trial.k, each.k) >= UNLIKE * min(trial.k, each.k) for each in offered)
-        if is_unlike and trial.is_balanced and len(offered) < MOST_CUTS:
-            offered.append(trial)
-    cuts = tuple(map(_cut, sorted(offered, key=lambda trial: trial.k)))
-    ks = tuple(cut.k for cut in cuts)
+    for k in ranked:
+        if len(offered) < _MOST_CUTS and all(max(k, j) >= _UNLIKE * min(k, j) for j in offered):
+            offered.append(k)
+    return tuple(sorted(offered))
+
+
+def recommend(trials: Sequence[Trial], chosen: Trial, asked: int, sampling: str) -> Choice:
+    ranked = sorted(_eligible(trials, asked), key=lambda each: -round(each.merit, 9))
+    ks = alternatives(chosen.k, [each.k for each in ranked if each.is_balanced])
+    cuts = tuple(_cut(trial) for trial in trials if trial.k in ks)
     return Choice(chosen.k, *_judged(trials, chosen), tuple(trials), sampling, ks, cuts)
 
 

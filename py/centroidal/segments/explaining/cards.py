@@ -7,12 +7,12 @@ import numpy as np
 
 from centroidal.rows.distinct import sample_rows
 from centroidal.segments.explaining.conditions import Conditions
-from centroidal.segments.explaining.naming import NOTABLE, Namer, capitalised
+from centroidal.segments.explaining.naming import NOTABLE, Namer
 from centroidal.segments.explaining.profiles import Measure, Profile
 from centroidal.segments.explaining.rules import Rule, find_conditions, rule_of
 from centroidal.segments.explaining.words import subject_of
 from centroidal.segments.preparing.learning import Prepared
-from centroidal.support.wording import listed
+from centroidal.support.wording import capitalised, listed
 from centroidal.work import Progress, Work
 
 MOST_NAMED, _MOST_COLUMNS = 256, 32

@@ -1,6 +1,5 @@
 """Names for segments, from traits that each tell something new."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from centroidal.segments.explaining.rules import roundest
 from centroidal.segments.explaining.words import is_lack, joined, level_words, subject_of
 from centroidal.segments.preparing.bitsets import as_bits, count_rows, shared_rows
 from centroidal.segments.preparing.features import cells_of
+from centroidal.support.wording import capitalised, numbered
 from centroidal.tables.columns import Column
 
 NOTABLE, EXTREME = 0.3, 1.5  # deviations
@@ -202,27 +202,3 @@ def _twins(names: Sequence[str]) -> list[list[int]]:
     for j, name in enumerate(names):
         places.setdefault(name, []).append(j)
     return [each for each in places.values() if len(each) > 1]
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """With its number after each name that is not the only one."""
-    uses = Counter(names)
-    return [f"{text} ({j})" if uses[text] > 1 else text for j, text in enumerate(names)]
-
-
-def suggest_names(parts: Sequence[Sequence[str]], least: int = _USUAL_PARTS) -> list[str]:
-    """A name for each segment, from as many of its `parts` as tell it from the others."""
-
-    def name(segment: int, count: int) -> str:
-        return capitalised(", ".join(parts[segment][:count]) or "near the average")
-
-    names = [name(segment, least) for segment in range(len(parts))]
-    for n_parts in range(least + 1, _MOST_PARTS + 1):
-        for twins in _twins(names):
-            for j in twins:
-                names[j] = name(j, n_parts)
-    return numbered(names)

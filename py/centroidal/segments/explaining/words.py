@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from centroidal.support.wording import listed
 from centroidal.tables.columns import split_name
+from centroidal.tables.inference.answers import NO, YES
 
 _LONGEST, _SPEND = 32, "spend on "
 _IN_FULL = dict(
@@ -17,8 +18,7 @@ _IN_FULL = dict(
 )
 _COUNTING = {"n", "num", "nb", "nr", "no", "number", "count", "cnt"}
 _UNITS = {"mm", "cm", "km", "g", "kg", "ml", "usd", "eur", "gbp", "flag"}
-_YES = {"yes", "y", "true", "t", "1", "ja", "oui", "sí", "si", "wahr"}
-_NO = {"no", "n", "false", "f", "0", "nein", "non", "falsch", "none"}
+_LACKING = NO | {"none"}
 # The values of these speak for themselves.
 _PLAIN = {
     *("sex", "gender", "genre", "geschlecht", "species", "country", "city", "state", "continent"),
@@ -83,13 +83,13 @@ def subject_of(name: str) -> Subject:
 
 
 def is_yes(level: str) -> bool:
-    return level.casefold() in _YES
+    return level.casefold() in YES
 
 
 def is_lack(level: str, is_answer: bool) -> bool:
     """`is_answer` if another level of the column is a yes, so that F is not taken for false."""
     folded = level.casefold()
-    return folded.startswith("no ") or (folded in _NO and (is_answer or len(folded) > 1))
+    return folded.startswith("no ") or (folded in _LACKING and (is_answer or len(folded) > 1))
 
 
 def level_words(column: str, level: str, levels: tuple[str, ...]) -> str:

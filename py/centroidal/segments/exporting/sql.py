@@ -11,8 +11,7 @@ from centroidal.segments.exporting.sql_dialects import DIALECTS, Dialect
 from centroidal.segments.model import CenterModel, Model
 from centroidal.segments.preparing.encoding import find_columns
 from centroidal.segments.preparing.features import BLANK, Feature, NumberFeature
-from centroidal.support.errors import InputError
-from centroidal.tables.limits import check_limit
+from centroidal.support.errors import InputError, check_limit
 from centroidal.tables.table import Table
 
 # PostgreSQL allows 1,664 columns in a row. SQLite and DuckDB allow expressions 1,000 deep.

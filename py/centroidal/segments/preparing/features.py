@@ -45,7 +45,6 @@ class NumberFeature:
     offset: float = 0.0
     scale: float = 1.0
     fill: float = 0.0  # the coordinate of a blank
-    sentinel: float | None = None  # a number that stands for a blank
     spelling: Spelling = field(default_factory=Spelling)
     spread: float | None = None  # the standard deviation of the training rows' coordinates
 

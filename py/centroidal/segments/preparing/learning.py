@@ -148,6 +148,13 @@ def _battery(columns: list[Column], weights: np.ndarray | None) -> dict[str, flo
         for column, (least, most) in ranges.items()
         if low <= least <= most <= high
     }
+    # A flag lies within any range, and would vanish beside scores up to 100.
+    spreads = {
+        column.name: each
+        for column in ranges
+        if (each := spreads.get(column.name))
+        and (each.n_distinct != 2 or ranges[column] == (low, high))
+    }
     if (
         any(not len(each.values) for each in spreads.values())
         or max(each.n_distinct for each in spreads.values()) <= 2
@@ -257,7 +264,6 @@ def _number(
         offset,
         size,
         fill,
-        column.sentinel,
         column.spelling,
         # A later file has no weights to be compared by.
         spread.deviation / size if weights is None else None,

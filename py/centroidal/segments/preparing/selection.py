@@ -75,7 +75,7 @@ def named_outcomes(table: Table) -> list[Column]:
 
 def outcomes_of(table: Table, options: ColumnOptions) -> list[Column]:
     """The outcome, and then others that would give it away."""
-    if options.outcome and options.outcome.lower() == "none" and not table.find("none"):
+    if table.is_none(options.outcome):
         return []
     asked = [table.column(name) for name in options.columns or ()]
     usual = [column for column in named_outcomes(table) if column not in asked]
@@ -106,7 +106,7 @@ def select_columns(table: Table, options: ColumnOptions) -> Selection:
         taken = {column.name for column in (*describing, *outcomes, weight) if column}
         emphasised = [
             table.find(item.rpartition("=")[0].strip()) for item in options.column_weights
-        ]
+        ] + [table.find(name) for name in options.log or ()]
         idle = [each for each in unrelated_columns(table) if each not in emphasised]
         unrelated = [each.name for each in idle if each.name not in taken]
         usual = default_forming(table, idle)
@@ -183,7 +183,7 @@ def logged_columns(
     """The columns to log, or None to log those that are skewed."""
     if options.log is None:
         return set() if scale == "none" else None
-    if [name.lower() for name in options.log] == ["none"] and not table.find("none"):
+    if len(options.log) == 1 and table.is_none(options.log[0]):
         return set()
     columns = [_forming(table, columns, name, "a logarithm") for name in options.log]
     for column in columns:

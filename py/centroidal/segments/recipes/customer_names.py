@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from centroidal.segments.explaining.naming import MOST, capitalised, numbered
+from centroidal.segments.explaining.naming import MOST
 from centroidal.segments.preparing.features import values_of
+from centroidal.support.wording import capitalised, numbered
 from centroidal.tables.table import Table
 
 # Where a segment's median customer ranks among all: up to each share, that word.

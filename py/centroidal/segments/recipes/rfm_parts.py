@@ -120,11 +120,7 @@ def _likeliest(candidates: dict[str, list[Column]]) -> dict[str, str | None]:
 
 def resolve_parts(table: Table, given: dict[str, str | None]) -> dict[str, Any]:
     """A part that is given as "none" is not guessed."""
-    refused = {
-        part
-        for part, name in given.items()
-        if name and name.lower() == "none" and not table.find(name)
-    }
+    refused = {part for part, name in given.items() if table.is_none(name)}
     given = {part: None if part in refused else name for part, name in given.items()}
     if given["amount"] and (given["quantity"] or given["price"]):
         raise InputError("Give either an amount or a quantity and a price, but not both.", "amount")

@@ -16,12 +16,11 @@ from centroidal.rows.metric import COSINE
 from centroidal.rows.sparse import AnyRows, SparseRows
 from centroidal.rows.sums import labelled_means
 from centroidal.segments.choosing.verdict import (
-    MOST_CUTS,
-    UNLIKE,
     Choice,
     Cut,
     Trial,
     Verdict,
+    alternatives,
     check_range,
     too_few_rows,
 )
@@ -122,13 +121,10 @@ def choose_topics(
             break
     if (chosen := _middle_of_peak(merits)) not in trials:
         yield from reporting(attempt(chosen), Progress(f"Trying k = {chosen}"))
-    offered = [chosen]
-    for k in sorted(merits, key=lambda k: -merits[k]):
-        if len(offered) < MOST_CUTS and all(max(k, j) >= UNLIKE * min(k, j) for j in offered):
-            offered.append(k)
+    offered = alternatives(chosen, sorted(merits, key=lambda k: -merits[k]))
     verdict: Verdict = "overlapping groups" if leads[chosen] > 0 else "no clear groups"
     tried = tuple(trials[k] for k in sorted(trials))
-    choice = Choice(chosen, verdict, "", tried, "", tuple(sorted(offered)), ())
+    choice = Choice(chosen, verdict, "", tried, "", offered, ())
     return explained(choice, trials[chosen].silhouette), {k: labels[k] for k in offered}
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from centroidal.rows.algebra import multiply
 from centroidal.rows.metric import COSINE
 from centroidal.segments.explaining.cards import Card
-from centroidal.segments.explaining.naming import capitalised, numbered
 from centroidal.segments.labelling import Labelling
 from centroidal.segments.preparing.features import values_of
 from centroidal.segments.topics.choosing import fit_topics
 from centroidal.segments.topics.phrases import TRUE_OF_MOST, PhraseFinder, stem
+from centroidal.support.wording import capitalised, numbered
 from centroidal.work import Progress, Work
 
 OTHER = "Other"

@@ -19,9 +19,12 @@ _CLOSING = (
     r"|(?:mit freundlichen|viele|beste|liebe) grü(?:ß|ss)en?"
     r"|cordialement|saludos"
 )
+_GREETED = "team|there|all|everyone|guys|folks|support|customer|service|sir|madam|or|und|zusammen"
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _GREETING = re.compile(
-    r"\s*(?:dear|hi|hello|hey|hallo|sehr geehrter?)(?: [\w.]+){1,3}[,!:]", _FLAGS
+    r"\s*(?:dear|hi|hello|hey|hallo|sehr geehrter?)"
+    rf"(?: (?:(?-i:[A-ZÀ-Þ])[\w.]*|{_GREETED})){{1,3}}[,!:](?=\s*\S)",
+    _FLAGS,
 )
 _INITIALS = re.compile(r"\s[\^*~/-][a-z]{2,3}\Z", _FLAGS)  # of an agent
 # Each pattern is slow, and so is tried only on texts that hold its mark.

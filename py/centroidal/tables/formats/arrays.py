@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, check_limit
 from centroidal.tables.columns import Column
-from centroidal.tables.limits import MAX_COLUMNS, check_limit
+from centroidal.tables.limits import MAX_COLUMNS
 from centroidal.tables.structure.layout import column_names
 from centroidal.tables.table import Table
 

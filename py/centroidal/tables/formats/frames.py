@@ -11,16 +11,10 @@ from arro3 import core as arrow
 from arro3.core import DataType
 from arro3.io import write_csv
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, check_limit
 from centroidal.tables.columns import DAY, Stored, spell_duration
 from centroidal.tables.grid import Grid, split_text
-from centroidal.tables.limits import (
-    MAX_BYTES,
-    MAX_CELLS,
-    MAX_COLUMNS,
-    check_limit,
-    check_repeats,
-)
+from centroidal.tables.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, check_repeats
 from centroidal.tables.options import SEPARATORS
 from centroidal.tables.source import Source
 
@@ -70,6 +64,8 @@ class TypedColumns:
 
     def spelled(self, positions: Sequence[int], rows: slice | np.ndarray) -> Grid:
         """Those columns side by side, as a text file would have them."""
+        if isinstance(rows, slice) and rows.step:
+            rows = np.arange(*rows.indices(self.table.num_rows))
         if isinstance(rows, slice):
             start, stop, _ = rows.indices(self.table.num_rows)
             parts = [self._arrays[at].slice(start, stop - start) for at in positions]

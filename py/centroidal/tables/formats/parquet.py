@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from arro3.core import RecordBatch, Table
 from arro3.io import read_parquet as read_batches
 
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, check_limit
 from centroidal.support.wording import clipped
 from centroidal.tables.formats.frames import frame_source
-from centroidal.tables.limits import MAX_REPEATED_BYTES, MAX_UNPACKED_BYTES, check_limit
+from centroidal.tables.limits import MAX_REPEATED_BYTES, MAX_UNPACKED_BYTES
 from centroidal.tables.source import Source
 from centroidal.work import Progress, Work
 

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import python_calamine as calamine
 
+from centroidal.support.errors import check_limit
 from centroidal.tables.columns import Stored, spell_duration
 from centroidal.tables.grid import Grid, quoted, split_text
 from centroidal.tables.kernels.spelling import LONGEST_NUMBER, MARK, MILLION, fill_marks
-from centroidal.tables.limits import MAX_BYTES, check_limit
+from centroidal.tables.limits import MAX_BYTES
 from centroidal.tables.options import SEPARATORS, Role
 from centroidal.work import Progress, Work
 

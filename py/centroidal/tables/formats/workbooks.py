@@ -10,11 +10,11 @@ from xml.etree.ElementTree import ParseError
 
 import python_calamine as calamine
 
-from centroidal.support.errors import InputError, Note
+from centroidal.support.errors import InputError, Note, check_limit
 from centroidal.tables.formats.ods_parts import OdsParts
 from centroidal.tables.formats.sheets import read_sheet
 from centroidal.tables.formats.xlsx_parts import XlsxParts
-from centroidal.tables.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS, check_limit
+from centroidal.tables.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_CELLS
 from centroidal.tables.source import Source
 from centroidal.tables.table import NameIndex
 from centroidal.work import Progress, Work

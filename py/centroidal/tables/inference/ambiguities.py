@@ -1,6 +1,7 @@
 """Settles what a column's own cells leave open, and names what the whole file leaves open."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -144,13 +145,24 @@ def settle_order(
     return replace(column.spelled(date_order=orders[0]), ambiguities=(ambiguity,))
 
 
-def without_sentinels(columns: list[Column]) -> list[Column]:
-    """Blank out the numbers that surely mean "not measured", and point out those that may."""
-    columns = _without_rating_codes(columns)
+def without_sentinels(columns: list[Column], seeking: set[str]) -> list[Column]:
+    """Blank out the numbers that surely mean "not measured", and point out those that may.
+
+    Columns with stated marks are left alone, unless they are `seeking` more.
+    """
+
+    def is_open(column: Column) -> bool:
+        is_unmarked = column.spelling.missing is None or column.name in seeking
+        return column.role == "number" and is_unmarked
+
+    columns = _without_rating_codes(columns, is_open)
     suspects: dict[float, dict[int, int]] = {}
     for index, column in enumerate(columns):
-        is_open = column.role == "number" and column.spelling.missing is None
-        if is_open and column.values is not None and (found := find_sentinel(column.values)):
+        if (
+            is_open(column)
+            and column.values is not None
+            and (found := find_sentinel(column.values))
+        ):
             suspects.setdefault(found[0], {})[index] = found[1]
     for value, counts in suspects.items():
         mark, names = f"{value:.12g}", [columns[index].name for index in counts]
@@ -172,12 +184,12 @@ def without_sentinels(columns: list[Column]) -> list[Column]:
     return columns
 
 
-def _without_rating_codes(columns: list[Column]) -> list[Column]:
+def _without_rating_codes(columns: list[Column], is_open: Callable[[Column], bool]) -> list[Column]:
     """Ratings that have no code yet get the far ones too, for the sake of later files."""
     ratings = {
         index: ([code for code in outside if not may_really_hold(column.name, code)], column.values)
         for index, column in enumerate(columns)
-        if column.role == "number" and column.spelling.missing is None and not column.unit
+        if is_open(column) and not column.unit
         if column.values is not None and (outside := rating_codes(column.values)) is not None
     }
     coded = [index for index, (codes, _) in ratings.items() if codes]
@@ -213,4 +225,5 @@ def blanked(column: Column, marks: tuple[str, ...]) -> Column:
     for sentinel in blank_numbers(marks):
         column.values[column.values == sentinel] = np.nan
     n_missing = int(np.count_nonzero(np.isnan(column.values)))
+    marks = tuple(dict.fromkeys((*(column.spelling.missing or ()), *marks)))
     return replace(column.spelled(missing=marks), sentinel=sentinel, n_missing=n_missing)

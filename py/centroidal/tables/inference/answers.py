@@ -8,6 +8,8 @@ from typing import NamedTuple
 from centroidal.tables.columns import category_key
 from centroidal.tables.inference.numerals import take_apart
 
+YES = frozenset({"yes", "y", "true", "t", "1", "ja", "oui", "sí", "si", "wahr"})
+NO = frozenset({"no", "n", "false", "f", "0", "nein", "non", "falsch"})
 # Each family's words for its upper pole, and for its lower.
 _POLES = {
     "agreement": ("agree|true|zu|zustimmung|zutreffend", "disagree|untrue|ab|ablehnung"),

@@ -56,7 +56,10 @@ def read_columns(grid: Grid, requests: Sequence[Request], habits: Habits) -> Wor
         return drafts.pop(index)() or _as_words(request.cells_in(grid), request)()
 
     drafts = dict(enumerate((yield from each(draft, 0))))
-    return without_sentinels(with_scales((yield from each(complete, 0.5)), requests))
+    columns = with_scales((yield from each(complete, 0.5)), requests)
+    # What an earlier file settled is not looked into again.
+    seeking = {each.name for each in requests if each.seeks_codes and each.usual.missing is None}
+    return without_sentinels(columns, seeking)
 
 
 def _stored_draft(

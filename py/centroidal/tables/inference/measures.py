@@ -74,7 +74,8 @@ class NumberDraft:
             return replace(column, role=role)
         if role == "category" and (levels := self._as_levels(column)):
             return replace(levels, reason=reason)
-        if role == "category" or column.notes:  # such as C536379 among invoice numbers
+        is_code = role == "constant" and self.numerals.tallies[PADDED] > 0
+        if role == "category" or is_code or column.notes:  # such as C536379 among invoice numbers
             wanted = None if role == "constant" and not request.role else role
             return replace(read_words(self.numerals.grid, request.blank, wanted), reason=reason)
         return replace(column, role=role, reason=reason, ambiguities=())

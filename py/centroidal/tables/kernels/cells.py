@@ -24,7 +24,7 @@ from centroidal.support.compiler.lanes import (
 
 PADDING = 64
 BYTES = 4 * LANES
-TAB, FEED, RETURN, SPACE, QUOTE, ZERO = 9, 10, 13, 32, 34, 48
+FEED, RETURN, SPACE, QUOTE, ZERO = 10, 13, 32, 34, 48
 # Cells are alike if their bytes are, or their unwrapped texts, or those with all digits as 0.
 AS_WRITTEN, BY_TEXT, BY_SHAPE = range(3)
 

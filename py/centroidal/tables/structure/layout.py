@@ -9,12 +9,12 @@ from reprlib import repr as shortened
 
 import numpy as np
 
-from centroidal.support.errors import InputError, Note
+from centroidal.support.errors import InputError, Note, check_limit
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.blanks import is_blank
 from centroidal.tables.inference.dates import is_date
 from centroidal.tables.inference.numerals import is_number, take_apart
-from centroidal.tables.limits import MAX_COLUMNS, check_limit
+from centroidal.tables.limits import MAX_COLUMNS
 from centroidal.tables.structure.header import HEAD_ROWS, REMARK, Row, Top, first_text, n_filled
 from centroidal.tables.structure.totals import set_aside
 

@@ -9,12 +9,12 @@ from typing import BinaryIO
 
 import numpy as np
 
+from centroidal.support.errors import check_limit
 from centroidal.tables.columns import DAY, Column
 from centroidal.tables.grid import Grid
 from centroidal.tables.inference.dates import SPREADSHEET_EPOCH
 from centroidal.tables.inference.numerals import is_number
 from centroidal.tables.kernels.cells import AS_WRITTEN
-from centroidal.tables.limits import check_limit
 from centroidal.tables.source import Source
 from centroidal.tables.table import Table
 from centroidal.tables.writing.added import Added, spelled

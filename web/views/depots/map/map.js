@@ -1,7 +1,8 @@
 // The map: the shared stage, with zooming, a base map, and depots that have names and pins.
-import { range, select, symbol, symbolDiamond, zoom, zoomIdentity } from "d3";
+import { range, select, symbol, symbolDiamond } from "d3";
 import { boundsOf, fitPlane, overlap, toPixels } from "../../../charts/stage/plane.js";
 import { createStage } from "../../../charts/stage/stage.js";
+import { createZoom } from "../../../charts/stage/zoom.js";
 import { flatten, flatteningFor, flattenMany } from "./projection.js";
 
 /**
@@ -39,8 +40,8 @@ export function createMap({ onMove, describe }) {
     },
     onLayout: () => queueMicrotask(annotate),
   });
-  const frame = select(stage.frame).attr("tabindex", 0).attr("role", "group");
-  frame.attr("aria-label", "Map. Plus and minus zoom, and the arrow keys pan.");
+  const frame = select(stage.frame);
+  const zooming = createZoom(stage.frame, [0.2, 4000], isForMap, layOut);
   const notes = stage.overlay.lower().attr("aria-hidden", true);
 
   /** @type {World | undefined} */
@@ -53,7 +54,6 @@ export function createMap({ onMove, describe }) {
   let rows = [];
   /** @type {WeakMap<ArrayLike<number>, Int32Array>} */
   let picked = new WeakMap();
-  let [transform, waiting] = [zoomIdentity, 0];
 
   /** @param {ArrayLike<number> | null} [values] one for each customer */
   function ofRows(values, change = (/** @type {number} */ value) => value) {
@@ -82,6 +82,7 @@ export function createMap({ onMove, describe }) {
     if (!world) return;
     const { customers, places, order, home } = world;
     const { x, y } = fitPlane(home, [0, 0, width || 1, height || 1], PADDING);
+    const transform = zooming.view();
     const [across, up] = [transform.rescaleX(x), transform.rescaleY(y)];
     const inset = (/** @type {number} */ by) =>
       /** @type {Box} */ ([
@@ -170,44 +171,24 @@ export function createMap({ onMove, describe }) {
     basemap?.drawScale(notes, plane, moment.units === "miles" ? "miles" : "km");
   }
 
-  const zooming = /** @type {import("d3").ZoomBehavior<HTMLElement, unknown>} */ (zoom())
-    .scaleExtent([0.2, 4000])
-    // The wheel goes on scrolling the page until the map has been clicked.
-    .filter((event) => {
-      if (event.type === "wheel") return event.ctrlKey || stage.frame.matches(":focus-within");
-      if (event.target.closest(".is-movable, button") || event.button) return false;
-      stage.frame.focus({ preventScroll: true });
-      return true;
-    })
-    .on("zoom", (event) => {
-      transform = event.transform;
-      cancelAnimationFrame(waiting);
-      waiting = requestAnimationFrame(layOut);
-    });
-  frame.call(zooming);
+  /**
+   * The wheel goes on scrolling the page until the map has been clicked.
+   * @param {any} event
+   */
+  function isForMap(event) {
+    if (event.type === "wheel") return event.ctrlKey || stage.frame.matches(":focus-within");
+    if (event.target.closest(".is-movable, button") || event.button) return false;
+    stage.frame.focus({ preventScroll: true });
+    return true;
+  }
 
-  /** @type {Record<string, () => void>} */
-  const keys = {
-    "+": () => zooming.scaleBy(frame, 1.6),
-    "-": () => zooming.scaleBy(frame, 1 / 1.6),
-    0: () => zooming.transform(frame, zoomIdentity),
-    ArrowLeft: () => zooming.translateBy(frame, 60 / transform.k, 0),
-    ArrowRight: () => zooming.translateBy(frame, -60 / transform.k, 0),
-    ArrowUp: () => zooming.translateBy(frame, 0, 60 / transform.k),
-    ArrowDown: () => zooming.translateBy(frame, 0, -60 / transform.k),
-  };
-  frame.on("keydown", (event) => {
-    if (event.target !== stage.frame || event.ctrlKey || event.metaKey || !keys[event.key]) return;
-    event.preventDefault();
-    keys[event.key]();
-  });
   const zoomButtons = frame.append("div").attr("class", "depots-zoom");
-  for (const [key, sign, title] of [
-    ["+", "+", "Zoom in"],
-    ["-", "−", "Zoom out"],
-    ["0", "⌂", "Show all customers"],
+  for (const { act, sign, title } of [
+    { act: zooming.zoomIn, sign: "+", title: "Zoom in" },
+    { act: zooming.zoomOut, sign: "−", title: "Zoom out" },
+    { act: zooming.reset, sign: "⌂", title: "Show all customers" },
   ]) {
-    const button = zoomButtons.append("button").attr("type", "button").on("click", keys[key]);
+    const button = zoomButtons.append("button").attr("type", "button").on("click", act);
     button.attr("title", title).attr("aria-label", title).text(sign);
   }
   stage.element.classList.add("depots-map");
@@ -225,7 +206,7 @@ export function createMap({ onMove, describe }) {
       stage.element.classList.toggle("is-globe", next.customers.sphere);
       if (isNew) {
         moment = { coordinates: [] };
-        keys[0]();
+        zooming.reset();
       }
       layOut();
     },

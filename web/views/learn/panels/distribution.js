@@ -1,6 +1,7 @@
 /** Where many runs ended: one dot a run, piled up along the objective, one row for each rule. */
 import { axisBottom, create, extent, groups, mean, min, scaleLinear } from "d3";
-import { createNumbers, formatNumber, formatTick } from "../../../charts/numbers.js";
+import { formatNumber, formatTick } from "../../../charts/numbers.js";
+import { createNumbers } from "../../../charts/numbers-table.js";
 import { START_NAMES } from "../controls.js";
 
 /** @typedef {{start: keyof typeof START_NAMES, run: number, objective: number, is_near_best: boolean}} Run */

@@ -1,9 +1,10 @@
 // A t-SNE map that zooms, names its segments, and picks out the rows of a search.
 
 import "./map.css";
-import { groups, median, select, zoom, zoomIdentity } from "d3";
+import { groups, median } from "d3";
 import { boundsOf } from "../../../charts/stage/plane.js";
 import { createStage } from "../../../charts/stage/stage.js";
+import { createZoom } from "../../../charts/stage/zoom.js";
 
 /**
  * @typedef {object} Drawing
@@ -24,33 +25,31 @@ export function createMap() {
   let drawing;
   /** @type {{label: number, x: number, y: number}[]} the largest segment first */
   let places = [];
-  let [view, frame] = [zoomIdentity, 0];
   const stage = createStage({ label: "A map of the rows", onLayout: writeNames });
   stage.element.classList.add("row-map");
-  const zooming = zoom()
-    .scaleExtent([1, DEEPEST])
-    // The wheel and one finger scroll the page, until the reader has zoomed in.
-    .filter(
-      (event) =>
-        !event.button &&
-        (event.ctrlKey || view.k > 1 || event.type === "dblclick" || event.touches?.length > 1),
-    )
-    .on("zoom", ({ transform }) => {
-      view = transform;
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(draw);
-    });
-  const surface = select(/** @type {Element} */ (stage.frame)).call(zooming);
+  const zooming = createZoom(stage.frame, [1, DEEPEST], isForMap, draw);
+
+  /**
+   * The wheel and one finger scroll the page, until the reader has zoomed in.
+   * @param {any} event
+   * @returns {boolean}
+   */
+  function isForMap({ button, ctrlKey, type, touches }) {
+    return (
+      !button && (ctrlKey || zooming.view().k > 1 || type === "dblclick" || touches?.length > 1)
+    );
+  }
 
   /** @returns {import("../../../charts/stage/plane.js").Box} */
   function visible() {
     const [left, bottom, right, top] = boundsOf(drawing?.points ?? []);
     const { clientWidth: width, clientHeight: height } = stage.frame;
     if (!width) return [left, bottom, right, top];
-    zooming.translateExtent([
+    zooming.behavior.translateExtent([
       [0, 0],
       [width, height],
     ]);
+    const view = zooming.view();
     const unit = Math.max((right - left) / width, (top - bottom) / height);
     const x = (/** @type {number} */ at) =>
       (left + right) / 2 + (view.invertX(at) - width / 2) * unit;
@@ -103,13 +102,11 @@ export function createMap() {
 
   return {
     element: stage.element,
-    /** @param {number} factor 0 shows the whole */
-    zoomBy: (factor) =>
-      factor ? zooming.scaleBy(surface, factor) : zooming.transform(surface, zoomIdentity),
+    zooming,
     /** @param {Drawing} next */
     show(next) {
       const { points, labels } = next;
-      if (!next.isSettled && view.k > 1) zooming.transform(surface, zoomIdentity);
+      if (!next.isSettled && zooming.view().k > 1) zooming.reset();
       const rows = next.isSettled
         ? Array.from(labels, (_, i) => i).filter((i) => labels[i] >= 0)
         : [];

@@ -93,9 +93,9 @@ export function createMapping(segments, shown, isWanted, onPick) {
     };
     return html`<div class="row map-controls">
       ${!shown.value?.result.picture && textField({ label: "Search the map", value: search.value, onChange })}
-      ${button("+", () => map.zoomBy(2), { label: "Zoom in" })}
-      ${button("−", () => map.zoomBy(0.5), { label: "Zoom out" })}
-      ${button("Whole map", () => map.zoomBy(0))}
+      ${button("+", map.zooming.zoomIn, { label: "Zoom in" })}
+      ${button("−", map.zooming.zoomOut, { label: "Zoom out" })}
+      ${button("Whole map", map.zooming.reset)}
       <span class="muted small" role="status">${nFound !== undefined && `${counted(nFound, "text")} found`}</span>
     </div>`;
   }

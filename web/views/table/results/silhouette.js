@@ -1,6 +1,6 @@
 // Every row's silhouette as a sliver, and each segment as a wedge of them.
 import { area, axisLeft, create, curveStepAfter, mean, min, scaleLinear, sum } from "d3";
-import { createNumbers } from "../../../charts/numbers.js";
+import { createNumbers } from "../../../charts/numbers-table.js";
 
 const [HEIGHT, LEFT, TOP, BOTTOM] = [210, 34, 10, 24];
 

@@ -14,9 +14,10 @@ from centroidal.depots.solvers.capacities.assignment import (
     cost_of,
     round_off,
 )
-from centroidal.depots.solvers.capacities.transport import Sizes, Transport, transport
+from centroidal.depots.solvers.capacities.transport import Transport, transport
 from centroidal.depots.solvers.descent import relocate
 from centroidal.depots.solvers.problem import Placement, Round, SitingProblem
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.work import Work
 
 # A descent ends on a round that gains less than this share, or would need over so many such rounds.

@@ -7,8 +7,8 @@ groups themselves are searched, and each depot follows its group.
 import numpy as np
 
 from centroidal.depots.kernels.partitions import Regrouping, Terms, anneal
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.problem import Placement, SitingProblem
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.work import Progress, Work
 
 _MOST_CUSTOMERS, _MOST_PAIRS, _EFFORT = 120, 30_000, 150_000_000

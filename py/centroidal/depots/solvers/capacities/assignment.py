@@ -6,7 +6,8 @@ import numpy as np
 
 from centroidal.depots.kernels.allocation import Choices, Packing, repack
 from centroidal.depots.solvers.capacities.packing import pack
-from centroidal.depots.solvers.capacities.transport import Sizes, Transport
+from centroidal.depots.solvers.capacities.transport import Transport
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.support.blocks import map_spans
 from centroidal.work import Work
 

@@ -39,8 +39,7 @@ class _Dual(NamedTuple):
 class _Relaxation:
     def __init__(self, problem: SitingProblem, k: int) -> None:
         self.problem, self.k, self.effort = problem, k, 0
-        own = problem.site_capacities
-        self.capacities = np.where(np.isnan(own), problem.new_capacities.max(), own) * (1 + 1e-9)
+        self.capacities = problem.most_capacities * (1 + 1e-9)
 
     def evaluate(self, prices: np.ndarray, sites: np.ndarray) -> Work[_Dual]:
         """`sites` begin with the pinned ones."""

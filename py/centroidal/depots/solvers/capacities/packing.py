@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.problem import ImpossiblePlan, PlanNotFound
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.depots.spelling import amount
 from centroidal.support.wording import counted
 from centroidal.work import Progress, Work

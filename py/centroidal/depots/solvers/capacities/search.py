@@ -81,8 +81,7 @@ def _roomiest(problem: SitingProblem, start: Placement) -> Placement:
     own = problem.site_capacities[first:]
     if problem.free or np.isnan(own).all():
         return start
-    own = np.where(np.isnan(own), problem.new_capacities.max(), own)
-    largest = first + np.argsort(-own, kind="stable")[: k - first]
+    largest = first + np.argsort(-problem.most_capacities[first:], kind="stable")[: k - first]
     return problem.at_sites(np.concatenate([np.arange(first), largest]))
 
 

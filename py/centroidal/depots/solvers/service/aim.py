@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.problem import Placement, SitingProblem
+from centroidal.depots.solvers.sizes import Sizes
 
 
 class Aim(NamedTuple):

@@ -7,10 +7,10 @@ import numpy as np
 from centroidal.depots.geometry import nearest_sites
 from centroidal.depots.kernels.allocation import toggle_site
 from centroidal.depots.options import MOST_DEPOTS
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.exact import fewest_exactly
 from centroidal.depots.solvers.problem import ImpossiblePlan, Placement, PlanNotFound, SitingProblem
 from centroidal.depots.solvers.service.reach import Reach, map_reach
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.work import Progress, Work
 
 _TRIALS, _TRIALS_A_DEPOT, _FEWEST_TRIALS = 400, 150, 100

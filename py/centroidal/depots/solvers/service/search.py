@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from centroidal.depots.options import Rules
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.exact import MOST_EXACT_PAIRS, is_provable, serve_exactly
 from centroidal.depots.solvers.free import place_freely
 from centroidal.depots.solvers.listed import choose_sites
@@ -16,11 +15,19 @@ from centroidal.depots.solvers.problem import (
     SitingProblem,
     Solution,
 )
-from centroidal.depots.solvers.search import check_count, fits, least_count, most_count, search
+from centroidal.depots.solvers.search import (
+    check_count,
+    check_pairs,
+    fits,
+    least_count,
+    most_count,
+    search,
+)
 from centroidal.depots.solvers.service.aim import Aim, Score, score_of
 from centroidal.depots.solvers.service.capacitated import serve_within_capacities
 from centroidal.depots.solvers.service.fewest import fewest_depots
 from centroidal.depots.solvers.service.uncapacitated import serve
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.depots.spelling import percent
 from centroidal.medoids import highs
 from centroidal.support.wording import counted
@@ -151,7 +158,7 @@ class Service:
             progress = Progress(f"Trying to cover with {k} depots within their capacities")
             try:
                 extended = yield from reporting(self._extended(placement, k), progress)
-                fits(problem, extended, np.zeros(len(problem.points), np.int32))
+                check_pairs(len(problem.points), k)
                 work = serve_within_capacities(
                     problem, self.aim, extended, self._rng, is_brief=True
                 )

@@ -10,9 +10,9 @@ import numpy as np
 
 from centroidal.depots.kernels.service import Served, price_swaps, rank_sites
 from centroidal.depots.options import MOST_DEPOTS
-from centroidal.depots.solvers.capacities.transport import Sizes
 from centroidal.depots.solvers.problem import Placement, SitingProblem
 from centroidal.depots.solvers.service.aim import Aim, Score
+from centroidal.depots.solvers.sizes import Sizes
 from centroidal.rows.sampling import independent_sample
 from centroidal.work import Progress, Work
 

@@ -11,9 +11,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from centroidal.support.compiler.target import IN_PYODIDE
-from centroidal.support.errors import InputError
+from centroidal.support.errors import InputError, check_limit
 from centroidal.support.wording import clipped
-from centroidal.tables.limits import check_limit
 from centroidal.work import Progress, Work
 
 USUAL_NAME, USUAL_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -1,11 +1,11 @@
 /** What a reader can take away from the stage: its picture, and the Python that repeats its run. */
-import { stageAsPng, stageAsSvg } from "../../../charts/stage/export.js";
-import { download } from "../../../controls/files.js";
-import { html } from "../../../controls/html.js";
-import { marked } from "../../../controls/job.js";
-import { button, copyButton, folded, row } from "../../../controls/parts.js";
+import { stageAsPng, stageAsSvg } from "../../charts/stage/export.js";
+import { download } from "../../controls/files.js";
+import { html } from "../../controls/html.js";
+import { marked } from "../../controls/job.js";
+import { button, copyButton, folded, row } from "../../controls/parts.js";
 
-/** @param {import("../figure.js").Figure} figure */
+/** @param {import("./figure.js").Figure} figure */
 export function takeaways({ job, playback: { stage } }) {
   const code = job.result?.value.run.python || "# There are no points yet.";
   const disabled = !job.current;
