@@ -7,6 +7,8 @@ from python_calamine import CalamineWorkbook
 
 from centroidal import segment
 from centroidal.segments.topics.texts import Cleaning
+from centroidal.tables.objects import table_of
+from centroidal.tables.options import ReadOptions
 from centroidal.work import finish
 
 pytestmark = pytest.mark.filterwarnings("ignore::centroidal.ClusteringWarning")
@@ -72,3 +74,12 @@ def test_a_greeting_takes_no_message_with_it():
         "hi team: a",
     ]
     assert finish(Cleaning().apply(texts)) == [*texts[:2], "my card", "a"]
+
+
+@pytest.mark.parametrize(
+    ("first", "forms"), [(np.arange(200) // 4, False), (np.arange(200) ** 0.8 // 1, True)]
+)
+def test_the_number_of_a_subject_with_several_rows_forms_nothing(first, forms):
+    frame = two_groups()
+    frame.insert(0, "individual", first)
+    assert (finish(table_of(frame, ReadOptions())).columns[0].role == "number") == forms

@@ -30,6 +30,7 @@ _COUNTS = re.compile(
     r"|tenure|child|kids|rooms|persons|anzahl|kinder"
 )
 _QUANTITIES = re.compile(r"\b(qty|quantity|units|items|orders|purchases|demand)\b|menge")
+_FEWEST_SUBJECTS = 30
 _KEY_ENDINGS = {"no", "nr", "num", "number", "#", "code", "key", "ref", "phone", "telephone"}
 _KEY_ENDINGS |= {"reference", "referenz", "mobile", "handy", "konto", "serial", "kennung"}
 _KEY_ENDINGS |= {"telefon", "tel", "fax", "postal"}
@@ -123,6 +124,11 @@ def number_role(request: Request, values: np.ndarray, n_padded: int) -> Verdict:
         is_index = is_first and is_rising and not request.is_named and low <= 1
         if is_index or (count >= 20 and (is_first or (is_rising and low <= 1))):
             return "identifier", "numbers the rows"
+    if request.position == 0 and 0 <= low <= 1 and _FEWEST_SUBJECTS <= high < count:
+        # With runs of unequal length, it might be a count by which the rows are sorted.
+        subjects = np.arange(low, high + 1)
+        if np.array_equal(values, subjects.repeat(count // len(subjects))):
+            return "identifier", "numbers the runs of rows"
     if request.is_index and low >= 0 and _is_mostly_distinct(values):
         return "identifier", "a saved index"
     is_open = count >= _FEWEST_JUDGED and not _AMOUNTS.search(" ".join(name_words(name)))
