@@ -41,8 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # exit, takes a part of a short run.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
-        if sys.argv[1:2] == ["palette"]:  # it uses no BLAS, whose threads are slow to start
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # The heavy work is our kernels', and BLAS's threads are slow to start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Python would die of these at once, and leave its drafts behind.
         for name in ("SIGTERM", "SIGHUP"):
             if (ending := getattr(signal, name, None)) and signal.getsignal(

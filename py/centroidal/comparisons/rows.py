@@ -23,8 +23,8 @@ from centroidal.support.errors import InputError
 from centroidal.work import Work
 
 # The share of its usual refinement that k-means gets where it is only one stage of a method.
-_PIECE_ROUNDS = 4
 BRIEF = 0.1
+_PIECE_ROUNDS = 4
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ import numpy as np
 from centroidal.medoids.kernels.pam import Sketch, bound_profits, bound_squares
 from centroidal.medoids.kernels.service import Service
 from centroidal.rows.assigners.choice import row_cost
-from centroidal.rows.assigners.codes import empty_targets, empty_tile, encoded, padded
+from centroidal.rows.assigners.codes import empty_targets, empty_tile, encoded, padded, scale_for
 from centroidal.rows.assigners.kernels.codes import Frame, product_error
 from centroidal.rows.assigners.kernels.tiles import ROWS, aim_targets
+from centroidal.rows.checks import Extent
 from centroidal.rows.kernels.costs import BLOCK, STRAIGHT, Costs
 from centroidal.support.blocks import map_spans
 from centroidal.work import Work
@@ -27,9 +28,9 @@ def is_worth_screening(costs: Costs) -> bool:
 class Screen:
     def __init__(self, costs: Costs, ceiling: float) -> None:
         self._costs, (blocks, d, _) = costs, costs.columns.shape
-        widest = max(math.sqrt(ceiling) if costs.squared else ceiling, 1e-100)
+        widest = math.sqrt(ceiling) if costs.squared else ceiling
         origin = costs.columns[:: blocks // 16 + 1].mean(axis=(0, 2))
-        self._frame = Frame(origin, math.ldexp(1, 40 - math.frexp(widest)[1]))
+        self._frame = Frame(origin, scale_for(Extent(0, widest)))
         customers = np.ascontiguousarray(costs.columns.transpose(0, 2, 1)).reshape(-1, d)
         self._codes, self._lengths, self._error = encoded(customers, self._frame)
         self._order = np.arange(len(customers) + 3 * ROWS, dtype=np.int32).clip(

@@ -143,18 +143,13 @@ def _battery(columns: list[Column], weights: np.ndarray | None) -> dict[str, flo
     (low, high), count = Counter(ranges.values()).most_common(1)[0]
     if count < max(_SMALLEST_BATTERY, len(ranges) / 2):
         return {}
-    spreads = {
-        column.name: Distribution.of(values_of(column), weights)
-        for column, (least, most) in ranges.items()
-        if low <= least <= most <= high
-    }
-    # A flag lies within any range, and would vanish beside scores up to 100.
-    spreads = {
-        column.name: each
-        for column in ranges
-        if (each := spreads.get(column.name))
-        and (each.n_distinct != 2 or ranges[column] == (low, high))
-    }
+    spreads = {}
+    for column, (least, most) in ranges.items():
+        if low <= least <= most <= high:
+            spread = Distribution.of(values_of(column), weights)
+            # A flag lies within any range, and would vanish beside scores up to 100.
+            if spread.n_distinct != 2 or (least, most) == (low, high):
+                spreads[column.name] = spread
     if (
         any(not len(each.values) for each in spreads.values())
         or max(each.n_distinct for each in spreads.values()) <= 2

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -112,7 +111,7 @@ def find_topics(table: Table, values: Mapping[str, Any], memory: Memory) -> Work
         rows = used[space.sample].tolist()
         n_distinct = len(rows) if values["vectors"] else len({corpus.texts[row] for row in rows})
         choice, cuts = yield from choose_topics(
-            sample, n_distinct, *sweep, partial(corpus.finder.named_share, used[space.sample])
+            sample, n_distinct, *sweep, corpus.finder.named_share_of(used[space.sample])
         )
         sampling = f"These figures come from {len(rows):,} of the {len(used):,} texts."
         return Scan(

@@ -4,7 +4,7 @@ import functools
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -78,16 +78,22 @@ class PhraseFinder:
         marked[texts] = True
         return int.from_bytes(np.packbits(marked, bitorder="little").tobytes(), "little")
 
-    def named_share(self, texts: np.ndarray, labels: np.ndarray) -> float:
-        """Of these texts, how many are in a topic that one word would name."""
+    def named_share_of(self, texts: np.ndarray) -> Callable[[np.ndarray], float]:
+        """For any labels of these texts, the share that is in a topic which one word would name."""
         rows, n_stems = self._rows.take(texts), len(self._stems)
-        codes, sizes = self._of_term[rows.entries.columns], np.bincount(labels)
-        keys = labels[rows.owners()].astype(np.int64) * n_stems + codes
-        keys, counts = np.unique(keys[self._is_telling[codes]], return_counts=True)
-        topics, holders = keys // n_stems, np.bincount(codes)[(keys % n_stems).astype(np.intp)]
-        topics = topics.astype(np.intp)
-        is_name = (counts >= TRUE_OF_MOST * sizes[topics]) & (counts >= _LEAST_PRECISION * holders)
-        return float(sizes[np.unique(topics[is_name])].sum() / len(labels))
+        codes = self._of_term[rows.entries.columns]
+        is_telling, holders = self._is_telling[codes], np.bincount(codes)
+        owners, codes = rows.owners()[is_telling], codes[is_telling]
+
+        def share(labels: np.ndarray) -> float:
+            sizes, keys = np.bincount(labels), labels[owners].astype(np.int64) * n_stems + codes
+            keys, counts = np.unique(keys, return_counts=True)
+            topics, words = (each.astype(np.intp) for each in np.divmod(keys, n_stems))
+            is_name = counts >= TRUE_OF_MOST * sizes[topics]
+            is_name &= counts >= _LEAST_PRECISION * holders[words]
+            return float(sizes[np.unique(topics[is_name])].sum() / len(labels))
+
+        return share
 
     def find(self, members: np.ndarray, n_places: int = _MOST_PLACES) -> Phrase:
         counts = np.bincount(
